@@ -34,6 +34,10 @@ class Sample:
         return sorted(self.impacts)
 
     @cached_property
+    def total(self) -> Decimal | None:
+        return total(self.impacts)
+
+    @cached_property
     def stretches(self) -> Counter[Stretch]:
         days = [change.trading_day for change in self.changes]
         return Counter(zip(days, [score.horizon_day for score in self.scores], strict=True))

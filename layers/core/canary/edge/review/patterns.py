@@ -1,9 +1,10 @@
 """Scored decisions in groups: the matrix of actions, and the patterns that support a headline."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 from canary.common.record import settled
@@ -49,14 +50,14 @@ def patterns(groups: Groups, market: Market) -> list[Pattern]:
 
 
 def _rollup(samples: list[Sample], sessions: int, market: Market) -> dict[str, Any]:
-    impacts = [impact for sample in samples for impact in sample.ascending]
+    impacts = list(chain.from_iterable(sample.ascending for sample in samples))
     stretches: Counter[Stretch] = Counter()
     for sample in samples:
         stretches.update(sample.stretches)
     return {
         "sessions": sessions,
         "sample_count": len(impacts),
-        "total_base": total(impacts),
+        "total_base": total(known(sample.total for sample in samples)),
         "median_base": median(impacts),
         **market.summary(stretches),
     }
@@ -71,7 +72,7 @@ def _pattern_horizon(group: Group, sessions: int, market: Market) -> PatternHori
     for day, values in sorted(by_date.items()):
         by_month[day.isoformat()[:7]] += values
     links = [change.protection_status for change in changes]
-    signs = [impact.is_signed() for impact in impacts if impact]
+    below, above = bisect_left(sample.ascending, ZERO), bisect_right(sample.ascending, ZERO)
     figures = _rollup([sample], sessions, market)
     largest = max(impacts, key=Decimal.copy_abs, default=ZERO)
     return PatternHorizon(
@@ -79,9 +80,9 @@ def _pattern_horizon(group: Group, sessions: int, market: Market) -> PatternHori
         scored_notional_base=sample.size,
         notional_coverage_pct=size_coverage([sample.size], [group]),
         median_impact_pct=median(known([score.decision_impact_pct for score in sample.scores])),
-        positive_count=signs.count(False),
-        negative_count=signs.count(True),
-        flat_count=len(impacts) - len(signs),
+        positive_count=len(impacts) - above,
+        negative_count=below,
+        flat_count=above - below,
         distinct_dates=len(by_date),
         distinct_contracts=len(by_contract),
         largest_date_share_pct=_largest_share(by_date.values()),

@@ -95,7 +95,7 @@ class Shifts:
 
 def _displaced_weekends(closes: Closes, sessions: Collection[date]) -> list[date]:
     """Saturdays that stand in for a Monday, and Sundays for a Friday."""
-    weekend = sorted(day for day in closes if day.weekday() >= _SATURDAY)
+    weekend = sorted(day for day in closes.keys() - sessions if day.weekday() >= _SATURDAY)
     displaced = []
     for day in weekend:
         away = -DAY if day.weekday() == _SUNDAY else DAY

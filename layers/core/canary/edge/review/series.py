@@ -189,11 +189,11 @@ class Series:
 
 def _on_sessions(closes: Closes, sessions: frozenset[date]) -> Closes:
     """Without a calendar, only a weekend that repeats the close before it is known to be filler."""
-    if sessions.issuperset(closes):
-        return closes
     if sessions:
+        closed = closes.keys() - sessions
         first = min(sessions)
-        return {day: close for day, close in closes.items() if day in sessions or day < first}
+        filler = {day for day in closed if day > first}
+        return {d: close for d, close in closes.items() if d not in filler} if filler else closes
     return {
         day: close
         for day, close in closes.items()

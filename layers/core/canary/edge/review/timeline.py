@@ -78,18 +78,19 @@ def directed(transfer: Transfer, amount: Decimal | None) -> Decimal | None:
 
 
 def timeline(executions: Executions, others: Sequence[Movement]) -> list[Movement]:
-    movements = list(map(movement_of, executions.booked + executions.stray_cancels))
-    decided = executions.fills
+    decided, trade = executions.fills, Cause.TRADE
     if executions.booked:
         decided = [fill for fill in decided if not booked_as(fill)]
+    decisions = []
     for order in group_into_orders(decided):
         last = order[-1]
-        day, time = trading_day(last), last.time or START_OF_DAY
-        movements.append(
-            Movement(day, time, Cause.TRADE, statement_day(last), delta_of(order), order)
-        )
-    movements = [*others, *(each for each in movements if each.quantity)]
-    return sorted(movements, key=itemgetter(0, 1, 2))
+        if (day := last.day) and (delta := delta_of(order)):
+            time, booked = last.time or START_OF_DAY, last.report_day or day
+            decisions.append(Movement(day, time, trade, booked, delta, order))
+    undecided = map(movement_of, executions.booked + executions.stray_cancels)
+    rest = [*others, *(each for each in undecided if each.quantity)]
+    # The decisions are in order already.
+    return sorted(rest + decisions, key=itemgetter(0, 1, 2)) if rest else decisions
 
 
 def movement_of(fill: Fill) -> Movement:
