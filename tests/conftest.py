@@ -50,8 +50,10 @@ def pytest_collection_finish():
 def _savings():
     with pytest.MonkeyPatch.context() as patch:
         savings.skip_waiting_for_the_disk(patch)
+        savings.keep_the_index_open(patch)
         savings.build_each_command_once(patch)
         savings.load_each_aws_model_once(patch)
+        savings.work_out_aws_names_once(patch)
         yield
 
 

@@ -1,9 +1,11 @@
 """A worked example of the method, reviewed by the pure core: no store, job or command."""
 
+import io
 from functools import cached_property
 from types import SimpleNamespace
 
 from canary.common.store.base import Item
+from canary.edge.jobs.protection import _added
 from canary.edge.model.protection import ProtectionRecords
 from canary.edge.model.queries import ChangeFilter, EdgeQuery
 from canary.edge.queries.reader import EdgeReader
@@ -12,6 +14,7 @@ from canary.edge.review.coverage import needed_closes
 from canary.edge.review.ledger import Ledger
 from canary.edge.review.merge import fold
 from canary.edge.statements.flex.reader import read_statements
+from canary.edge.statements.protection import read_protection
 from canary.edge.store.snapshots import built_contents
 from canary.prices.files.reader import read_price_file
 from canary.prices.model.book import CloseBook, Finder
@@ -22,18 +25,23 @@ _ACCOUNT = Item("account_example", 1, {"masked": "U***0000", "evidence": {"trade
 _INDEX = SimpleNamespace(query=lambda partition: [_ACCOUNT])
 
 
+def _records_of(number, file):
+    found = read_protection("records.jsonl", io.BytesIO(file)) if file else {}
+    assert found.keys() <= {(number, "live")}, "only the import knows whose they are"
+    return _added(ProtectionRecords(), found.get((number, "live"), []))
+
+
 class Example:
-    """One account's statements and closes. It answers as `Reviewed` does, in `--json`'s form."""
+    """One account's files. It answers as `Reviewed` does, in `--json`'s form."""
 
     def __init__(self, evidence, options, through_the_jobs):
         statements, prices, records = files_of(evidence, options)
         readings = [read_statements("example.xml", lambda xml=xml: [xml]) for xml in statements]
-        assert len({number for each in readings for number in each.accounts}) == 1
-        assert not records, "only the import knows whose they are"
+        [number] = {number for each in readings for number in each.accounts}
         ledger = Ledger(fold([part for each in readings for part in each.accounts.values()]))
         book = CloseBook(files=list(read_price_file("closes.csv", prices).series) if prices else [])
         closes = Finder(book).outside_closes([need.listing for need in needed_closes(ledger)])
-        built = build_review(ledger, closes, ProtectionRecords())
+        built = build_review(ledger, closes, _records_of(number, records))
         self._reader = EdgeReader(_INDEX, built_contents(built))
         self._through_the_jobs = through_the_jobs
 

@@ -1,11 +1,16 @@
 """Work that a real process does once, or that throwaway stores do not need."""
 
 import os
+import queue
 import sqlite3
-from functools import cache, partial
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache, partial
 
+import botocore.hooks
 import botocore.session
 import typer.main
+
+from canary.common.store.folder import FolderStore
 
 
 def skip_waiting_for_the_disk(patch):
@@ -21,6 +26,36 @@ def skip_waiting_for_the_disk(patch):
     patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Unsynced))
 
 
+def keep_the_index_open(patch):
+    """Opening it is most of a read. A file that anything else has touched is opened anew."""
+    connect, idle = FolderStore._connect, queue.SimpleQueue()
+
+    def stamp(path):
+        with suppress(OSError):
+            found = path.stat()
+            return path, found.st_ino, found.st_ctime_ns, found.st_size
+
+    @contextmanager
+    def reuse(store):
+        db = None
+        with suppress(queue.Empty):
+            db, left_at = idle.get_nowait()
+            if left_at is None or left_at != stamp(store._index):
+                db = db.close()
+        db = db or connect(store).thing
+        try:
+            yield db
+            db.rollback()
+            db.execute("PRAGMA shrink_memory")  # so that every page is read from the file again
+        except BaseException:
+            db.close()
+            raise
+        idle.put((db, stamp(store._index)))
+
+    patch.setattr(sqlite3, "connect", partial(sqlite3.connect, check_same_thread=False))
+    patch.setattr(FolderStore, "_connect", reuse)
+
+
 def build_each_command_once(patch):
     """`canary` itself is built each time, as running a command changes its table."""
     from canary.cli.root import app as root
@@ -33,3 +68,11 @@ def build_each_command_once(patch):
 def load_each_aws_model_once(patch):
     """moto starts a new session for each test, which would parse megabytes of JSON again."""
     patch.setattr(botocore.session, "create_loader", cache(botocore.session.create_loader))
+
+
+def work_out_aws_names_once(patch):
+    """Each session and each client would rename and inspect the same hundreds of handlers."""
+    hooks = botocore.hooks
+    rename = cache(hooks.EventAliaser(None)._alias_event_name)
+    patch.setattr(hooks.EventAliaser, "_alias_event_name", staticmethod(rename))
+    patch.setattr(hooks, "accepts_kwargs", lru_cache(1000)(hooks.accepts_kwargs))

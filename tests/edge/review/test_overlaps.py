@@ -32,19 +32,19 @@ def flows(result):
     return result.edge["account"]["external_flows_base"]
 
 
-def test_identical_rows_of_one_statement_are_separate_events(review):
+def test_identical_rows_of_one_statement_are_separate_events(example):
     deposit, fill = only(cash("03-05", 500)), only(buy("03-03", 10, 50))
 
-    result = review(deposit, deposit, fill, fill)
+    result = example(deposit, deposit, fill, fill)
 
     assert flows(result) == 1000
     assert column(result.changes, "delta_quantity") == [20]
 
 
-def test_rows_of_one_statement_stay_apart_even_under_one_identifier(review):
+def test_rows_of_one_statement_stay_apart_even_under_one_identifier(example):
     deposit = cash("03-05", 500)
 
-    assert flows(review(deposit, deposit)) == 1000
+    assert flows(example(deposit, deposit)) == 1000
 
 
 def test_equal_rows_without_identifiers_are_paired_by_rank(review):
@@ -55,8 +55,10 @@ def test_equal_rows_without_identifiers_are_paired_by_rank(review):
     assert flows(result) == 1500
 
 
-def test_equal_rows_with_different_identifiers_are_different_events(review):
-    result = review(statement(cash("03-05", 500)), statement(cash("03-05", 500), generated="05-01"))
+def test_equal_rows_with_different_identifiers_are_different_events(example):
+    result = example(
+        statement(cash("03-05", 500)), statement(cash("03-05", 500), generated="05-01")
+    )
 
     assert flows(result) == 1000
 
@@ -74,28 +76,30 @@ def test_equal_rows_with_different_identifiers_are_different_events(review):
     ],
     ids=lambda names: "+".join(names) or "none",
 )
-def test_a_fill_counts_once_whichever_identifiers_the_queries_selected(review, older, newer):
+def test_a_fill_counts_once_whichever_identifiers_the_queries_selected(example, older, newer):
     fill = buy("03-03", 100, 50)
 
-    result = review(statement(only(fill, *older)), statement(only(fill, *newer), generated="05-01"))
+    result = example(
+        statement(only(fill, *older)), statement(only(fill, *newer), generated="05-01")
+    )
 
     assert column(result.changes, "action delta_quantity") == [("open", 100)]
 
 
-def test_a_fill_counts_once_when_the_queries_differ_in_other_fields_too(review):
+def test_a_fill_counts_once_when_the_queries_differ_in_other_fields_too(example):
     fill = buy("03-03", 100, 50, closePrice=51)
     sparse = only(fill).but(closePrice=None, reportDate=None, ibOrderID=None, fifoPnlRealized=None)
 
-    result = review(statement(fill), statement(sparse, generated="05-01"))
+    result = example(statement(fill), statement(sparse, generated="05-01"))
 
     assert column(result.changes, "action delta_quantity") == [("open", 100)]
 
 
-def test_a_trade_id_names_a_fill_only_together_with_its_side(review):
+def test_a_trade_id_names_a_fill_only_together_with_its_side(example):
     bought = only(buy("03-03", 100, 50, tradeID="9"), "tradeID")
     sold = only(sell("04-02", 100, 55, tradeID="9"), "tradeID")
 
-    result = review(statement(bought, last="03-31"), statement(sold, held(0), first="04-01"))
+    result = example(statement(bought, last="03-31"), statement(sold, held(0), first="04-01"))
 
     assert column(result.changes, "action") == ["open", "exit"]
 
@@ -175,21 +179,21 @@ def test_the_order_of_arrival_changes_nothing_even_between_equally_new_statement
     [{}, {"transactionType": "ExchTrade"}, {"buySell": "BUY"}, {"origTransactionID": "0"}],
     ids=["both marks", "(Ca.) alone", "Cancel alone", "named by trade id"],
 )
-def test_a_cancel_and_its_fill_drop_out_and_block_nothing(review, marks):
+def test_a_cancel_and_its_fill_drop_out_and_block_nothing(example, marks):
     mistake = buy("03-05", 30, 50)
 
-    result = review(buy("03-03", 100, 50), mistake, cancel(mistake, "03-06", **marks), closes(50))
+    result = example(buy("03-03", 100, 50), mistake, cancel(mistake, "03-06", **marks), closes(50))
 
     assert column(result.changes, "delta_quantity") == [100]
     assert reasons(result.change) == [None, None, None]
 
 
 @pytest.mark.parametrize("names", [{}, {"origTransactionID": None}])
-def test_a_rebooking_under_the_same_trade_id_is_a_new_fill(review, names):
+def test_a_rebooking_under_the_same_trade_id_is_a_new_fill(example, names):
     first = buy("03-03", 100, 50)
     again = buy("03-03", 100, 49, reportDate="2025-03-04", tradeID=first["tradeID"])
 
-    result = review(again, cancel(first, "03-04", **names), first.but(openCloseIndicator="O"))
+    result = example(again, cancel(first, "03-04", **names), first.but(openCloseIndicator="O"))
 
     assert column(result.changes, "action execution_vwap") == [("open", 49)]
 
@@ -208,10 +212,10 @@ def test_a_rebooking_in_a_later_statement_is_not_merged_into_the_fill_that_it_re
     assert impacts(result.change) == [100, 100, 100]
 
 
-def test_a_cancelled_fill_counts_against_snapshots_until_it_is_cancelled(review):
+def test_a_cancelled_fill_counts_against_snapshots_until_it_is_cancelled(example):
     mistake = buy("03-31", 30, 50)
 
-    result = review(
+    result = example(
         statement(buy("03-03", 100, 50), mistake, last="03-31"),
         statement(cancel(mistake, "04-01"), held(100), first="04-01"),
         closes(50),
@@ -221,9 +225,9 @@ def test_a_cancelled_fill_counts_against_snapshots_until_it_is_cancelled(review)
     assert reasons(result.change) == [None, None, None]
 
 
-def test_a_cancel_of_a_fill_that_is_not_held_moves_the_position_and_is_no_decision(review):
+def test_a_cancel_of_a_fill_that_is_not_held_moves_the_position_and_is_no_decision(example):
     unseen = buy("02-27", 30, 50)
 
-    result = review(cancel(unseen, "03-03"), buy("03-10", 100, 50), held(100))
+    result = example(cancel(unseen, "03-03"), buy("03-10", 100, 50), held(100))
 
     assert column(result.changes, "action position_before") == [("open", 0)]

@@ -49,11 +49,6 @@ MATCHES = {
     "a proposal in the second of the fill": [execution(), proposal(time="2025-03-03T15:00:00Z")],
     "a draft beside it": [execution(), proposal(), proposal(type="previewed", revision="2")],
     "an unrelated proposal": [execution(), proposal(), proposal(**OTHER_ORDER, key="other")],
-    "a contradiction in another account": [
-        execution(),
-        proposal(),
-        proposal(account="U9", key="x"),
-    ],
     **{
         bucket: [execution(), proposal(bucket=bucket)]
         for bucket in (
@@ -78,8 +73,6 @@ NEAR_MISSES = {
     ],
     "no reference": [execution(order_reference=""), proposal(order_reference="")],
     "no token": [execution(preview_token=""), proposal(preview_token="")],
-    "another account": [execution(account="U9"), proposal(account="U9")],
-    "the paper mode": [execution(mode="paper"), proposal(mode="paper")],
     "no proposal": [execution()],
     "never submitted": [execution(), proposal(type="previewed")],
     "a proposal with the reference alone": [execution(), proposal(), proposal(preview_token="x")],
@@ -100,15 +93,28 @@ NEAR_MISSES = {
 
 
 @pytest.mark.parametrize("records", MATCHES.values(), ids=MATCHES)
-def test_what_does_not_contradict_a_link_leaves_it_standing(review, records):
-    assert status(review(SOLD, records)) == "linked"
+def test_what_does_not_contradict_a_link_leaves_it_standing(example, records):
+    assert status(example(SOLD, records)) == "linked"
 
 
 @pytest.mark.parametrize("records", NEAR_MISSES.values(), ids=NEAR_MISSES)
-def test_anything_short_of_an_exact_match_is_no_link(review, records):
-    context = review(SOLD, records).change["protection_context"]
+def test_anything_short_of_an_exact_match_is_no_link(example, records):
+    context = example(SOLD, records).change["protection_context"]
 
     assert pick(context, "status bucket") == ("unavailable", None)
+
+
+@pytest.mark.parametrize("owner", [{"account": "U9"}, {"mode": "paper"}], ids=str)
+def test_the_records_of_another_account_or_mode_are_no_link(review, owner):
+    context = review(SOLD, execution(**owner), proposal(**owner)).change["protection_context"]
+
+    assert pick(context, "status bucket") == ("unavailable", None)
+
+
+def test_a_contradiction_in_another_account_leaves_a_link_standing(review):
+    other = proposal(account="U9", key="x")
+
+    assert status(review(SOLD, execution(), proposal(), other)) == "linked"
 
 
 def test_a_paper_account_takes_paper_records(review):
@@ -122,10 +128,10 @@ def test_a_paper_account_takes_paper_records(review):
 @pytest.mark.parametrize(
     ("time", "expected"), [("14:00:00", "linked"), ("14:00:01", "unavailable")]
 )
-def test_a_fills_time_is_new_yorks_in_summer_too(review, time, expected):
+def test_a_fills_time_is_new_yorks_in_summer_too(example, time, expected):
     fill = sell("04-01", 100, 50, ibExecID="e1")
 
-    assert status(review(fill, execution(), proposal(time=f"2025-04-01T{time}Z"))) == expected
+    assert status(example(fill, execution(), proposal(time=f"2025-04-01T{time}Z"))) == expected
 
 
 @pytest.mark.parametrize(
@@ -140,17 +146,17 @@ def test_a_fills_time_is_new_yorks_in_summer_too(review, time, expected):
     ],
     ids=["both fills", "one fill", "two proposals"],
 )
-def test_a_change_is_linked_only_if_every_fill_has_the_same_proposal(review, second, expected):
-    result = review(SOLD_IN_TWO, execution(), proposal(), second)
+def test_a_change_is_linked_only_if_every_fill_has_the_same_proposal(example, second, expected):
+    result = example(SOLD_IN_TWO, execution(), proposal(), second)
 
     assert pick(result.change["protection_context"], "status matched_executions bucket") == expected
     assert result.edge["patterns"][0]["horizons"][0][f"{expected[0]}_protection_count"] == 1
 
 
-def test_a_completed_option_position_counts_its_links(review):
+def test_a_completed_option_position_counts_its_links(example):
     trip = [buy("03-01", 1, 2, CALL), sell("03-03", 1, 3, CALL, ibExecID="e1")]
 
-    edge = review(trip, execution(conid=CALL["conid"]), proposal()).edge
+    edge = example(trip, execution(conid=CALL["conid"]), proposal()).edge
 
     assert column(edge["options"]["cycles"]["cycles"], "linked_protection_count") == [1]
 

@@ -131,9 +131,11 @@ class FolderStore(GuardedStore):
             if not self._index.exists():
                 return []
             with self._connect() as db:
+                db.execute("BEGIN")  # the checks and the read share one lock
                 if not self._format(db):
                     return []
                 if self._removed.is_unknown_to(_pragma(db, "application_id")):
+                    db.execute("ROLLBACK")
                     db.execute("BEGIN IMMEDIATE")  # or else a removal is under way
                     self._bring_back_if_restored(db)
                 rows = db.execute(sql, values).fetchall()
