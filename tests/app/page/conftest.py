@@ -84,7 +84,7 @@ def phone(browser):
     yield from _visit(browser, PHONE, color_scheme="dark", has_touch=True)
 
 
-@pytest.fixture(params=["desktop", "phone"])
+@pytest.fixture(params=["phone", pytest.param("desktop", marks=pytest.mark.soak)])
 def visit(request):
-    """A desktop in the light theme, and a phone in the dark one."""
+    """A phone in the dark theme. `make soak` repeats the test on a desktop in the light one."""
     return request.getfixturevalue(request.param)

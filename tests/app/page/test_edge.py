@@ -1,5 +1,6 @@
 """The Edge tab shows the API's figures, and no others."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.app.page.browser import fact, signed
@@ -12,6 +13,10 @@ def answer(visit, name):
     return visit.page.get_by_role("region", name=name, exact=True)
 
 
+# A phone's review is also checked in test_account.py and test_saved.py, and a desktop's only here.
+@pytest.mark.parametrize(
+    "visit", ["desktop", pytest.param("phone", marks=pytest.mark.soak)], indirect=True
+)
 def test_the_three_answers_stand_apart_and_their_rows_open(visit, sample):
     review = sample.api.get("/api/edge").json
     change = sample.api.get("/api/edge", change_id=review["findings"][0]["change_id"]).json[

@@ -40,9 +40,6 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize(
-    "visit", ["phone", pytest.param("desktop", marks=pytest.mark.soak)], indirect=True
-)
 def test_a_state_shows_its_cause_and_next_step(visit, serve, tmp_path, case):
     prepare, state, words = CASES[case]
     held = Reviewed(tmp_path)
