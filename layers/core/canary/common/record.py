@@ -1,9 +1,8 @@
 """The base of every result, and the one number type that results use for money."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from decimal import Context, Decimal
-from functools import partial
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, PlainSerializer, WithJsonSchema
 
@@ -11,8 +10,6 @@ PLACES = 8
 _QUANTUM = Decimal(1).scaleb(-PLACES)
 _quantize = Context(prec=200).quantize
 _ZERO = Decimal(0).quantize(_QUANTUM)
-
-Row = TypeVar("Row", bound=tuple[Any, ...])
 
 Amount = Annotated[
     Decimal,
@@ -28,14 +25,9 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-def maker_of(row_type: type[Row]) -> Callable[[tuple[Any, ...]], Row]:
-    """Names a tuple of all the fields, in a third of the time that the constructor takes."""
-    return partial(tuple.__new__, row_type)
-
-
 def rows_of(row_type: Any, columns: Sequence[Sequence[Any]]) -> list[Any]:
     """Named tuples from their columns."""
-    return list(map(maker_of(row_type), zip(*columns, strict=True)))
+    return list(map(row_type._make, zip(*columns, strict=True)))
 
 
 def settled(value: Decimal) -> Decimal:

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cache
 
-from canary.common.record import maker_of, settled
+from canary.common.record import settled
 from canary.edge.model.rows import ScoreRow
 from canary.edge.model.terms import Reason
 from canary.edge.review.fx import DayRate
@@ -17,7 +17,6 @@ Blockers = tuple[date, Reason, date]
 """After one decision: the day that the position next moved, why, and when next without a trade."""
 
 _HUNDRED = Decimal(100)
-_score = maker_of(ScoreRow)
 
 
 def blockers_of(movements: Sequence[Movement]) -> list[Blockers]:
@@ -73,8 +72,11 @@ def scores_of(
                 percent = settled(_HUNDRED * gain / size)
         if remarks and (overlapping is not None or reason == "suspected_split"):
             remark = remarks.get(day)
-        row = day, close, source, shown_fx, notional, impact, percent, overlapping, reason, remark
-        scores.append(_score(row))
+        scores.append(
+            ScoreRow(
+                day, close, source, shown_fx, notional, impact, percent, overlapping, reason, remark
+            )
+        )
     return tuple(scores)
 
 

@@ -44,9 +44,9 @@ def _date_texts(statements: Sequence[ScannedStatement]) -> Iterator[str]:
         for columns in statement.sections.values():
             for field in columns.fields:
                 if field.strict and field.kind in (Kind.DAY, Kind.MOMENT):
-                    texts = list(filter(None, columns.values[field.column]))
-                    if "/" in "".join(texts):
-                        yield from (text for text in texts if "/" in text)
+                    yield from (
+                        text for text in columns.values[field.column] if text and "/" in text
+                    )
 
 
 def _holds_together(statement: ScannedStatement, order: Order) -> bool:
