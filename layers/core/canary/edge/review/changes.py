@@ -1,4 +1,4 @@
-"""From each contract's movements to its changes of position, each with its scores."""
+"""From each contract's decisions to its changes of position, each with its scores."""
 
 from array import array
 from bisect import bisect_left
@@ -10,15 +10,16 @@ from functools import cache
 
 from canary.common.calendars.exchanges import Calendar
 from canary.common.record import settled, settled_or_none
-from canary.edge.model.evidence import Fill
-from canary.edge.model.rows import ChangeRow, PriceLineRow, Scored
-from canary.edge.model.terms import ELIGIBLE_CLASSES, Action, Direction, Reason
-from canary.edge.review.arithmetic import ONE, ZERO, stable_id
+from canary.edge.model.rows import ChangeRow, PriceLineRow, Scored, ScoreRow
+from canary.edge.model.terms import ELIGIBLE_CLASSES, Reason
+from canary.edge.review.arithmetic import ONE, stable_id
 from canary.edge.review.contradictions import equity_line
+from canary.edge.review.decisions import Decision, decisions_of
+from canary.edge.review.decisions import classify as classify
 from canary.edge.review.ledger import History, Ledger, Span
-from canary.edge.review.orders import Terms, terms_of
+from canary.edge.review.orders import Terms
 from canary.edge.review.protection import Protection
-from canary.edge.review.scoring import Blockers, blockers_of, scores_of
+from canary.edge.review.scoring import scores_of
 from canary.edge.review.series import Outlook, Series, best_outlook, broker_closes
 from canary.edge.review.timeline import START_OF_DAY, Movement
 from canary.prices.model.closes import OutsideCloses
@@ -63,27 +64,17 @@ def scored_changes(
         return [Series(each, own, sessions, span.last, on_fills) for each in sources or (None,)]
 
     for number, history in enumerate(ledger.histories):
-        latest_first = reversed(history.movements)
-        if not any(each.order and span.holds(each.statement_day) for each in latest_first):
+        amounts = to_end[history.contract.conid] if to_end else [None] * len(history.movements)
+        if not (decisions := decisions_of(ledger, history, span, amounts)):
             continue
         scorer = _ContractScorer(ledger, number, history, series_of(history), protection)
-        amounts = to_end[history.contract.conid] if to_end else [None] * len(history.movements)
-        changes.scored += scorer.changes(span, amounts)
+        changes.scored += scorer.changes(decisions)
         if line := scorer.price_line(span):
             changes.price_lines.append(line)
     changes.scored.sort(
         key=lambda each: (each.change.trading_day, each.change.time or START_OF_DAY)
     )
     return changes
-
-
-def classify(before: Decimal, after: Decimal) -> tuple[Action, Direction]:
-    """For a change that does not pass through flat."""
-    is_long = (before or after) > ZERO
-    direction: Direction = "long" if is_long else "short"
-    if not before or not after:
-        return ("exit" if before else "open"), direction
-    return ("add" if (after > before) == is_long else "trim"), direction
 
 
 class _ContractScorer:
@@ -96,26 +87,21 @@ class _ContractScorer:
         protection: Protection,
     ) -> None:
         self._rates = ledger.rates
-        self._charges = ledger.charges
         self._unlisted = set().union(*ledger.unlisted.values())
         self._number = number
         self._history = history
         self._candidates = candidates
         self._protection = protection
-        self._ranks: dict[str, int] = {}
         self._charted: Outlook | None = None
         self._last_outlook: tuple[object, Outlook] | None = None
 
-    def changes(self, span: Span, to_end: Sequence[Decimal | None]) -> list[Scored]:
-        position, movements, rows = self._history.replay.initial, self._history.movements, []
-        _, first, last = span
-        for movement, blockers, amount in zip(
-            movements, blockers_of(movements), to_end, strict=True
-        ):
-            before, position = position, position + movement.quantity
-            if movement.order and first <= movement.statement_day <= last:
-                rows += self._decision(movement, before, position, blockers, amount)
-        return rows
+    def changes(self, decisions: Sequence[Decision]) -> list[Scored]:
+        """Step by step over all of them, which takes a quarter less than one by one."""
+        outlooks = list(map(self._outlook, decisions))
+        ids = [stable_id("change_", f"{each.name} {each.half}") for each in decisions]
+        rows = list(map(self._row, ids, decisions, outlooks))
+        scores = list(map(self._scores, decisions, outlooks))
+        return list(map(Scored, rows, scores))
 
     def price_line(self, span: Span) -> PriceLineRow | None:
         if self._charted is None:
@@ -135,61 +121,53 @@ class _ContractScorer:
             array("d", map(float, values)),
         )
 
-    def _decision(
-        self,
-        movement: Movement,
-        start: Decimal,
-        end: Decimal,
-        blockers: Blockers,
-        to_end: Decimal | None,
-    ) -> list[Scored]:
-        """`start` and `end` are the position around it."""
-        day, _, _, statement_day, quantity, order = movement
-        last, is_anchored = order[-1], self._history.replay.is_anchored
-        terms = terms_of(order, self._rates, self._charges)
-        defect = self._defect(last.asset_class, terms)
-        check, factor, horizons, _, remarks = self._outlook(day, order, terms.vwap)
-        link, name = self._protection.link(order), self._name(order[0], quantity)
-        rates = self._rates.of(last.currency)
+    def _row(self, change_id: str, decision: Decision, outlook: Outlook) -> ChangeRow:
+        movement, terms = decision.movement, decision.terms
+        last, link = movement.order[-1], self._protection.link(movement.order)
+        action, direction = classify(decision.before, decision.after)
+        is_anchored = self._history.replay.is_anchored
+        return ChangeRow(
+            change_id,
+            self._number,
+            self._history.contract.symbol,
+            last.asset_class,
+            last.currency,
+            action,
+            direction,
+            movement.day,
+            movement.statement_day,
+            last.time,
+            settled(decision.delta),
+            decision.before if is_anchored else None,
+            decision.after if is_anchored else None,
+            settled_or_none(terms.vwap),
+            terms.multiplier,
+            settled_or_none(terms.notional),
+            settled_or_none(terms.costs),
+            outlook.check,
+            outlook.factor,
+            len(movement.order),
+            link.status,
+            link.matched,
+            link.bucket,
+            link.evidence_at,
+            settled_or_none(decision.to_end),
+        )
 
-        halves = [(start, quantity, end, terms, to_end)]
-        if start * end < ZERO:
-            halves = _reversal(start, quantity, end, terms, to_end)
-        rows = []
-        for half, (before, delta, after, part, effect) in enumerate(halves):
-            action, direction = classify(before, after)
-            change = ChangeRow(
-                stable_id("change_", f"{name} {half}"),
-                self._number,
-                self._history.contract.symbol,
-                last.asset_class,
-                last.currency,
-                action,
-                direction,
-                day,
-                statement_day,
-                last.time,
-                settled(delta),
-                before if is_anchored else None,
-                after if is_anchored else None,
-                settled_or_none(part.vwap),
-                part.multiplier,
-                settled_or_none(part.notional),
-                settled_or_none(part.costs),
-                check,
-                factor,
-                len(order),
-                link.status,
-                link.matched,
-                link.bucket,
-                link.evidence_at,
-                settled_or_none(effect),
-            )
-            scores = scores_of(delta, part, defect, horizons, rates, blockers, remarks)
-            rows.append(Scored(change, scores))
-        return rows
+    def _scores(self, decision: Decision, outlook: Outlook) -> tuple[ScoreRow, ...]:
+        last, terms = decision.movement.order[-1], decision.terms
+        return scores_of(
+            decision.delta,
+            terms,
+            self._defect(last.asset_class, terms),
+            outlook.horizons,
+            self._rates.of(last.currency),
+            decision.blockers,
+            outlook.remarks,
+        )
 
-    def _outlook(self, day: date, order: Sequence[Fill], vwap: Decimal | None) -> Outlook:
+    def _outlook(self, decision: Decision) -> Outlook:
+        day, order, vwap = decision.movement.day, decision.movement.order, decision.terms.vwap
         close = order[-1].close_price or next(filter(None, (f.close_price for f in order)), None)
         # The day's other orders have the same outlook, unless their own price has to stand in.
         asked = (day, close, None if close else vwap)
@@ -212,44 +190,10 @@ class _ContractScorer:
             return "query_field_missing"
         return "missing_fx" if terms.costs is None else None
 
-    def _name(self, first: Fill, quantity: Decimal) -> str:
-        """By its first fill, so that a change keeps its id when more fills or prices arrive."""
-        when = first.time or first.day
-        name = f"{first.conid} {when and when.isoformat()} {quantity > ZERO}"
-        rank = self._ranks[name] = self._ranks.get(name, -1) + 1
-        return f"{name} {rank}"
-
 
 def _closes_on_fills(movements: Sequence[Movement]) -> dict[date, Decimal]:
     closes = {each.day: each.order[-1].close_price for each in movements if each.order}
     return {day: close for day, close in closes.items() if close and close > 0}
-
-
-def _reversal(
-    start: Decimal, quantity: Decimal, end: Decimal, terms: Terms, to_end: Decimal | None
-) -> list[tuple[Decimal, Decimal, Decimal, Terms, Decimal | None]]:
-    """An exit and an open, whose costs and notional add up exactly."""
-    share = abs(start), abs(quantity)
-    notionals, costs = _divided(terms.notional, *share), _divided(terms.costs, *share)
-    return [
-        (
-            before,
-            delta,
-            after,
-            terms._replace(notional=notionals[half], costs=costs[half]),
-            to_end and to_end * delta / quantity,
-        )
-        for half, (before, delta, after) in enumerate([(start, -start, ZERO), (ZERO, end, end)])
-    ]
-
-
-def _divided(
-    amount: Decimal | None, part: Decimal, whole: Decimal
-) -> tuple[Decimal | None, Decimal | None]:
-    if amount is None:
-        return None, None
-    closing = settled(amount * part / whole)
-    return closing, amount - closing
 
 
 def _long_before(span: Span) -> date:
