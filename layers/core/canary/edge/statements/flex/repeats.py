@@ -18,7 +18,7 @@ _ASCII_VALUE = r"[ !#-%'-;=-~]*+"
 _ANY_VALUE = r'[^"<&\x00-\x1f\ufffe\uffff]*+'
 _NAME = re.compile(r"\w+", re.ASCII).fullmatch
 
-_RUN = 256
+_RUN = 1024
 
 
 class _Layout(NamedTuple):

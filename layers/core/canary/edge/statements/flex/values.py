@@ -19,7 +19,9 @@ _NUMBER = re.compile(
 )
 _PLAIN = rf"-?\d{{1,{MAX_DIGITS}}}+(?:\.\d{{1,{PLACES}}}+)?+"
 _is_plain = re.compile(_PLAIN, re.ASCII).fullmatch
+_are_plain = re.compile(rf"(?:{_PLAIN}\0)*+", re.ASCII).fullmatch
 _MEMO_SIZE = 4_000
+_FEW = 32
 
 
 class Malformed(ValueError):
@@ -57,7 +59,7 @@ def converters() -> dict[Kind, Callable[[Sequence[str | None]], list[Any]]]:
         Kind.TEXT: text,
         Kind.CODE: Memo(lambda code: _text(code).upper()).column,
         Kind.ID: partial(_unique_texts, _NO_ID),
-        Kind.NUMBER: Memo(number).column,
+        Kind.NUMBER: partial(_numbers, Memo(number)),
         Kind.DAY: text,
         Kind.MOMENT: partial(_unique_texts, BLANKS),
         Kind.DESCRIPTION: Memo(lambda text: text[: 2 * MAX_TEXT]).column,
@@ -88,6 +90,14 @@ def number(text: str) -> Decimal:
     if value and value.adjusted() >= MAX_DIGITS:
         raise Malformed(text, f"has more than {MAX_DIGITS} digits before the point")
     return Context(prec=MAX_DIGITS + PLACES + 1).quantize(value, Decimal(1).scaleb(-PLACES))
+
+
+def _numbers(memo: Memo, texts: Sequence[Any]) -> list[Any]:
+    """Prices and amounts seldom repeat, so they are checked in one go and not remembered."""
+    seldom_repeat = len(set(texts)) > max(len(texts) // 2, _FEW)
+    if seldom_repeat and all(texts) and _are_plain(joined(texts)):
+        return list(map(Decimal, texts))
+    return memo.column(texts)
 
 
 def _text(text: str) -> str:
