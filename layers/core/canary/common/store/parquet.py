@@ -13,15 +13,18 @@ _FORMAT_KEY = b"canary_format"
 
 
 def table_bytes(table: pa.Table) -> bytes:
+    return _written(table, use_dictionary=_repetitive(table))
+
+
+def _plain_bytes(table: pa.Table) -> bytes:
+    """Rows full of ids, and always read whole, gain nothing from a dictionary or statistics."""
+    return _written(table, use_dictionary=False, write_statistics=False)
+
+
+def _written(table: pa.Table, **options: object) -> bytes:
     sink = pa.BufferOutputStream()
     stamped = table.replace_schema_metadata({_FORMAT_KEY: str(OBJECT_FORMAT)})
-    pq.write_table(
-        stamped,
-        sink,
-        compression="zstd",
-        write_page_checksum=True,
-        use_dictionary=_repetitive(table),
-    )
+    pq.write_table(stamped, sink, compression="zstd", write_page_checksum=True, **options)
     return bytes(sink.getvalue())
 
 
@@ -33,7 +36,7 @@ def _repetitive(table: pa.Table) -> list[str]:
 def put_tables(store: Store, folder: str, tables: Iterable[pa.Table]) -> list[str]:
     """Each is compressed on another core while the next is being made."""
     with ThreadPoolExecutor(1) as worker:
-        bodies = [worker.submit(table_bytes, table) for table in tables]
+        bodies = [worker.submit(_plain_bytes, table) for table in tables]
     pa.default_memory_pool().release_unused()  # Python's own objects could not use it
     return [put_by_content(store, folder, body.result(), "parquet") for body in bodies]
 
