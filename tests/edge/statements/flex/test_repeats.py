@@ -79,6 +79,27 @@ def test_each_oddity_inside_a_long_run_is_left_to_lxml(oddity, monkeypatch):
     assert with_shortcut == outcome(text)
 
 
+def among_plain_quantities(text):
+    rows = [row(f"{number}.25") for number in range(1, 300)]
+    rows[250] = row(251).replace('quantity="251"', f'quantity="{text}"')
+    return outcome(HEAD + "".join(rows) + TAIL)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("-7.5", -7.5), ("1,234.5", 1234.5), (" 3 ", 3), ("1E2", 100), ("", None), ("--", None)],
+)
+def test_a_number_among_plain_ones_is_read_as_it_is_alone(text, value):
+    quantities = {f.transaction_id: f.quantity for f in among_plain_quantities(text).trades}
+
+    assert (quantities["250.25"], quantities["251"]) == (250.25, value)
+
+
+@pytest.mark.parametrize("text", ["NaN", "Infinity", "1_000", "١٢", "1" * 16, "1.2.3"])
+def test_a_bad_number_among_plain_ones_is_refused_with_its_row(text):
+    assert f"Trades/Trade row 251, attribute quantity: {text!r}" in among_plain_quantities(text)
+
+
 def test_lxml_sees_only_the_first_rows_of_a_long_run(monkeypatch):
     seen, start = [], repeats.Repeats.start
 

@@ -96,7 +96,7 @@ class _ContractScorer:
         self._last_outlook: tuple[object, Outlook] | None = None
 
     def changes(self, decisions: Sequence[Decision]) -> list[Scored]:
-        """Step by step over all of them, which takes a quarter less than one by one."""
+        """Each step takes all of them: Python runs short loops faster than one long one."""
         outlooks = list(map(self._outlook, decisions))
         ids = [stable_id("change_", f"{each.name} {each.half}") for each in decisions]
         rows = list(map(self._row, ids, decisions, outlooks))

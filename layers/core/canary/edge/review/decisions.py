@@ -35,6 +35,8 @@ def decisions_of(
     """Those that the span holds. `to_end` has an amount for each of the contract's movements."""
     movements, (_, first, last) = history.movements, span
     places = [at for at, m in enumerate(movements) if m.order and first <= m.statement_day <= last]
+    if not places:
+        return []
     orders = [movements[at] for at in places]
     held = list(accumulate([each.quantity for each in movements], initial=history.replay.initial))
     priced = [terms_of(each.order, ledger.rates, ledger.charges) for each in orders]
