@@ -11,11 +11,10 @@ from functools import cache
 from canary.common.calendars.exchanges import Calendar
 from canary.common.record import settled, settled_or_none
 from canary.edge.model.rows import ChangeRow, PriceLineRow, Scored, ScoreRow
-from canary.edge.model.terms import ELIGIBLE_CLASSES, Reason
-from canary.edge.review.arithmetic import ONE, stable_id
+from canary.edge.model.terms import ELIGIBLE_CLASSES, Action, Direction, Reason
+from canary.edge.review.arithmetic import ONE, ZERO, stable_id
 from canary.edge.review.contradictions import equity_line
 from canary.edge.review.decisions import Decision, decisions_of
-from canary.edge.review.decisions import classify as classify
 from canary.edge.review.ledger import History, Ledger, Span
 from canary.edge.review.orders import Terms
 from canary.edge.review.protection import Protection
@@ -75,6 +74,15 @@ def scored_changes(
         key=lambda each: (each.change.trading_day, each.change.time or START_OF_DAY)
     )
     return changes
+
+
+def classify(before: Decimal, after: Decimal) -> tuple[Action, Direction]:
+    """For a change that does not pass through flat."""
+    is_long = (before or after) > ZERO
+    direction: Direction = "long" if is_long else "short"
+    if not before or not after:
+        return ("exit" if before else "open"), direction
+    return ("add" if (after > before) == is_long else "trim"), direction
 
 
 class _ContractScorer:

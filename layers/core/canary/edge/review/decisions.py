@@ -6,7 +6,6 @@ from decimal import Decimal
 from itertools import accumulate
 
 from canary.common.record import settled
-from canary.edge.model.terms import Action, Direction
 from canary.edge.review.arithmetic import ZERO
 from canary.edge.review.ledger import History, Ledger, Span
 from canary.edge.review.orders import Terms, terms_of
@@ -33,8 +32,8 @@ def decisions_of(
     ledger: Ledger, history: History, span: Span, to_end: Sequence[Decimal | None]
 ) -> list[Decision]:
     """Those that the span holds. `to_end` has an amount for each of the contract's movements."""
-    movements, (_, first, last) = history.movements, span
-    places = [at for at, m in enumerate(movements) if m.order and first <= m.statement_day <= last]
+    movements = history.movements
+    places = [at for at, m in enumerate(movements) if m.order and span.holds(m.statement_day)]
     if not places:
         return []
     orders = [movements[at] for at in places]
@@ -48,15 +47,6 @@ def decisions_of(
         )
         decisions += _reversal(whole) if before * after < ZERO else [whole]
     return decisions
-
-
-def classify(before: Decimal, after: Decimal) -> tuple[Action, Direction]:
-    """For a change that does not pass through flat."""
-    is_long = (before or after) > ZERO
-    direction: Direction = "long" if is_long else "short"
-    if not before or not after:
-        return ("exit" if before else "open"), direction
-    return ("add" if (after > before) == is_long else "trim"), direction
 
 
 def _names(orders: Iterable[Movement]) -> list[str]:

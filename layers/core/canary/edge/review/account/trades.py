@@ -87,8 +87,9 @@ def _executed(history: History, rates: Rates) -> Iterator[Entry]:
     for place, movement in enumerate(history.movements):
         if order := movement.order:
             money = _money(order[0], rates)
-            for fill in order[1:]:
-                money = _together(money, _money(fill, rates))
+            if len(order) > 1:
+                columns = zip(money, *[_money(fill, rates) for fill in order[1:]], strict=True)
+                money = tuple(map(whole, columns))  # type: ignore[assignment]
             yield Entry(
                 movement.statement_day, movement.quantity, *money, "order", order[-1], place
             )
@@ -130,15 +131,6 @@ def _money(fill: Fill, rates: Rates) -> _Money:
     if fx is ONE:
         return cash, cash, commission, abs(gross)
     return cash, in_base(cash, fx), in_base(commission, fx), in_base(abs(gross), fx)
-
-
-def _together(one: _Money, other: _Money) -> _Money:
-    cash, cash_base, commission, size = map(_plus, one, other)
-    return cash, cash_base, commission, size
-
-
-def _plus(one: Decimal | None, other: Decimal | None) -> Decimal | None:
-    return None if one is None or other is None else one + other
 
 
 def _without_execution(ledger: Ledger) -> Iterator[Entry]:
