@@ -21,7 +21,7 @@ from canary.edge.model.rows import CycleRow, OpenOptionRow
 from canary.edge.review.arithmetic import ZERO, known, total
 from canary.edge.review.ledger import Ledger, Span
 from canary.edge.review.options.cycles import Positions, option_positions
-from canary.edge.review.options.episodes import Activity, option_activity
+from canary.edge.review.options.episodes import Activity, is_realizing, option_activity
 from canary.edge.review.options.held import open_options
 from canary.edge.review.protection import Protection
 
@@ -39,12 +39,8 @@ class OptionBook:
 
 
 def option_book(ledger: Ledger, span: Span, protection: Protection) -> OptionBook:
-    activity = option_activity(ledger, span)
-    realized = [
-        each
-        for each in activity
-        if each.episode.lifecycle != "opening" or each.episode.realized_pnl_base
-    ]
+    activity = option_activity(ledger, span, all_legs=False)
+    realized = [each for each in activity if is_realizing(each.episode)]
     day, held = open_options(ledger)
     positions = option_positions(ledger, span, protection)
     listed = _listed(held, lambda row: (row.open_pnl_base, row.id))
