@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import sys
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
@@ -76,6 +77,22 @@ def _stays_on_this_machine(refused_hosts):
     yield
     tried, refused_hosts[:] = refused_hosts[:], []
     assert not tried, "the test tried to reach another host"
+
+
+@pytest.fixture(autouse=True)
+def _leaves_the_process_as_it_was(tmp_path_factory):
+    """A command may set a variable, or import a user's decider from the folder that it runs in."""
+    environment, path, modules = dict(os.environ), list(sys.path), set(sys.modules)
+    yield
+    for name in os.environ.keys() - environment.keys():
+        del os.environ[name]
+    os.environ.update({k: v for k, v in environment.items() if os.environ.get(k) != v})
+    sys.path[:] = path
+    scratch = str(tmp_path_factory.getbasetemp())
+    for name in sys.modules.keys() - modules:
+        if str(getattr(sys.modules[name], "__dict__", {}).get("__file__")).startswith(scratch):
+            del sys.modules[name]
+    assert gc.isenabled(), "the test left the collector off"
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,6 @@ import io
 import json
 import zipfile
 from datetime import UTC, date, datetime, timedelta
-from unittest import mock
 
 from canary.edge.jobs.cleanup import clean_up
 from canary.edge.jobs.protection import import_protection
@@ -89,10 +88,8 @@ def publishing(store):
 
 def cleaning(store):
     """By age alone: the desk has too few days of snapshots for any to be thinned otherwise."""
-    jobs = (clean_up, clean_up_market, clean_up_backtests)
-    recent = NOW.date() - timedelta(days=90)
-    with mock.patch("canary.edge.jobs.cleanup._recent_from", return_value=recent):
-        return sum(each(store, now=NOW) for each in jobs)
+    removed = clean_up(store, now=NOW, keep_from=NOW.date() - timedelta(days=90))
+    return removed + clean_up_market(store, now=NOW) + clean_up_backtests(store, now=NOW)
 
 
 def backtesting(store):

@@ -21,8 +21,11 @@ GRACE = timedelta(days=1)
 _DERIVED = (evidence.FOLDER, snapshots.FOLDER, protection.FOLDER, "closes")
 
 
-def clean_up(store: Store, *, now: datetime) -> int:
-    """Returns how many objects were removed."""
+def clean_up(store: Store, *, now: datetime, keep_from: date | None = None) -> int:
+    """Returns how many objects were removed.
+
+    Every snapshot built since `keep_from` stays. By default that day follows from each history.
+    """
     # Listed before the index is read, so that whatever lands in between is seen to be in use.
     old = [
         found.key
@@ -30,7 +33,7 @@ def clean_up(store: Store, *, now: datetime) -> int:
         for found in store.objects(f"{folder}/")
         if found.written_at < now - GRACE
     ]
-    catalog, in_use = retry_on_conflict(lambda: _in_use(store, now))
+    catalog, in_use = retry_on_conflict(lambda: _in_use(store, now, keep_from))
     return sweep(
         store,
         (key for key in old if key not in in_use),
@@ -39,19 +42,19 @@ def clean_up(store: Store, *, now: datetime) -> int:
     )
 
 
-def _in_use(store: Store, now: datetime) -> tuple[Catalog, set[str]]:
+def _in_use(store: Store, now: datetime, keep_from: date | None) -> tuple[Catalog, set[str]]:
     catalog = read_catalog(store)
     with reading_from(store, catalog):
         keys = objects_of(store, catalog.closes_data)
         for account in catalog.known.values():
-            keys |= _objects_of(store, catalog, account, _thin(store, account, now))
+            keys |= _objects_of(store, catalog, account, _thin(store, account, now, keep_from))
     return catalog, keys
 
 
-def _thin(store: Store, account: Account, now: datetime) -> list[Snapshot]:
+def _thin(store: Store, account: Account, now: datetime, keep_from: date | None) -> list[Snapshot]:
     """Returns the snapshots that remain."""
     history = snapshots.history(store, account)
-    recent = _recent_from(history, now)
+    recent = keep_from or _recent_from(history, now)
     kept, dropped, months = [], [], set()
     for snapshot in history:
         month = (snapshot.built_at.year, snapshot.built_at.month)
