@@ -81,7 +81,8 @@ bench: .venv/.test .venv/.peers
 screenshot: .venv/.test
 	$(BIN)/python -m tests.app.page.screenshot docs/screenshot.png
 
-reference: .venv/.product
+reference: .venv/.test
+	$(BIN)/python -m tests.interface.current
 	$(BIN)/python -c 'from canary.edge.statements.flex.guide import reference_page; print(reference_page(), end="")' > docs/flex-fields.md
 
 requirements: | $(BIN)/uv

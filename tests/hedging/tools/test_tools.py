@@ -2,6 +2,7 @@ import json
 
 import jsonschema
 import pytest
+from pydantic import TypeAdapter
 
 from canary.common.errors import BadInput, NotFound
 from canary.hedging.data.files import read_paths
@@ -50,7 +51,7 @@ def test_calls_and_replies_fit_the_published_schemas(name):
     jsonschema.validate(CALLS[name], TOOLS[name].input_schema)
     reply = call(name)
     assert reply
-    jsonschema.validate(reply, TOOLS[name].reply_schema)
+    jsonschema.validate(reply, TypeAdapter(TOOLS[name].reply).json_schema())
 
 
 def test_the_pool_shows_no_paths():

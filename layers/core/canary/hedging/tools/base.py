@@ -7,9 +7,8 @@ from datetime import date
 from functools import cached_property
 from typing import Annotated, Any, Self, get_type_hints
 
-from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from canary.common import forwarder
 from canary.common.checking import checked
 from canary.common.errors import BadInput
 from canary.common.record import Record
@@ -76,10 +75,6 @@ class Tool:
     def input_schema(self) -> dict[str, Any]:
         return self.arguments.model_json_schema()
 
-    @cached_property
-    def reply_schema(self) -> dict[str, Any]:
-        return TypeAdapter(self.reply).json_schema()
-
 
 def tool(function: Callable[[MarketView, Any], Any]) -> Tool:
     """The function's name, docstring and annotations are the tool's definition."""
@@ -95,6 +90,3 @@ def refuse_later(view: MarketView, argument: str, day: date) -> None:
             f"Ask for {view.as_of} or earlier.",
             code="after_as_of",
         )
-
-
-__getattr__ = forwarder(__name__)

@@ -46,9 +46,9 @@ def is_realizing(episode: EpisodeRow) -> bool:
     return episode.lifecycle != "opening" or bool(episode.realized_pnl_base)
 
 
-def option_activity(ledger: Ledger, span: Span, *, all_legs: bool = True) -> list[Activity]:
-    """Without `all_legs`, only the episodes that realize something have theirs."""
-    maker = _Maker(span, ledger, all_legs)
+def option_activity(ledger: Ledger, span: Span) -> list[Activity]:
+    """Only the episodes that realize something have theirs."""
+    maker = _Maker(span, ledger)
     booked = {
         (e.conid, e.day): _EVENT_TYPES.get(e.kind or "")
         for e in ledger.evidence.option_events
@@ -86,9 +86,8 @@ def _orders(ledger: Ledger, span: Span) -> Iterator[list[Fill]]:
 
 
 class _Maker:
-    def __init__(self, span: Span, ledger: Ledger, all_legs: bool) -> None:
+    def __init__(self, span: Span, ledger: Ledger) -> None:
         self._window = span.name
-        self._all_legs = all_legs
         self._rates = ledger.rates
         self._charges = ledger.charges
         events = ledger.evidence.option_events
@@ -152,7 +151,7 @@ class _Maker:
             self._settled_in(rows[0]) if {event_type, cause} & _DELIVERING else None,
         )
         legs = defaultdict(list)
-        for part in parts if self._all_legs or is_realizing(episode) else ():
+        for part in parts if is_realizing(episode) else ():
             legs[f"{part.row.conid} {part.side} {part.open_close} {part.row.currency}"].append(part)
         return Activity(episode, [self._leg(episode_id, key, legs[key]) for key in sorted(legs)])
 

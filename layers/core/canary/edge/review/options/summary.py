@@ -39,7 +39,7 @@ class OptionBook:
 
 
 def option_book(ledger: Ledger, span: Span, protection: Protection) -> OptionBook:
-    activity = option_activity(ledger, span, all_legs=False)
+    activity = option_activity(ledger, span)
     realized = [each for each in activity if is_realizing(each.episode)]
     day, held = open_options(ledger)
     positions = option_positions(ledger, span, protection)
