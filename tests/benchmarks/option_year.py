@@ -4,9 +4,9 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 
 from canary.common.calendars.nyse import DAY, previous_session
-from canary.sample.bulk import BulkAccount
 from canary.sample.contracts import option
 from canary.sample.desk import commission_on
+from tests.generators.bulk import BulkAccount
 
 _FRIDAY = 4
 

@@ -22,7 +22,7 @@ with zipfile.ZipFile("nights.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(f"{day}.xml", account.statement(day - timedelta(days=30), day))
 """
 _CSV = """
-from canary.sample.bulk import BulkAccount
+from tests.generators.bulk import BulkAccount
 with open("statement.csv", "wb") as file:
     file.write(BulkAccount(40_000, 500).activity_csv())
 """

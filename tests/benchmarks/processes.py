@@ -15,7 +15,7 @@ CANARY = str(Path(sys.executable).with_name("canary"))
 # In a process of its own, since a child's peak memory counts its parent's at the time of the fork.
 _GENERATE = """
 import sys
-from canary.sample.bulk import BulkAccount
+from tests.generators.bulk import BulkAccount
 from tests.benchmarks.option_year import OptionAccount
 kind = OptionAccount if sys.argv[3] == "options" else BulkAccount
 account = kind(int(sys.argv[1]), int(sys.argv[2]))

@@ -11,6 +11,7 @@ from canary.sample import totals
 from canary.sample.account import SampleAccount
 from canary.sample.books import Lots
 from canary.sample.contracts import EURO, MAPLE
+from tests.generators.eventful import EventfulAccount
 
 
 @pytest.fixture(scope="module", params=[1, 2, 3])
@@ -78,7 +79,7 @@ def test_equity_grows_by_realized_and_unrealized_results_and_by_what_came_in(acc
 
 @pytest.mark.parametrize("single_currency", [True, False])
 def test_an_eventful_account_has_every_event_and_its_totals_add_up(single_currency):
-    account = SampleAccount(eventful=True, single_currency=single_currency)
+    account = EventfulAccount(single_currency=single_currency)
     ledger = account.ledger
 
     nav = totals.change_in_nav(ledger, totals.mark_to_market(ledger, account.quotes))

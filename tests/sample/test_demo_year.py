@@ -5,7 +5,7 @@ import io
 import pytest
 
 from canary.sample.account import SampleAccount
-from canary.sample.bulk import BulkAccount
+from tests.generators.bulk import BulkAccount
 from tests.support.review import Closes, Reviewed, column, pick, sample_evidence
 
 

@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 import pytest
 
 from canary.sample.account import SampleAccount
-from canary.sample.bulk import BulkAccount
 from canary.sample.market import COINTEGRATED_PAIRS, sample_market
+from tests.generators.bulk import BulkAccount
 
 DAY = timedelta(days=1)
 

@@ -11,8 +11,8 @@ from canary.hedging.jobs.backtest import Services, plan, run_here
 from canary.hedging.jobs.market import load_market, set_pool
 from canary.hedging.model.backtest import BacktestRequest
 from canary.hedging.model.conversation import Reply, ToolCall
-from canary.hedging.model.memory import memory_view
 from canary.hedging.queries.backtests import BacktestReader
+from tests.generators.market import memory_view
 from tests.support.loopback import Answer
 
 POOL = ("AAA", "BBB", "CCC", "DDD")

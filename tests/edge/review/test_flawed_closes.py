@@ -10,9 +10,9 @@ from canary.edge.review.left_out import realized_stocks
 from canary.edge.review.protection import Protection
 from canary.edge.statements.flex.reader import read_statements
 from canary.prices.model.closes import CloseSeries, OutsideCloses
-from canary.sample.account import SampleAccount
 from canary.sample.chance import Chance
-from canary.sample.flawed_closes import flawed
+from tests.generators.eventful import EventfulAccount
+from tests.generators.flawed_closes import flawed
 from tests.support import oracle
 
 ABOUT_CLOSES = {"price_gap", "price_mismatch", "price_shifted", "suspected_split"}
@@ -41,7 +41,7 @@ def has_slipped_without_a_trace(account, stock, closes, sound):
 def test_every_score_is_the_true_one_or_withheld_with_a_reason(seed):
     chance = Chance(seed, "flaws")
     first = date(2024, 1, 1) + timedelta(days=chance.between(0, 600))
-    account = SampleAccount(seed, first, first + timedelta(days=210), eventful=True)
+    account = EventfulAccount(seed, first, first + timedelta(days=210))
     statement = account.statement()
     if chance.fraction() < 0.5:  # without the broker's daily closes, every score needs outside ones
         statement = statement.replace(b"PriorPeriodPosition", b"Unread")

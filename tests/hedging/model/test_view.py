@@ -7,11 +7,11 @@ import pytest
 from canary.common.errors import BadInput
 from canary.hedging.data.files import read_stream, view_of
 from canary.hedging.model.market import Filing, NewsItem
-from canary.hedging.model.memory import memory_view
 from canary.hedging.model.runs import Action
 from canary.hedging.model.step import take_step
 from canary.hedging.model.view import MarketView
 from canary.hedging.tools import TOOLS
+from tests.generators.market import memory_view
 from tests.support.hedging import CALLS, PAIR, january, record, small_view
 
 SYMBOLS = ["AAPL", "MSFT", "NVDA"]

@@ -5,7 +5,6 @@ from statistics import mean, stdev
 import pytest
 
 from canary.common.calendars.nyse import sessions_between
-from canary.hedging.model.memory import memory_view
 from canary.hedging.model.report import Costs
 from canary.hedging.model.runs import Action, DayRecord, Pair, Run
 from canary.hedging.scoring.benchmark import sharpe_ratio
@@ -13,6 +12,7 @@ from canary.hedging.scoring.costs import benchmark_account, realistic_account
 from canary.hedging.scoring.performance import Accounts, accounts_of, chain, scores_of
 from canary.hedging.scoring.report import report_run
 from canary.hedging.scoring.statistics import sharpe_error
+from tests.generators.market import memory_view
 from tests.support.backtests import view_of, walks
 
 DAYS = sessions_between(date(2025, 3, 6), date(2025, 3, 31))  # a Thursday, a Friday, a Monday

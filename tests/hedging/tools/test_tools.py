@@ -7,9 +7,9 @@ from pydantic import TypeAdapter
 from canary.common.errors import BadInput, NotFound
 from canary.hedging.data.files import read_paths
 from canary.hedging.jobs.market import keep_market
-from canary.hedging.model.memory import memory_view
 from canary.hedging.store.market.views import open_market
 from canary.hedging.tools import TOOLS, tool_named
+from tests.generators.market import memory_view
 from tests.support.hedging import CALLS, january, small_view
 
 VIEW = small_view()

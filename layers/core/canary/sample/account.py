@@ -1,7 +1,7 @@
 """A generated trading account, and the files that its owner would import."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
@@ -9,14 +9,14 @@ from math import prod
 from typing import NamedTuple
 
 from canary.common.calendars.nyse import DAY, is_session, sessions_between
-from canary.sample import contracts, events
+from canary.sample import contracts
 from canary.sample.books import Books
 from canary.sample.contracts import BASE_CURRENCY
 from canary.sample.desk import Desk
-from canary.sample.habits import TOP_UP_EVERY, TOP_UP_FIRST, all_habits
+from canary.sample.habits import TOP_UP_EVERY, TOP_UP_FIRST, Habit, all_habits
 from canary.sample.ledger import Ledger
 from canary.sample.protection import protection_records
-from canary.sample.quotes import Quotes, Split, Walk, previous_weekday, weekdays
+from canary.sample.quotes import Quotes, Reorganization, Split, Walk, previous_weekday, weekdays
 from canary.sample.rows import plain
 from canary.sample.statement import Heading, statement_lines
 
@@ -55,10 +55,11 @@ class Restatement(NamedTuple):
 class SampleAccount:
     """The defaults give the demo's year. A later `last` extends the same history.
 
-    About once a year there is a split, a transfer, a cancelled fill and a restatement. An
-    `eventful` account also has all that `events` lists. With `single_currency`, it trades only in
-    dollars.
+    About once a year there is a split, a transfer, a cancelled fill and a restatement. With
+    `single_currency`, it trades only in dollars.
     """
+
+    walks = _WALKS
 
     def __init__(
         self,
@@ -67,7 +68,6 @@ class SampleAccount:
         last: date = LAST_DAY,
         number: str = NUMBER,
         *,
-        eventful: bool = False,
         single_currency: bool = False,
     ) -> None:
         if last < first:
@@ -81,16 +81,21 @@ class SampleAccount:
             Restatement(day, day + _RESTATED_AFTER)
             for day in sessions[TOP_UP_FIRST::_SESSIONS_A_YEAR]
         )
-        self.eventful = eventful
-        self.reorganizations = events.reorganizations(seed, sessions) if eventful else ()
+        self.reorganizations = self.plan_reorganizations(sessions)
         walks = {
             contract: walk
-            for contract, walk in (_WALKS | events.WALKS if eventful else _WALKS).items()
+            for contract, walk in self.walks.items()
             if contract.currency == BASE_CURRENCY or not single_currency
         }
         self.quotes = Quotes(seed, first, last, walks, self.splits, self.reorganizations)
         self.stocks = tuple(contract for contract in walks if contract.category == "STK")
         self._drafts: dict[tuple[date, ...], Ledger] = {}
+
+    def plan_reorganizations(self, sessions: Sequence[date]) -> tuple[Reorganization, ...]:
+        return ()
+
+    def habits(self, desk: Desk) -> list[Habit]:
+        return all_habits(desk)
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -157,8 +162,7 @@ class SampleAccount:
         books.bring_forward(contracts.MAPLE, 120)
         books.close_day()
         desk = Desk(books, self.seed, overcharged)
-        habits = all_habits(desk) + (events.eventful_habits(desk) if self.eventful else [])
-        waits = dict.fromkeys(habits, 0)
+        waits = dict.fromkeys(self.habits(desk), 0)
         for day in weekdays(self.first, self.last):
             books.open_day(day)
             if is_session(day):

@@ -49,18 +49,6 @@ MAPLE = Contract(990_000_107, "MAPLE")
 ROWAN = Contract(990_000_108, "ROWAN", exchange="NYSE")
 SPRUCE = Contract(990_000_109, "SPRUCE")
 TANNE = Contract(990_000_110, "TANNE", currency="EUR", exchange="IBIS")
-# Those of an eventful account.
-PINYON = Contract(990_000_111, "PINYON", exchange="NYSE")
-SPROUT = Contract(990_000_112, "SPROUT", exchange="NYSE")
-ELDER = Contract(990_000_113, "ELDER")
-WILLOW = Contract(990_000_114, "WILLOW")
-ASPEN = Contract(990_000_115, "ASPEN", exchange="NYSE")
-OLD_LINDEN = Contract(990_000_116, "LINDEN")
-LINDEN = Contract(990_000_117, "LINDEN")
-WALNUT = Contract(990_000_118, "WALNUT")
-CHENE = Contract(990_000_119, "CHENE", currency="EUR", exchange="SBF")
-HOLLY = Contract(990_000_120, "HOLLY", currency="GBP", exchange="LSE")
-TIMBER = Contract(990_000_121, "TIMBER", exchange="CME", category="FUT", kind="", multiplier=50)
 EURO = Contract(990_000_199, "EUR.USD", exchange="", category="CASH", kind="")
 
 

@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from canary.sample.account import SampleAccount
+from tests.generators.eventful import EventfulAccount
 from tests.support.account import built, by_symbol, cents, evidence_of, lines_of
 
 DAY = timedelta(days=1)
@@ -21,7 +21,7 @@ WINDOWS = ["90d", "365d"]
 def account(request):
     """Some thirteen months, ending on any day of the week."""
     last = date(2025, 1, 1) + DAY * Random(request.param).randrange(365)
-    return SampleAccount(request.param, first=last - 390 * DAY, last=last, eventful=True)
+    return EventfulAccount(request.param, first=last - 390 * DAY, last=last)
 
 
 @pytest.fixture(scope="module")

@@ -17,9 +17,9 @@ from canary.edge.review.merge import fold
 from canary.edge.review.reconcile import reconcile
 from canary.edge.statements.files import read_file
 from canary.prices.model.closes import OutsideCloses
-from canary.sample.account import SampleAccount
-from canary.sample.activity.statement import activity_csv
 from tests.faults.desk import zipped
+from tests.generators.activity.statement import activity_csv
+from tests.generators.eventful import EventfulAccount
 from tests.support.activity import OWNER, edited, saved, without
 from tests.support.flex import buy, cash, statement
 from tests.support.review import Closes, closes, column, impacts, pick, reasons
@@ -178,7 +178,7 @@ def comparable(value, number=float):
 def test_both_forms_of_one_account_give_one_review(review, seed):
     chance = Random(seed)
     last = chance.choice(sessions_between(date(2025, 7, 31), date(2025, 12, 31)))
-    account = SampleAccount(seed, last=last, eventful=True, single_currency=True)
+    account = EventfulAccount(seed, last=last, single_currency=True)
     prices = Closes(tuple(account.closes_csv().decode().splitlines()[1:]))
     cut = account.first + DAY * chance.randrange(30, 200)
 

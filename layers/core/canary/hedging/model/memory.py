@@ -1,20 +1,16 @@
-"""Market data held in memory: for files served as they are, and for tests."""
+"""Market data held in memory, for files that are served as they are."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
 
 from canary.hedging.model.market import (
-    DEFAULT_POOL,
     Filing,
     FilingEntry,
     NewsEntry,
     NewsItem,
-    Pool,
     PriceSeries,
     Section,
     news_order,
 )
-from canary.hedging.model.view import MarketView
 
 
 class MemoryMarket:
@@ -52,23 +48,3 @@ class MemoryMarket:
     def filing_text(self, symbol: str, entry: FilingEntry, section: Section) -> str | None:
         filing = self._filings[symbol][entry]
         return filing.mda if section == "mda" else filing.risk
-
-
-def series_of(prices: Mapping[date, float]) -> PriceSeries:
-    dates = tuple(sorted(prices))
-    return PriceSeries(dates, tuple(float(prices[day]) for day in dates), (None,) * len(dates))
-
-
-def memory_view(
-    prices: Mapping[str, Mapping[date, float]],
-    *,
-    news: Mapping[str, Iterable[NewsItem]] | None = None,
-    filings: Mapping[str, Iterable[Filing]] | None = None,
-    pool: Iterable[str] | None = None,
-    as_of: date | None = None,
-) -> MarketView:
-    """A view of prices by symbol and date. The pool is those symbols, unless one is given."""
-    series = {symbol: series_of(by_date) for symbol, by_date in prices.items()}
-    symbols = tuple(prices if pool is None else pool)
-    data = MemoryMarket(series, news or {}, filings or {})
-    return MarketView(data, Pool(DEFAULT_POOL.name, symbols), as_of)

@@ -1,61 +1,79 @@
-"""What an eventful account has besides: corporate actions, grants, taxes, a future and accruals."""
+"""The sample account with corporate actions, grants, taxes, a future and accruals besides."""
 
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 
-from canary.sample import contracts
+from canary.sample.account import SampleAccount
 from canary.sample.chance import Chance
 from canary.sample.contracts import Contract
 from canary.sample.desk import Desk
 from canary.sample.habits import Habit, swing
 from canary.sample.quotes import Reorganization, Walk
 
+PINYON = Contract(990_000_111, "PINYON", exchange="NYSE")
+SPROUT = Contract(990_000_112, "SPROUT", exchange="NYSE")
+ELDER = Contract(990_000_113, "ELDER")
+WILLOW = Contract(990_000_114, "WILLOW")
+ASPEN = Contract(990_000_115, "ASPEN", exchange="NYSE")
+OLD_LINDEN = Contract(990_000_116, "LINDEN")
+LINDEN = Contract(990_000_117, "LINDEN")
+WALNUT = Contract(990_000_118, "WALNUT")
+CHENE = Contract(990_000_119, "CHENE", currency="EUR", exchange="SBF")
+HOLLY = Contract(990_000_120, "HOLLY", currency="GBP", exchange="LSE")
+TIMBER = Contract(990_000_121, "TIMBER", exchange="CME", category="FUT", kind="", multiplier=50)
+
 WALKS = {
-    contracts.PINYON: Walk(90),
-    contracts.SPROUT: Walk(15),
-    contracts.ELDER: Walk(55),
-    contracts.WILLOW: Walk(30),
-    contracts.ASPEN: Walk(120),
-    contracts.OLD_LINDEN: Walk(8),
-    contracts.LINDEN: Walk(8),
-    contracts.WALNUT: Walk(170),
-    contracts.CHENE: Walk(64, 0.6),
-    contracts.HOLLY: Walk(22, 0.6),
-    contracts.TIMBER: Walk(900, 1.0, 0.004),
+    PINYON: Walk(90),
+    SPROUT: Walk(15),
+    ELDER: Walk(55),
+    WILLOW: Walk(30),
+    ASPEN: Walk(120),
+    OLD_LINDEN: Walk(8),
+    LINDEN: Walk(8),
+    WALNUT: Walk(170),
+    CHENE: Walk(64, 0.6),
+    HOLLY: Walk(22, 0.6),
+    TIMBER: Walk(900, 1.0, 0.004),
 }
 _REORGANIZATIONS = (
-    ("SO", contracts.PINYON, contracts.SPROUT, Decimal(1)),
-    ("TC", contracts.ELDER, None, Decimal(1)),
-    ("TC", contracts.WILLOW, contracts.ASPEN, Decimal("0.25")),
-    ("RS", contracts.OLD_LINDEN, contracts.LINDEN, Decimal("0.1")),
+    ("SO", PINYON, SPROUT, Decimal(1)),
+    ("TC", ELDER, None, Decimal(1)),
+    ("TC", WILLOW, ASPEN, Decimal("0.25")),
+    ("RS", OLD_LINDEN, LINDEN, Decimal("0.1")),
 )
 
 
-def reorganizations(seed: int, sessions: Sequence[date]) -> tuple[Reorganization, ...]:
-    """One of each kind, between the 30th and the 120th session."""
-    chance = Chance(seed, "reorganizations")
-    return tuple(
-        Reorganization(kind, stock, sessions[at], into, ratio)
-        for kind, stock, into, ratio in _REORGANIZATIONS
-        if (at := chance.between(30, 120)) < len(sessions)
-    )
+class EventfulAccount(SampleAccount):
+    walks = SampleAccount.walks | WALKS
+
+    def plan_reorganizations(self, sessions: Sequence[date]) -> tuple[Reorganization, ...]:
+        """One of each kind, between the 30th and the 120th session."""
+        chance = Chance(self.seed, "reorganizations")
+        return tuple(
+            Reorganization(kind, stock, sessions[at], into, ratio)
+            for kind, stock, into, ratio in _REORGANIZATIONS
+            if (at := chance.between(30, 120)) < len(sessions)
+        )
+
+    def habits(self, desk: Desk) -> list[Habit]:
+        return super().habits(desk) + eventful_habits(desk)
 
 
 def eventful_habits(desk: Desk) -> list[Habit]:
     quotes = desk.books.quotes
     abroad = [
-        buy_taxed(desk, contracts.CHENE),
-        swing(desk, contracts.HOLLY),
-        accrue_dividends(desk, contracts.HOLLY),
+        buy_taxed(desk, CHENE),
+        swing(desk, HOLLY),
+        accrue_dividends(desk, HOLLY),
     ]
     return [
-        *(abroad if quotes.currencies else [accrue_dividends(desk, contracts.WALNUT)]),
+        *(abroad if quotes.currencies else [accrue_dividends(desk, WALNUT)]),
         *(accumulate(desk, stock) for _, stock, _, _ in _REORGANIZATIONS),
-        *(_once_listed(desk, stock) for stock in (contracts.SPROUT, contracts.LINDEN)),
-        swing(desk, contracts.ASPEN),
-        receive_grants(desk, contracts.WALNUT),
-        trade_futures(desk, contracts.TIMBER),
+        *(_once_listed(desk, stock) for stock in (SPROUT, LINDEN)),
+        swing(desk, ASPEN),
+        receive_grants(desk, WALNUT),
+        trade_futures(desk, TIMBER),
         accrue_interest(desk),
     ]
 

@@ -11,12 +11,12 @@ from itertools import groupby
 from canary.common.calendars.nyse import DAY, previous_session
 from canary.sample import totals
 from canary.sample.account import SampleAccount
-from canary.sample.activity.trades import CATEGORIES, Line, name_of, summed, trades
 from canary.sample.contracts import BASE_CURRENCY, Contract
 from canary.sample.ledger import DEPOSIT, ZERO, Ledger, Leg, Payment
 from canary.sample.quotes import Quotes
 from canary.sample.rows import plain
 from canary.sample.statement import LABEL, Heading
+from tests.generators.activity.trades import CATEGORIES, Line, name_of, summed, trades
 
 OWNER = "Generated Sample"
 

@@ -7,7 +7,6 @@ from typing import BinaryIO
 
 from canary.common.calendars.nyse import DAY, sessions_between
 from canary.sample.account import FIRST_DAY, LAST_DAY, NUMBER, SEED, closes_csv
-from canary.sample.activity.statement import period_csv
 from canary.sample.books import Books
 from canary.sample.chance import Chance, rounded
 from canary.sample.contracts import Contract
@@ -15,6 +14,7 @@ from canary.sample.desk import commission_on
 from canary.sample.ledger import Fill
 from canary.sample.quotes import Quotes, Walk, previous_weekday, weekdays
 from canary.sample.statement import Heading, statement_lines
+from tests.generators.activity.statement import period_csv
 
 _HEADING = Heading(NUMBER, FIRST_DAY, LAST_DAY, datetime.combine(LAST_DAY + DAY, time(5)))
 _OPENING_BELL = time(9, 30)

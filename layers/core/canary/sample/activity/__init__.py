@@ -1,1 +1,0 @@
-"""The sample account as an Activity Statement CSV."""
