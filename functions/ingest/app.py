@@ -11,8 +11,8 @@ from canary.app.inbox import ingest
 from canary.app.wiring.home import Home, aws_client, lambda_home
 from canary.app.wiring.inbox import Upload
 from canary.common.errors import CanaryError
-from canary.edge.jobs.kills import reporting_kills
-from canary.edge.jobs.refusals import with_accounts_masked
+from canary.edge.jobs.imports.interrupted import reporting_interruptions
+from canary.edge.jobs.imports.refusals import with_accounts_masked
 
 logger = Logger()
 
@@ -28,7 +28,7 @@ def handler(event: dict[str, Any], _context: Any) -> dict[str, Any]:
     upload = Upload(s3, event["detail"])
     logger.append_keys(key=with_accounts_masked(upload.key))
     try:
-        with reporting_kills(home.store, upload.key, event.get("id", ""), now=home.clock()):
+        with reporting_interruptions(home.store, upload.key, event.get("id", ""), now=home.clock()):
             ingested = ingest(home.store, upload.key, upload.download, now=home.clock())
     except Exception as error:
         # Lambda logs what is raised, with its causes, and AWS's refusals quote the file's name.

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from canary import BadInput, Canary, NotFound
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
 from canary.sample.account import SampleAccount
 from canary.sample.market import sample_market
 from tests.support.api import ApiClient

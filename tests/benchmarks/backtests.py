@@ -59,7 +59,7 @@ def tables(prices):
 
 def with_canary(view):
     from canary.hedging.deciders import make_decider, play, weekdays
-    from canary.hedging.model.runs import Pair, Run
+    from canary.hedging.model.runs.run import Pair, Run
     from canary.hedging.scoring.benchmark import score_records
 
     decider = make_decider("cointegration", {"entry": ENTRY, "exit": EXIT, "stop": 1000})

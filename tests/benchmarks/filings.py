@@ -12,7 +12,7 @@ import sys
 from datetime import date, timedelta
 from itertools import islice
 
-from canary.hedging.model.market import DEFAULT_POOL
+from canary.hedging.model.market.records import DEFAULT_POOL
 from tests.benchmarks.processes import BUILD, CANARY, measure
 
 FOLDER = BUILD / "filings"

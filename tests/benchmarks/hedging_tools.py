@@ -21,7 +21,7 @@ from canary.app.wiring.api import api_of
 from canary.app.wiring.home import folder_home
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.jobs.market import keep_market
-from canary.hedging.model.market import DEFAULT_POOL, Bar, Filing, MarketBatch, NewsItem
+from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Filing, MarketBatch, NewsItem
 from canary.hedging.store.market.views import MarketReader
 from canary.hedging.tools import TOOLS
 

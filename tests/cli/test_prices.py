@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
-from canary.edge.jobs.statements import import_statements
 from canary.edge.model.queries import EdgeQuery
 from canary.edge.queries.reader import EdgeReader
 from canary.prices.model.closes import BENCHMARKS

@@ -10,7 +10,7 @@ from canary.common.files.dates import DateOrder
 from canary.common.files.numbers import DecimalMark
 from canary.common.store.documents import get_document
 from canary.edge.store.accounts import read_catalog
-from canary.hedging.model.result_file import result_bytes
+from canary.hedging.model.runs.result_file import result_bytes
 from canary.hedging.store.runs import StoredRuns
 from canary.prices.jobs.imports import import_prices
 from canary.prices.jobs.series import map_symbol

@@ -15,12 +15,13 @@ import pytest
 from canary.common.api import limits as api
 from canary.common.api.mcp_transports import MAX_BATCH
 from canary.common.files import cells, table, text, unpack
-from canary.edge.jobs.uploads import MAX_ACCOUNTS
+from canary.edge.jobs.imports.uploads import MAX_ACCOUNTS
 from canary.edge.statements import protection
 from canary.edge.statements.flex import scan, values
 from canary.hedging.data.symbols import MAX_SYMBOLS
-from canary.hedging.model import backtest, result_file
-from canary.hedging.model.market import MAX_POOL
+from canary.hedging.model.backtests import backtest
+from canary.hedging.model.market.records import MAX_POOL
+from canary.hedging.model.runs import result_file
 from canary.prices.jobs.imports import MAX_CLOSES
 from tests.faults.desk import zipped
 from tests.support.flex import buy, statement

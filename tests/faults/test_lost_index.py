@@ -15,7 +15,7 @@ from canary.app.recovery import from_originals
 from canary.common.errors import LostIndex, StoreUnavailable
 from canary.common.store import removed
 from canary.common.store.folder import FolderStore
-from canary.edge.jobs.statements import import_statements
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.store.accounts import read_catalog
 from canary.prices.jobs.imports import import_prices
 from canary.prices.jobs.series import map_symbol, unmap_symbol

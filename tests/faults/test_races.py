@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from canary.edge.jobs.publish import needed_closes
-from canary.edge.jobs.verify import verify
+from canary.edge.jobs.upkeep.verify import verify
 from canary.edge.store.accounts import read_catalog
 from canary.hedging.store.runs import StoredRuns
 from canary.prices.store.closes import read_book

@@ -16,15 +16,15 @@ from pathlib import Path
 
 from canary.common.store.base import FORMAT
 from canary.common.store.folder import FolderStore
-from canary.edge.jobs.protection import import_protection
+from canary.edge.jobs.imports.protection import import_protection
+from canary.edge.jobs.imports.refusals import record_refusal
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
-from canary.edge.jobs.refusals import record_refusal
-from canary.edge.jobs.statements import import_statements
 from canary.hedging.jobs.backtest import Services, plan, run_here
 from canary.hedging.jobs.market import load_market
 from canary.hedging.jobs.runs import upsert
-from canary.hedging.model.backtest import BacktestRequest
-from canary.hedging.model.runs import Action, DayRecord, Pair
+from canary.hedging.model.backtests.backtest import BacktestRequest
+from canary.hedging.model.runs.run import Action, DayRecord, Pair
 from canary.hedging.store.runs import StoredRuns
 from canary.prices.jobs.imports import import_prices
 from canary.prices.jobs.series import map_symbol

@@ -8,8 +8,8 @@ import re
 import pytest
 
 from canary.common.errors import BadInput
-from canary.edge.jobs.protection import import_protection
-from canary.edge.jobs.statements import read_uploads
+from canary.edge.jobs.imports.protection import import_protection
+from canary.edge.jobs.imports.statements import read_uploads
 from canary.edge.model.protection import ExecutionRecord, Proposal
 from canary.edge.statements.protection import read_protection
 from tests.faults.desk import zipped

@@ -17,13 +17,13 @@ from unittest import mock
 from canary.cli import main
 from canary.common.errors import BadInput, NotFound
 from canary.common.store.folder import FolderStore
-from canary.edge.jobs.statements import read_uploads
+from canary.edge.jobs.imports.statements import read_uploads
 from canary.edge.model.queries import ChangeFilter, EdgeQuery, PricesQuery, WindowQuery
 from canary.edge.queries.reader import EdgeReader
 from canary.edge.statements.protection import read_protection
 from canary.hedging.data.files import read_stream
-from canary.hedging.model.result_file import parse_result, result_bytes
-from canary.hedging.model.runs import Run
+from canary.hedging.model.runs.result_file import parse_result, result_bytes
+from canary.hedging.model.runs.run import Run
 from canary.hedging.store.market.views import open_market
 from canary.hedging.tools import TOOLS
 from canary.prices.jobs.imports import read_prices

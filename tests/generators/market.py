@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from datetime import date
 
-from canary.hedging.model.market import DEFAULT_POOL, Filing, NewsItem, Pool, PriceSeries
-from canary.hedging.model.memory import MemoryMarket
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.memory import MemoryMarket
+from canary.hedging.model.market.records import DEFAULT_POOL, Filing, NewsItem, Pool, PriceSeries
+from canary.hedging.model.market.view import MarketView
 
 
 def series_of(prices: Mapping[date, float]) -> PriceSeries:

@@ -4,7 +4,7 @@ import pytest
 
 from canary.app.refresh import job
 from canary.common.crash import cause_of
-from canary.edge.jobs import kills
+from canary.edge.jobs.imports import interrupted as kills
 from tests.support.flex import statement
 from tests.support.stack import deployed
 

@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.jobs.backtest import Services, plan, run_here
 from canary.hedging.jobs.market import load_market, set_pool
-from canary.hedging.model.backtest import BacktestRequest
+from canary.hedging.model.backtests.backtest import BacktestRequest
 from canary.hedging.model.conversation import Reply, ToolCall
 from canary.hedging.queries.backtests import BacktestReader
 from tests.generators.market import memory_view

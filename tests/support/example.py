@@ -5,7 +5,7 @@ from functools import cached_property
 from types import SimpleNamespace
 
 from canary.common.store.base import Item
-from canary.edge.jobs.protection import _added
+from canary.edge.jobs.imports.protection import _added
 from canary.edge.model.protection import ProtectionRecords
 from canary.edge.model.queries import ChangeFilter, EdgeQuery
 from canary.edge.queries.reader import EdgeReader

@@ -11,8 +11,8 @@ from datetime import date
 from canary.common.errors import StoreUnavailable
 from canary.hedging.data.files import read_stream, view_of
 from canary.hedging.jobs.market import load_market
-from canary.hedging.model.market import MarketBatch
-from canary.hedging.model.runs import Action, DayRecord, Pair
+from canary.hedging.model.market.records import MarketBatch
+from canary.hedging.model.runs.run import Action, DayRecord, Pair
 
 PAIR = Pair("AAPL", "MSFT")
 CLOSES = {

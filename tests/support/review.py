@@ -15,9 +15,9 @@ import pytest
 from canary.cli import main
 from canary.common.calendars.nyse import sessions_between
 from canary.common.store.folder import FolderStore
-from canary.edge.jobs.protection import import_protection
+from canary.edge.jobs.imports.protection import import_protection
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
-from canary.edge.jobs.statements import import_statements
 from canary.prices.jobs.imports import import_prices
 from tests.support.flex import ACME, Row, buy, iso, statement, stock
 

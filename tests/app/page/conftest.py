@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from canary.common.store.folder import FolderStore
-from canary.hedging.model.runs import Pair, Run
+from canary.hedging.model.runs.run import Pair, Run
 from canary.hedging.store.runs import StoredRuns
 from tests.app.page.browser import DESKTOP, PHONE, NoBrowser, Visit, chromium
 from tests.app.page.sample import load_sample_account

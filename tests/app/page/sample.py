@@ -3,8 +3,8 @@
 import io
 from datetime import date
 
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
-from canary.edge.jobs.statements import import_statements
 from canary.prices.jobs.imports import import_prices
 from canary.sample.account import SampleAccount
 from tests.support.backtests import NOW

@@ -9,8 +9,8 @@ import pytest
 
 from canary.common.calendars.nyse import DAY, previous_session, sessions_between
 from canary.common.store.folder import FolderStore
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import needed_closes, publish
-from canary.edge.jobs.statements import import_statements
 from canary.edge.store.accounts import read_catalog
 from canary.edge.store.evidence import get_evidence
 from canary.prices.jobs.fetch import fetch_closes

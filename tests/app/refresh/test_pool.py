@@ -6,8 +6,8 @@ import pytest
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.jobs.fetch.prices import on_new_basis
 from canary.hedging.jobs.market import keep_market, replace_prices, set_pool
-from canary.hedging.model.market import Bar, MarketBatch
-from canary.hedging.model.runs import Action, DayRecord, Pair, Run, Strategy
+from canary.hedging.model.market.records import Bar, MarketBatch
+from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run, Strategy
 from canary.hedging.store.market.fetch_log import keep_up
 from canary.hedging.store.market.files import read_series
 from canary.hedging.store.market.versions import current_version, read_manifest

@@ -10,7 +10,7 @@ from canary.app.wiring.home import open_home
 from canary.common.calendars.nyse import DAY, sessions_between
 from canary.common.store.health import update_health
 from canary.common.store.originals import all_originals
-from canary.edge.jobs.statements import import_statements
+from canary.edge.jobs.imports.statements import import_statements
 from tests.support.flex import buy, statement
 from tests.support.flex_service import CSV, MAINTENANCE_PAGE, QUERY, TOKEN, error
 from tests.support.nights import configure, quiet_statement

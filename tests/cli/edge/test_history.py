@@ -7,7 +7,7 @@ import pytest
 
 from canary.common.store.base import Conflict
 from canary.common.store.originals import all_originals
-from canary.edge.jobs.verify import verify
+from canary.edge.jobs.upkeep.verify import verify
 from canary.edge.store.accounts import read_catalog
 from tests.support.edge_sample import everything_in, printed
 from tests.support.flex import CALL, buy, cancel, cash, equity, held, sell, statement, stock

@@ -7,7 +7,7 @@ import pytest
 
 from canary.common.health import Problem, RefreshHealth
 from canary.common.store.health import update_health
-from canary.edge.jobs.refusals import record_refusal
+from canary.edge.jobs.imports.refusals import record_refusal
 from canary.edge.store.accounts import read_catalog
 from canary.sample.account import NUMBER
 from tests.support.edge_sample import everything_in, printed

@@ -5,7 +5,7 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 
-from canary.hedging.model.market import DEFAULT_POOL
+from canary.hedging.model.market.records import DEFAULT_POOL
 from tests.support.backtests import OpenAi, load
 from tests.support.loopback import Loopback
 from tests.support.template import ROOT

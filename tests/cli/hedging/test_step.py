@@ -11,7 +11,7 @@ from canary.common.calendars.nyse import sessions_between
 from canary.hedging.deciders import make_decider, open_run, play, weekdays
 from canary.hedging.jobs.live import advance_live_runs
 from canary.hedging.jobs.market import replace_prices, set_pool
-from canary.hedging.model.market import Bar
+from canary.hedging.model.market.records import Bar
 from canary.hedging.store.market.views import open_market
 from canary.hedging.store.runs import StoredRuns
 from canary.hedging.store.runs_folder import FolderRuns

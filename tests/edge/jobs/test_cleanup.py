@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from canary.edge.jobs.cleanup import clean_up
+from canary.edge.jobs.upkeep.cleanup import clean_up
 from canary.edge.store.accounts import read_catalog
 from canary.edge.store.snapshots import forget, history, remember
 from tests.faults.desk import MARCH, importing, publishing

@@ -9,8 +9,9 @@ import pytest
 
 from canary.common.store.folder import FolderStore
 from canary.common.store.originals import all_originals
-from canary.edge.jobs import originals, uploads
-from canary.edge.jobs.statements import import_statements, refold
+from canary.edge.jobs.imports import uploads
+from canary.edge.jobs.imports.statements import import_statements, refold
+from canary.edge.jobs.upkeep import originals
 from canary.edge.statements.flex.reader import read_statements
 from canary.edge.store.accounts import read_catalog
 from canary.edge.store.evidence import get_evidence

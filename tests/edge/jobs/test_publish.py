@@ -6,9 +6,9 @@ import json
 import pytest
 
 from canary.common.errors import Unreadable
-from canary.edge.jobs.protection import import_protection
+from canary.edge.jobs.imports.protection import import_protection
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import needed_closes, publish
-from canary.edge.jobs.statements import import_statements
 from canary.edge.model.queries import (
     AccountQuery,
     ChangeFilter,

@@ -8,8 +8,8 @@ import pytest
 
 from canary.common.errors import BadInput
 from canary.common.store.folder import FolderStore
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
-from canary.edge.jobs.statements import import_statements
 from canary.edge.model.queries import ChangeFilter, EdgeQuery
 from canary.edge.queries.reader import EdgeReader
 from tests.support.edge_sample import Watched, everything_in

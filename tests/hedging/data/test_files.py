@@ -12,7 +12,7 @@ import pytest
 from canary.common.errors import BadInput
 from canary.hedging.data.files import read_paths, read_stream
 from canary.hedging.data.tables import Spelling
-from canary.hedging.model.market import Bar, Filing, NewsItem
+from canary.hedging.model.market.records import Bar, Filing, NewsItem
 from tests.support.hedging import FILES, january, write_small_market
 
 

@@ -11,8 +11,8 @@ from canary.app.wiring.models import language_models
 from canary.common.errors import BadInput
 from canary.hedging.deciders import DecisionFailed, make_decider, play, select
 from canary.hedging.jobs.models import save_model
-from canary.hedging.model.market import Filing, NewsItem
-from canary.hedging.model.runs import Pair, Run
+from canary.hedging.model.market.records import Filing, NewsItem
+from canary.hedging.model.runs.run import Pair, Run
 from canary.hedging.tools import TOOLS
 from tests.support.backtests import Bedrock, OpenAi, view_of, walks
 from tests.support.loopback import Answer, Loopback

@@ -3,7 +3,7 @@ from itertools import accumulate
 
 import pytest
 
-from canary.hedging.deciders.engle_granger import Centred, engle_granger, half_life, p_value
+from canary.hedging.deciders.rules.engle_granger import Centred, engle_granger, half_life, p_value
 
 
 def walk(chance, days=250):

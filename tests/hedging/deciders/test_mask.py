@@ -10,7 +10,7 @@ import pytest
 from canary.common.calendars.nyse import next_session
 from canary.hedging.deciders import make_decider, open_run, play, weekdays
 from canary.hedging.model.conversation import Reply, ToolCall
-from canary.hedging.model.market import Filing, NewsItem
+from canary.hedging.model.market.records import Filing, NewsItem
 from canary.hedging.scoring.luck import draws_of, luck_of
 from tests.support.backtests import view_of, walks
 

@@ -5,9 +5,10 @@ from datetime import date
 
 import pytest
 
-from canary.hedging.deciders import cointegration, distance, make_decider, select
-from canary.hedging.deciders.engle_granger import Centred, engle_granger, half_life
-from canary.hedging.deciders.screen import engle_granger_of_all
+from canary.hedging.deciders import make_decider, select
+from canary.hedging.deciders.rules import cointegration, distance
+from canary.hedging.deciders.rules.engle_granger import Centred, engle_granger, half_life
+from canary.hedging.deciders.rules.screen import engle_granger_of_all
 from tests.support.backtests import view_of, walks
 
 FIRST, DAY = date(2024, 6, 3), date(2025, 1, 3)

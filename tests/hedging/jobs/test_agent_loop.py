@@ -3,8 +3,8 @@ import pytest
 from canary.common.errors import BadInput
 from canary.hedging.jobs.agent.loop import AgentLoop, DayFailed
 from canary.hedging.jobs.runs import upsert
-from canary.hedging.model.days import check_day
-from canary.hedging.model.runs import Pair, Status
+from canary.hedging.model.runs.days import check_day
+from canary.hedging.model.runs.run import Pair, Status
 from canary.hedging.store.runs_folder import FolderRuns
 from tests.support.hedging import PAIR, january, record, small_view
 

@@ -9,7 +9,7 @@ from canary.common.errors import BadInput, NotFound, StoreUnavailable, Unreadabl
 from canary.common.store.folder import FolderStore
 from canary.hedging.jobs.market import clean_up_market, replace_prices, set_pool
 from canary.hedging.jobs.runs import upsert
-from canary.hedging.model.market import Bar
+from canary.hedging.model.market.records import Bar
 from canary.hedging.store.market.versions import current_version, pinning, read_manifest, unpinning
 from canary.hedging.store.market.views import MarketReader, open_market
 from canary.hedging.store.runs import StoredRuns

@@ -7,7 +7,7 @@ import pytest
 from canary.common.errors import BadInput, StoreUnavailable
 from canary.common.store.folder import FolderStore
 from canary.hedging.jobs.runs import import_run, upsert
-from canary.hedging.model.runs import Pair, Run, Status, Strategy
+from canary.hedging.model.runs.run import Pair, Run, Status, Strategy
 from canary.hedging.store.runs import StoredRuns
 from canary.hedging.store.runs_folder import FolderRuns
 from tests.support.hedging import PAIR, WatchedStore, january, record

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from canary.common.errors import BadInput
-from canary.hedging.model.result_file import file_name, parse_result, result_bytes, result_of
-from canary.hedging.model.runs import Pair, Run
+from canary.hedging.model.runs.result_file import file_name, parse_result, result_bytes, result_of
+from canary.hedging.model.runs.run import Pair, Run
 from tests.support.hedging import PAIR, record
 
 RUN = Run(pair=PAIR, model="GPT-5.4", records=(record(6, "LONG_SHORT"), record(7)))

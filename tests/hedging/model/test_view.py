@@ -6,10 +6,10 @@ import pytest
 
 from canary.common.errors import BadInput
 from canary.hedging.data.files import read_stream, view_of
-from canary.hedging.model.market import Filing, NewsItem
-from canary.hedging.model.runs import Action
-from canary.hedging.model.step import take_step
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.records import Filing, NewsItem
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.run import Action
+from canary.hedging.model.runs.step import take_step
 from canary.hedging.tools import TOOLS
 from tests.generators.market import memory_view
 from tests.support.hedging import CALLS, PAIR, january, record, small_view

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from canary.common.errors import BadInput
-from canary.hedging.model.windows import cut_windows, overlap
+from canary.hedging.model.backtests.windows import cut_windows, overlap
 
 
 def march(first, last, *days):

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from canary.common.errors import BadInput
-from canary.hedging.model.runs import Run
+from canary.hedging.model.runs.run import Run
 from canary.hedging.scoring.audit import detail_of
 from tests.support.hedging import PAIR, january, record, small_view
 

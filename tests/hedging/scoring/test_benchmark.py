@@ -2,8 +2,8 @@ import statistics
 
 import pytest
 
-from canary.hedging.model.result_file import parse_result
-from canary.hedging.model.runs import Run
+from canary.hedging.model.runs.result_file import parse_result
+from canary.hedging.model.runs.run import Run
 from canary.hedging.scoring.audit import detail_of
 from canary.hedging.scoring.benchmark import equity_curve, held, score_records
 from tests.support.hedging import PAIR, january, record, small_view

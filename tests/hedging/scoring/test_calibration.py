@@ -9,10 +9,10 @@ import pytest
 
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.deciders import make_decider, play, select, weekdays
-from canary.hedging.model.backtest import StrategyChoice
-from canary.hedging.model.report import Costs
-from canary.hedging.model.runs import Pair, Run
-from canary.hedging.model.windows import cut_windows
+from canary.hedging.model.backtests.backtest import StrategyChoice
+from canary.hedging.model.backtests.windows import cut_windows
+from canary.hedging.model.runs.report import Costs
+from canary.hedging.model.runs.run import Pair, Run
 from canary.hedging.scoring.comparison import Outcome
 from canary.hedging.scoring.luck import draws_of, luck_of
 from canary.hedging.scoring.performance import accounts_of

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from canary.hedging.model.runs import Action, DayRecord, Pair, Run
+from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run
 from canary.hedging.scoring.benchmark import trades_in
 from canary.hedging.scoring.luck import _random_trades, draws_of, luck_of
 from tests.support.backtests import walks

@@ -5,8 +5,8 @@ from statistics import mean, stdev
 import pytest
 
 from canary.common.calendars.nyse import sessions_between
-from canary.hedging.model.report import Costs
-from canary.hedging.model.runs import Action, DayRecord, Pair, Run
+from canary.hedging.model.runs.report import Costs
+from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run
 from canary.hedging.scoring.benchmark import sharpe_ratio
 from canary.hedging.scoring.costs import benchmark_account, realistic_account
 from canary.hedging.scoring.performance import Accounts, accounts_of, chain, scores_of

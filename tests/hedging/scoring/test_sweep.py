@@ -4,8 +4,8 @@ from math import sqrt
 import pytest
 
 from canary.common.calendars.nyse import sessions_between
-from canary.hedging.model.backtest import StrategyChoice, Window
-from canary.hedging.model.runs import Pair
+from canary.hedging.model.backtests.backtest import StrategyChoice, Window
+from canary.hedging.model.runs.run import Pair
 from canary.hedging.scoring.benchmark import Curve
 from canary.hedging.scoring.comparison import Outcome
 from canary.hedging.scoring.costs import Account

@@ -9,8 +9,8 @@ from canary.common.errors import BadInput, StoreUnavailable
 from canary.hedging.jobs.backtest import plan, resume, run_here
 from canary.hedging.jobs.backtest.estimate import estimate, in_words
 from canary.hedging.jobs.backtest.plan import check_id
-from canary.hedging.model.backtest import BacktestRequest, ResumeRequest
-from canary.hedging.model.experiments import Estimate
+from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest
+from canary.hedging.model.backtests.experiments import Estimate
 from canary.hedging.store.backtests import Backtests
 
 Request = BacktestRequest | ResumeRequest

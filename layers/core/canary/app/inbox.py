@@ -12,10 +12,10 @@ from canary.common.files.table import heading_key
 from canary.common.files.unpack import Document, documents
 from canary.common.record import Record
 from canary.common.store.base import Store
-from canary.edge.jobs.protection import import_protection
+from canary.edge.jobs.imports.protection import import_protection
+from canary.edge.jobs.imports.refusals import clear_refusal, record_refusal
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
-from canary.edge.jobs.refusals import clear_refusal, record_refusal
-from canary.edge.jobs.statements import import_statements
 from canary.edge.statements.files import is_statement
 from canary.edge.statements.text import ascii_opening
 from canary.hedging.data.columns import holds_documents, is_market_header

@@ -25,10 +25,10 @@ from canary.edge.queries.reader import CHANGE_TABLES, change_rows, change_table
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from canary.edge.jobs.statements import Imported
+    from canary.edge.jobs.imports.statements import Imported
     from canary.hedging.deciders import Decider
-    from canary.hedging.model.backtest import BacktestReport
-    from canary.hedging.model.market import Loaded
+    from canary.hedging.model.backtests.backtest import BacktestReport
+    from canary.hedging.model.market.records import Loaded
     from canary.prices.jobs.imports import ImportedPrices
 
     Strategy = str | Mapping[str, Any] | Decider | type[Decider]
@@ -54,7 +54,7 @@ class Canary:
         self, *paths: File, date_format: str | None = None, encoding: str | None = None
     ) -> "Imported":
         """Keep statements, and rebuild the review. A refused file raises once the rest are kept."""
-        from canary.edge.jobs.imports import import_files
+        from canary.edge.jobs.imports.files import import_files
 
         now = self._home.clock()
         with without_collector():
@@ -191,7 +191,7 @@ class Canary:
         """Keep prices, news and filings for hedging. If a file is refused, nothing is kept."""
         from canary.hedging.data.tables import Spelling
         from canary.hedging.jobs.market import load_paths
-        from canary.hedging.model.market import ticker
+        from canary.hedging.model.market.records import ticker
 
         if symbol is not None and ticker(symbol) is None:
             raise BadInput(f"{symbol[:40]!r} is not a ticker.")
@@ -213,7 +213,7 @@ class Canary:
     ) -> "BacktestReport":
         """Run a backtest to its end. `settings` are those of the state machine's input."""
         from canary.app.backtest import run_backtest
-        from canary.hedging.model.backtest import BacktestRequest, ResumeRequest
+        from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest
         from canary.hedging.queries.backtests import BacktestReader
 
         asked = {"start": start, "end": end, **settings}

@@ -11,8 +11,8 @@ from canary.common.store.documents import get_document
 from canary.common.store.identity import GuardedStore, check_index
 from canary.common.store.originals import all_originals, kept_originals
 from canary.common.store.sweep import spare_everything
-from canary.edge.jobs.statements import keep_uploads, refold
-from canary.edge.jobs.uploads import read_uploads
+from canary.edge.jobs.imports.statements import keep_uploads, refold
+from canary.edge.jobs.imports.uploads import read_uploads
 from canary.prices.jobs.imports import keep_prices, read_prices
 from canary.prices.jobs.repair import repair_prices
 from canary.prices.store import closes

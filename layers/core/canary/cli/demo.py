@@ -10,7 +10,7 @@ import typer
 
 from canary.app.wiring.home import Home, folder_home
 from canary.cli.common import JsonFlag
-from canary.cli.edge.summary import show_summary
+from canary.cli.edge.review.summary import show_summary
 from canary.cli.hedging.backtest.read import present
 from canary.cli.hedging.backtest.run import run_with_progress
 from canary.cli.output import print_json
@@ -18,14 +18,14 @@ from canary.cli.page import Page
 from canary.cli.root import new_app
 from canary.cli.serve import DEFAULT_PORT, Port, serve_home
 from canary.common.errors import BadInput
-from canary.edge.jobs.protection import import_protection
+from canary.edge.jobs.imports.protection import import_protection
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
-from canary.edge.jobs.statements import import_statements
 from canary.edge.model.queries import EdgeQuery
 from canary.edge.queries.reader import EdgeReader
 from canary.edge.store.accounts import set_notice
 from canary.hedging.jobs.market import load_market
-from canary.hedging.model.backtest import BacktestRequest
+from canary.hedging.model.backtests.backtest import BacktestRequest
 from canary.prices.jobs.imports import import_prices
 from canary.sample.account import SampleAccount
 from canary.sample.market import sample_market

@@ -9,7 +9,7 @@ from canary.hedging.jobs.backtest import plan, resume, run_here
 from canary.hedging.jobs.backtest.windows import WindowRunner
 from canary.hedging.jobs.market import clean_up_market
 from canary.hedging.jobs.step import StepRequest, step_run
-from canary.hedging.model.backtest import ResumeRequest
+from canary.hedging.model.backtests.backtest import ResumeRequest
 from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.store.market.versions import versions_in_use
 from canary.hedging.store.market.views import open_market

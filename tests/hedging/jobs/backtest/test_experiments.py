@@ -10,7 +10,7 @@ from canary.common.store.folder import FolderStore
 from canary.hedging.jobs.backtest import plan, resume, run_here
 from canary.hedging.jobs.backtest.estimate import estimate, in_words
 from canary.hedging.jobs.backtest.strategies import spelt_out
-from canary.hedging.model.backtest import ResumeRequest
+from canary.hedging.model.backtests.backtest import ResumeRequest
 from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.queries.tables import backtest_tables
 from tests.support.backtests import NOW, FollowingModel, load, request, run, runs, services, walks

@@ -8,7 +8,7 @@ import pytest
 from canary.hedging.jobs.backtest import machine, plan, run_here
 from canary.hedging.jobs.backtest.windows import WindowRunner
 from canary.hedging.jobs.models import save_model
-from canary.hedging.model.backtest import BacktestRequest
+from canary.hedging.model.backtests.backtest import BacktestRequest
 from canary.hedging.queries.backtests import BacktestReader
 from tests.support.backtests import FollowingModel, OpenAi, load, run, runs, services
 from tests.support.loopback import Loopback

@@ -2,7 +2,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from canary.hedging.model.digest import MAX_DIGEST_CHARS
+from canary.hedging.model.market.digest import MAX_DIGEST_CHARS
 from canary.hedging.store.market.views import open_market
 from tests.support.loopback import Answer
 from tests.support.vendors import TOKEN

@@ -4,7 +4,13 @@ import re
 from typing import TypeVar
 
 from canary.app.page.export import SavedPage
-from canary.hedging.model.backtest import BacktestReport, Cause, Failure, WindowPage, WindowRow
+from canary.hedging.model.backtests.backtest import (
+    BacktestReport,
+    Cause,
+    Failure,
+    WindowPage,
+    WindowRow,
+)
 from canary.hedging.queries.backtests import BacktestReader
 
 MAX_OPENED_DAYS = 200_000

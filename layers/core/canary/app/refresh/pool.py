@@ -8,7 +8,7 @@ from canary.app.refresh.services import WORK_SECONDS, Services
 from canary.common.health import Problem
 from canary.hedging.jobs.fetch.prices import fetch_prices
 from canary.hedging.jobs.fetch.run import Fetch, Fetcher
-from canary.hedging.model.market import Kind
+from canary.hedging.model.market.records import Kind
 
 _ROUNDS = 6
 """How often a step that ran out of time carries on, before the rest is left to the next run."""

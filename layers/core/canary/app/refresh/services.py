@@ -10,7 +10,7 @@ from canary.common.errors import BadInput
 from canary.common.store.base import Store
 from canary.hedging.jobs.fetch.run import Fetcher
 from canary.hedging.jobs.live import Deciders
-from canary.hedging.model.market import Kind
+from canary.hedging.model.market.records import Kind
 from canary.prices.vendors.source import PriceSource
 
 STEP_SECONDS = 900

@@ -8,8 +8,8 @@ from canary.app.refresh.run import SEE_THE_CAUSE, Outcome, Run, Step, Wait, fail
 from canary.app.refresh.services import STEP_SECONDS, WORK_SECONDS, Services
 from canary.common.errors import CanaryError
 from canary.common.health import Problem
-from canary.edge.jobs.cleanup import clean_up
 from canary.edge.jobs.publish import needed_closes, publish
+from canary.edge.jobs.upkeep.cleanup import clean_up
 from canary.hedging.jobs.backtest.cleanup import clean_up_backtests
 from canary.hedging.jobs.live import advance_live_runs
 from canary.hedging.jobs.market import clean_up_market

@@ -14,7 +14,7 @@ from canary.hedging.jobs.fetch.filings import fetch_filings
 from canary.hedging.jobs.fetch.news import fetch_news
 from canary.hedging.jobs.fetch.prices import fetch_prices
 from canary.hedging.jobs.fetch.run import Fetcher
-from canary.hedging.model.market import Kind
+from canary.hedging.model.market.records import Kind
 from canary.hedging.store.market.fetch_log import read_contact
 from canary.prices.vendors.eodhd import BASE_URL, Eodhd
 from canary.prices.vendors.web import Connection

@@ -11,7 +11,7 @@ import typer
 from canary.app.period import Period, changes_reader
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.edge.export import rows_of, warn_unless_current
-from canary.cli.edge.options import AccountFlag, SnapshotFlag, WindowFlag, YearFlag, asked
+from canary.cli.edge.flags import AccountFlag, SnapshotFlag, WindowFlag, YearFlag, asked
 from canary.cli.edge.words import NONE, days_text, figure, reason_text, show_movements, state_text
 from canary.cli.output import note, print_json
 from canary.cli.page import Page

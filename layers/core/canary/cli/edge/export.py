@@ -11,7 +11,7 @@ import typer
 
 from canary.app.period import Period, reader_of
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.edge.options import (
+from canary.cli.edge.flags import (
     AccountFlag,
     FromFlag,
     SnapshotFlag,

@@ -1,9 +1,9 @@
 """How runs and backtests write a Sharpe ratio and a measure of luck."""
 
 from canary.cli.hedging.tables import figure
-from canary.hedging.model.backtest import Across
-from canary.hedging.model.report import MIN_RETURNS, Luck, Part, Performance
-from canary.hedging.model.runs import Score
+from canary.hedging.model.backtests.backtest import Across
+from canary.hedging.model.runs.report import MIN_RETURNS, Luck, Part, Performance
+from canary.hedging.model.runs.run import Score
 
 LUCK_HEADS = ("Random as good", "Significant")
 LUCK_KEY = (

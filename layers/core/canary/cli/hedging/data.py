@@ -12,7 +12,7 @@ from canary.cli.hedging.tables import print_paragraph, print_table, print_warnin
 from canary.cli.output import print_json, say
 from canary.common.files.dates import DateOrder, date_order
 from canary.common.files.numbers import DecimalMark
-from canary.hedging.model.market import DEFAULT_POOL, Gap, Holding, pool_symbols
+from canary.hedging.model.market.records import DEFAULT_POOL, Gap, Holding, pool_symbols
 
 _SHOWN = 3
 

@@ -12,7 +12,7 @@ from canary.cli.hedging.tables import print_paragraph, print_warnings
 from canary.cli.output import note, print_json, say, wrapped
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput
-from canary.hedging.model.market import KINDS, Kind
+from canary.hedging.model.market.records import KINDS, Kind
 
 if TYPE_CHECKING:
     from canary.app.wiring.home import Home

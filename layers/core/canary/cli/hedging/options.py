@@ -12,9 +12,9 @@ import typer
 
 from canary.cli.common import home_of, parse_day
 from canary.common.errors import BadInput
-from canary.hedging.model.market import ticker
-from canary.hedging.model.result_file import run_id
-from canary.hedging.model.runs import Pair
+from canary.hedging.model.market.records import ticker
+from canary.hedging.model.runs.result_file import run_id
+from canary.hedging.model.runs.run import Pair
 
 if TYPE_CHECKING:
     from canary.hedging.store.runs import Runs

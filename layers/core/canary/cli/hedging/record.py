@@ -16,8 +16,8 @@ from canary.cli.hedging.options import (
     parse_symbol,
     runs_at,
 )
-from canary.hedging.model.result_file import YEARS, is_price
-from canary.hedging.model.runs import Action, DayRecord, Status
+from canary.hedging.model.runs.result_file import YEARS, is_price
+from canary.hedging.model.runs.run import Action, DayRecord, Status
 
 
 def _parse_price(text: str) -> float:

@@ -23,8 +23,8 @@ from canary.cli.hedging.tables import figure, print_table
 from canary.cli.output import print_json, say
 from canary.cli.root import new_app
 from canary.common.errors import BadInput
-from canary.hedging.model.result_file import run_id
-from canary.hedging.model.runs import Run, RunSummary
+from canary.hedging.model.runs.result_file import run_id
+from canary.hedging.model.runs.run import Run, RunSummary
 
 if TYPE_CHECKING:
     from canary.hedging.store.runs import StoredRuns
@@ -131,7 +131,7 @@ def _stored(context: typer.Context) -> "StoredRuns":
 
 def _print_summaries(runs: list[RunSummary], as_json: bool) -> None:
     from canary.cli.hedging.cells import sharpe_alone
-    from canary.hedging.model.run_detail import RunList
+    from canary.hedging.model.runs.detail import RunList
 
     if as_json:
         print_json(RunList(runs=runs, total=len(runs), next_offset=None))

@@ -19,9 +19,9 @@ from canary.cli.output import print_json, say
 from canary.common.errors import BadInput
 
 if TYPE_CHECKING:
-    from canary.hedging.model.report import Costs, LiveRecord, Performance
-    from canary.hedging.model.run_detail import RunDetail
-    from canary.hedging.model.runs import Run
+    from canary.hedging.model.runs.detail import RunDetail
+    from canary.hedging.model.runs.report import Costs, LiveRecord, Performance
+    from canary.hedging.model.runs.run import Run
 
 CostBps = Annotated[
     float | None, typer.Option(metavar="BPS", help="The cost of each leg's trade, in basis points.")
@@ -88,7 +88,7 @@ def score(
 
 def costs_of(cost_bps: float | None, borrow_pct: float | None, fill_delay: int | None) -> "Costs":
     from canary.common.checking import checked
-    from canary.hedging.model.report import Costs
+    from canary.hedging.model.runs.report import Costs
 
     given = {"cost_bps": cost_bps, "borrow_pct": borrow_pct, "fill_delay": fill_delay}
     return checked(Costs, {k: v for k, v in given.items() if v is not None}, "The costs")

@@ -22,8 +22,8 @@ from canary.cli.hedging.options import (
 )
 from canary.cli.hedging.tables import print_paragraph, print_warnings
 from canary.cli.output import print_json, say
-from canary.hedging.model.market import pool_symbols
-from canary.hedging.model.runs import Action, Status
+from canary.hedging.model.market.records import pool_symbols
+from canary.hedging.model.runs.run import Action, Status
 
 if TYPE_CHECKING:
     from canary.hedging.deciders import Decider
@@ -96,7 +96,7 @@ def step(
     from canary.hedging.deciders.factory import built_in
     from canary.hedging.jobs.runs import only_model
     from canary.hedging.jobs.step import StepRequest, no_run, step_run
-    from canary.hedging.model.backtest import DEFAULT_STRATEGY
+    from canary.hedging.model.backtests.backtest import DEFAULT_STRATEGY
     from canary.hedging.store.market.views import open_market
 
     if bool(left) != bool(right):

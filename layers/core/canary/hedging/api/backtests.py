@@ -8,9 +8,14 @@ from canary.common.api.routing import App
 from canary.common.api.services import Services
 from canary.common.errors import BadInput
 from canary.common.record import Record
-from canary.hedging.model.backtest import BacktestList, BacktestReport, WindowDetail, WindowPage
-from canary.hedging.model.market import iso_day
-from canary.hedging.model.report import DayReport
+from canary.hedging.model.backtests.backtest import (
+    BacktestList,
+    BacktestReport,
+    WindowDetail,
+    WindowPage,
+)
+from canary.hedging.model.market.records import iso_day
+from canary.hedging.model.runs.report import DayReport
 from canary.hedging.queries.backtests import BacktestReader
 
 ROWS = 200

@@ -11,10 +11,10 @@ from canary.common.errors import BadInput, CanaryError, NotFound
 from canary.common.record import Record
 from canary.hedging.api.backtests import day_in_path
 from canary.hedging.api.tools import hedging_server
-from canary.hedging.model.report import Costs, DayReport
-from canary.hedging.model.result_file import run_id
-from canary.hedging.model.run_detail import RunDetail, RunList
-from canary.hedging.model.runs import Run
+from canary.hedging.model.runs.detail import RunDetail, RunList
+from canary.hedging.model.runs.report import Costs, DayReport
+from canary.hedging.model.runs.result_file import run_id
+from canary.hedging.model.runs.run import Run
 from canary.hedging.scoring.report import one_day
 from canary.hedging.store.market.views import MarketReader
 from canary.hedging.store.runs import StoredRuns

@@ -12,7 +12,7 @@ from canary.common.files.numbers import bare
 from canary.common.files.table import Column, Table
 from canary.hedging.data import columns
 from canary.hedging.data.shelf import Shelve, whole
-from canary.hedging.model.market import Filing, NewsItem, NumberedNews
+from canary.hedging.model.market.records import Filing, NewsItem, NumberedNews
 
 MAX_KEY_CHARS = 200
 

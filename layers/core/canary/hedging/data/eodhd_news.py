@@ -6,8 +6,8 @@ from typing import Any
 
 from canary.common.calendars.nyse import DAY
 from canary.common.errors import NotFound
-from canary.hedging.model.digest import Story
-from canary.hedging.model.spans import Days
+from canary.hedging.model.market.digest import Story
+from canary.hedging.model.market.spans import Days
 from canary.prices.vendors.eodhd import Eodhd
 from canary.prices.vendors.source import SourceError
 

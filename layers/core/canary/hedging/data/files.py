@@ -18,9 +18,14 @@ from canary.hedging.data.duckdb import duckdb_tables, is_duckdb
 from canary.hedging.data.shelf import Shelve
 from canary.hedging.data.streams import Keeper, streamed_table
 from canary.hedging.data.tables import OtherTable, Spelling, read_market_table
-from canary.hedging.model.market import DEFAULT_POOL, MarketBatch, PriceSeries, pool_in_force
-from canary.hedging.model.memory import MemoryMarket
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.memory import MemoryMarket
+from canary.hedging.model.market.records import (
+    DEFAULT_POOL,
+    MarketBatch,
+    PriceSeries,
+    pool_in_force,
+)
+from canary.hedging.model.market.view import MarketView
 from canary.prices.files.layouts import is_wide_header
 
 AS_WRITTEN = Spelling()

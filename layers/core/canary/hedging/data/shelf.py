@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import IO
 
 from canary.common.errors import BadInput
-from canary.hedging.model.market import Filing
+from canary.hedging.model.market.records import Filing
 
 MAX_SHELF_BYTES = 3 * 2**30
 _SHORT = 500

@@ -10,7 +10,7 @@ from canary.common.errors import BadInput
 from canary.common.files.dates import DateOrder, read_times
 from canary.common.files.table import Column, Table, heading_key
 from canary.hedging.data.columns import DATE, PUBLISHED, with_cells
-from canary.hedging.model.visibility import visible_from
+from canary.hedging.model.market.visibility import visible_from
 
 _CLOCK = re.compile(r"\s*\d\d?:\d\d")
 

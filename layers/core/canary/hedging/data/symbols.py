@@ -7,7 +7,7 @@ from canary.common.errors import BadInput
 from canary.common.files.numbers import bare
 from canary.common.files.table import Column, Table, heading_key
 from canary.hedging.data.columns import SYMBOL, SYMBOL_LISTS, first_filled
-from canary.hedging.model.market import ticker
+from canary.hedging.model.market.records import ticker
 from canary.prices.files.names import symbol_in_name
 
 MAX_SYMBOLS = 2000

@@ -18,8 +18,8 @@ from canary.hedging.data.downloads import price_tables
 from canary.hedging.data.shelf import Shelve
 from canary.hedging.data.stamps import stamps_of
 from canary.hedging.data.symbols import symbol_lists_of, symbols_of
-from canary.hedging.model.market import Bar, Filing, MarketBatch, NewsItem
-from canary.hedging.model.result_file import is_price
+from canary.hedging.model.market.records import Bar, Filing, MarketBatch, NewsItem
+from canary.hedging.model.runs.result_file import is_price
 from canary.prices.files import layouts as price_layouts
 from canary.prices.files.days import trading_days
 from canary.prices.model.tickers import parse_ticker

@@ -9,13 +9,13 @@ from pydantic import ConfigDict, Field
 
 from canary.common.errors import CanaryError
 from canary.common.record import Record
-from canary.hedging.model.backtest import (
+from canary.hedging.model.backtests.backtest import (
     DEFAULT_FORMATION_DAYS,
     MAX_FORMATION_DAYS,
     MIN_FORMATION_DAYS,
 )
-from canary.hedging.model.runs import Action, DayRecord, Figures, Pair
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.run import Action, DayRecord, Figures, Pair
 
 Transcript = Sequence[Mapping[str, str]]
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from canary.common.calendars.nyse import is_weekday
 from canary.common.errors import BadInput
-from canary.hedging.deciders.agent import AgentDecider
+from canary.hedging.deciders.agent.decider import AgentDecider
 from canary.hedging.deciders.base import Decider, Decision, DecisionFailed, Selection, Situation
-from canary.hedging.deciders.formation import require_history, with_history
-from canary.hedging.model.positions import side_after
-from canary.hedging.model.runs import Action, DayRecord, Figures, Pair, Run, Strategy
-from canary.hedging.model.step import Skipped, take_step
-from canary.hedging.model.view import MarketView
+from canary.hedging.deciders.rules.formation import require_history, with_history
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.positions import side_after
+from canary.hedging.model.runs.run import Action, DayRecord, Figures, Pair, Run, Strategy
+from canary.hedging.model.runs.step import Skipped, take_step
 
 _HOLD = Action.HOLD
 _STRETCH = 1000

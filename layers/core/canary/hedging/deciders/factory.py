@@ -5,12 +5,12 @@ from typing import Any
 
 from canary.common.checking import checked, did_you_mean
 from canary.common.errors import BadInput
-from canary.hedging.deciders.agent import AgentDecider
+from canary.hedging.deciders.agent.decider import AgentDecider
 from canary.hedging.deciders.base import Decider
-from canary.hedging.deciders.cointegration import CointegrationDecider
-from canary.hedging.deciders.distance import DistanceDecider
-from canary.hedging.deciders.momentum import HoldDecider, MomentumDecider
 from canary.hedging.deciders.own import OwnDecider
+from canary.hedging.deciders.rules.cointegration import CointegrationDecider
+from canary.hedging.deciders.rules.distance import DistanceDecider
+from canary.hedging.deciders.rules.momentum import HoldDecider, MomentumDecider
 from canary.hedging.model.conversation import NO_OPTIONS, LanguageModel
 
 DECIDERS: dict[str, type[Decider]] = {

@@ -11,10 +11,10 @@ from datetime import date, timedelta
 from canary.common.calendars.nyse import sessions_between
 from canary.common.errors import BadInput
 from canary.hedging.deciders.base import Situation, today
-from canary.hedging.model.market import Pool, PriceSeries, iso_day
-from canary.hedging.model.memory import MemoryMarket
-from canary.hedging.model.runs import DayRecord, Pair
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.memory import MemoryMarket
+from canary.hedging.model.market.records import Pool, PriceSeries, iso_day
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.run import DayRecord, Pair
 
 FIRST_DAY = date(2301, 1, 7)
 """Every run begins on this Monday. No holiday is known so far ahead, and sessions follow one

@@ -15,8 +15,8 @@ from pydantic import PrivateAttr
 from canary.common.checking import checked
 from canary.common.errors import BadInput
 from canary.hedging.deciders.base import Decider, Decision, DecisionFailed, Selection, Situation
-from canary.hedging.model.runs import Action, Figures, Pair
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.run import Action, Figures, Pair
 
 _MAX_FIGURE_CHARS = 4000
 _RESERVED = {"reason", "selection", "transcript"}

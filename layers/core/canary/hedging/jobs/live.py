@@ -10,10 +10,10 @@ from canary.common.record import Record
 from canary.common.store.base import Data, Store, update
 from canary.hedging.deciders import Decider, play, stretches, weekdays
 from canary.hedging.deciders.factory import top_module
-from canary.hedging.model.days import latest_common_date
-from canary.hedging.model.result_file import run_id
-from canary.hedging.model.runs import Run, Status
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.days import latest_common_date
+from canary.hedging.model.runs.result_file import run_id
+from canary.hedging.model.runs.run import Run, Status
 from canary.hedging.scoring.audit import restated
 from canary.hedging.store.market.views import open_market
 from canary.hedging.store.runs import DECIDER_FOLDERS, StoredRuns

@@ -14,7 +14,7 @@ from canary.hedging.data.files import AS_WRITTEN, read_paths, read_stream
 from canary.hedging.data.shelf import Shelf, whole_filing
 from canary.hedging.data.symbols import MAX_SYMBOLS
 from canary.hedging.data.tables import Spelling, listed
-from canary.hedging.model.market import (
+from canary.hedging.model.market.records import (
     Bar,
     Loaded,
     MarketBatch,
@@ -23,7 +23,7 @@ from canary.hedging.model.market import (
     add_news,
     pool_in_force,
 )
-from canary.hedging.model.result_file import is_price
+from canary.hedging.model.runs.result_file import is_price
 from canary.hedging.store import runs
 from canary.hedging.store.market import fetch_log, files, versions
 from canary.hedging.store.market.versions import Manifest

@@ -6,8 +6,8 @@ from datetime import date
 
 from canary.common.errors import BadInput, NotFound
 from canary.common.record import Record
-from canary.hedging.model.result_file import MAX_RECORDS
-from canary.hedging.model.runs import Action, DayRecord, Figures, Pair, Run, Status
+from canary.hedging.model.runs.result_file import MAX_RECORDS
+from canary.hedging.model.runs.run import Action, DayRecord, Figures, Pair, Run, Status
 from canary.hedging.store.runs import Runs
 
 _KEEP_BOTH = "Give --model to keep both, or --replace."

@@ -9,14 +9,14 @@ from canary.common.calendars.nyse import is_session, previous_session
 from canary.common.errors import BadInput
 from canary.common.record import Record
 from canary.hedging.deciders import Decider, open_run, play
-from canary.hedging.deciders.formation import fitted_days, short_formation
+from canary.hedging.deciders.rules.formation import fitted_days, short_formation
 from canary.hedging.jobs.runs import check_pair
-from canary.hedging.model.backtest import DEFAULT_FORMATION_DAYS, DEFAULT_STRATEGY
-from canary.hedging.model.days import Reason, check_day, latest_common_date
-from canary.hedging.model.result_file import YEARS
-from canary.hedging.model.runs import Action, DayRecord, Figures, Pair, Run, Status, Strategy
-from canary.hedging.model.step import Skipped, take_step
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.backtests.backtest import DEFAULT_FORMATION_DAYS, DEFAULT_STRATEGY
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.days import Reason, check_day, latest_common_date
+from canary.hedging.model.runs.result_file import YEARS
+from canary.hedging.model.runs.run import Action, DayRecord, Figures, Pair, Run, Status, Strategy
+from canary.hedging.model.runs.step import Skipped, take_step
 from canary.hedging.scoring.audit import price_doubts
 from canary.hedging.store.runs import Runs
 

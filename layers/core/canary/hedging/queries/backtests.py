@@ -8,7 +8,7 @@ from canary.common.calendars.nyse import sessions_between
 from canary.common.errors import BadInput, NotFound
 from canary.common.store.base import Data, Store
 from canary.common.store.documents import get_document
-from canary.hedging.model.backtest import (
+from canary.hedging.model.backtests.backtest import (
     BacktestEntry,
     BacktestList,
     BacktestReport,
@@ -21,9 +21,9 @@ from canary.hedging.model.backtest import (
     WindowRow,
     WindowStatus,
 )
-from canary.hedging.model.experiments import Sweep
-from canary.hedging.model.report import DayReport, SelectionReport
-from canary.hedging.model.windows import overlap
+from canary.hedging.model.backtests.experiments import Sweep
+from canary.hedging.model.backtests.windows import overlap
+from canary.hedging.model.runs.report import DayReport, SelectionReport
 from canary.hedging.scoring.performance import thinned
 from canary.hedging.scoring.report import day_reports, report_run
 from canary.hedging.store.backtests import ROWS_A_PAGE, Backtest, Backtests, Slot, WindowState

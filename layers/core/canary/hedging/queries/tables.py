@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from canary.hedging.model.backtest import BacktestReport, WindowRow
-from canary.hedging.model.report import Curves, Luck, Part, Performance
+from canary.hedging.model.backtests.backtest import BacktestReport, WindowRow
+from canary.hedging.model.runs.report import Curves, Luck, Part, Performance
 from canary.hedging.scoring.performance import Accounts
 from canary.hedging.scoring.report import report_run
 from canary.hedging.store.backtests import WindowState

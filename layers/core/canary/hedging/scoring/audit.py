@@ -7,12 +7,12 @@ from itertools import accumulate, pairwise
 
 from canary.common.calendars.nyse import is_session, previous_session, sessions_between
 from canary.common.errors import BadInput
-from canary.hedging.model.positions import side_after
-from canary.hedging.model.report import Costs
-from canary.hedging.model.result_file import run_id
-from canary.hedging.model.run_detail import RunDetail
-from canary.hedging.model.runs import Action, DayRecord, Run
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.detail import RunDetail
+from canary.hedging.model.runs.positions import side_after
+from canary.hedging.model.runs.report import Costs
+from canary.hedging.model.runs.result_file import run_id
+from canary.hedging.model.runs.run import Action, DayRecord, Run
 from canary.hedging.scoring.benchmark import score_records
 from canary.hedging.scoring.periods import live_record
 from canary.hedging.scoring.report import report_run

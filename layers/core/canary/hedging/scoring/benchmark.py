@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from canary.common.calendars.nyse import is_session
-from canary.hedging.model.positions import LEG_WEIGHT, side_after
-from canary.hedging.model.runs import Action, DayRecord, Score
+from canary.hedging.model.runs.positions import LEG_WEIGHT, side_after
+from canary.hedging.model.runs.run import Action, DayRecord, Score
 
 SESSIONS_A_YEAR = 252
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from canary.hedging.model.backtest import (
+from canary.hedging.model.backtests.backtest import (
     Across,
     StrategyChoice,
     StrategyReport,
@@ -12,9 +12,9 @@ from canary.hedging.model.backtest import (
     WindowRow,
     WindowStatus,
 )
-from canary.hedging.model.report import Luck, Performance, Split, Views
-from canary.hedging.model.runs import Pair
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.report import Luck, Performance, Split, Views
+from canary.hedging.model.runs.run import Pair
 from canary.hedging.scoring.luck import Draws
 from canary.hedging.scoring.performance import TIE, Accounts, chain, curves_of, scores_of
 from canary.hedging.scoring.report import model_warnings

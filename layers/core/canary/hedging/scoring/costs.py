@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from canary.hedging.model.positions import LEG_WEIGHT
-from canary.hedging.model.report import Costs
-from canary.hedging.model.runs import DayRecord
+from canary.hedging.model.runs.positions import LEG_WEIGHT
+from canary.hedging.model.runs.report import Costs
+from canary.hedging.model.runs.run import DayRecord
 from canary.hedging.scoring.benchmark import Curve, equity_curve, trades_in
 
 _BORROW_YEAR = 360

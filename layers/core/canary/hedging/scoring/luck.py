@@ -7,9 +7,9 @@ from math import fsum, prod, sqrt
 from random import Random
 from typing import NamedTuple
 
-from canary.hedging.model.positions import LEG_WEIGHT
-from canary.hedging.model.report import Luck
-from canary.hedging.model.runs import Run
+from canary.hedging.model.runs.positions import LEG_WEIGHT
+from canary.hedging.model.runs.report import Luck
+from canary.hedging.model.runs.run import Run
 from canary.hedging.scoring.benchmark import daily_returns, equity_curve
 from canary.hedging.scoring.statistics import dot
 

@@ -6,10 +6,10 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from canary.hedging.model.positions import LEG_WEIGHT
-from canary.hedging.model.report import Costs, Curves, Performance, Rank, Views
-from canary.hedging.model.runs import DayRecord
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.positions import LEG_WEIGHT
+from canary.hedging.model.runs.report import Costs, Curves, Performance, Rank, Views
+from canary.hedging.model.runs.run import DayRecord
 from canary.hedging.scoring.benchmark import Curve, daily_returns, drawdowns, held, score_curve
 from canary.hedging.scoring.costs import Account, benchmark_account, realistic_account
 from canary.hedging.scoring.statistics import beta, sharpe_error

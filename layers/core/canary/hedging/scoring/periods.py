@@ -7,8 +7,8 @@ from itertools import accumulate
 from operator import mul
 
 from canary.common.calendars.nyse import new_york, next_session
-from canary.hedging.model.report import LiveRecord, Part, Period, Split, Views
-from canary.hedging.model.runs import Run
+from canary.hedging.model.runs.report import LiveRecord, Part, Period, Split, Views
+from canary.hedging.model.runs.run import Run
 from canary.hedging.scoring.benchmark import daily_returns, drawdowns, equity_curve, sharpe_ratio
 from canary.hedging.scoring.performance import Accounts
 from canary.hedging.scoring.statistics import sharpe_error

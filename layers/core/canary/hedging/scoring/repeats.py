@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import comb, sqrt
 
-from canary.hedging.model.experiments import Interval, Repeats
-from canary.hedging.model.report import MIN_RETURNS
+from canary.hedging.model.backtests.experiments import Interval, Repeats
+from canary.hedging.model.runs.report import MIN_RETURNS
 from canary.hedging.scoring.benchmark import score_curve
 from canary.hedging.scoring.comparison import Outcome, Outcomes, chained, shared_windows
 from canary.hedging.scoring.statistics import deviation, mean, student_t

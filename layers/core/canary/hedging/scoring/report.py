@@ -5,10 +5,10 @@ from datetime import date
 from typing import Any
 
 from canary.common.errors import NotFound
-from canary.hedging.model.positions import side_after
-from canary.hedging.model.report import Costs, DayReport, RunReport, SelectionReport
-from canary.hedging.model.runs import Figures, Run
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.positions import side_after
+from canary.hedging.model.runs.report import Costs, DayReport, RunReport, SelectionReport
+from canary.hedging.model.runs.run import Figures, Run
 from canary.hedging.scoring.luck import draws_of, luck_of
 from canary.hedging.scoring.performance import accounts_of, curves_of, rank_of, scores_of
 from canary.hedging.scoring.periods import on_time

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from math import e
 from statistics import NormalDist
 
-from canary.hedging.model.backtest import StrategyChoice, Window
-from canary.hedging.model.experiments import Best, Choice, Sweep, WalkForward
-from canary.hedging.model.report import MIN_RETURNS
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.backtests.backtest import StrategyChoice, Window
+from canary.hedging.model.backtests.experiments import Best, Choice, Sweep, WalkForward
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.report import MIN_RETURNS
 from canary.hedging.scoring.benchmark import daily_returns, sharpe_ratio
 from canary.hedging.scoring.comparison import Outcome, Outcomes, chained, shared_windows
 from canary.hedging.scoring.luck import luck_of

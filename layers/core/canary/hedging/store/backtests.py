@@ -23,7 +23,7 @@ from canary.common.store.base import (
     version_of,
 )
 from canary.common.store.documents import get_document, put_document
-from canary.hedging.model.backtest import (
+from canary.hedging.model.backtests.backtest import (
     ID_PATTERN,
     BacktestEntry,
     BacktestRequest,
@@ -35,10 +35,10 @@ from canary.hedging.model.backtest import (
     WindowRow,
     WindowStatus,
 )
-from canary.hedging.model.experiments import Estimate
-from canary.hedging.model.result_file import notes_of, result_of, run_from, with_notes
-from canary.hedging.model.runs import Figures, Run
-from canary.hedging.model.windows import cut_windows
+from canary.hedging.model.backtests.experiments import Estimate
+from canary.hedging.model.backtests.windows import cut_windows
+from canary.hedging.model.runs.result_file import notes_of, result_of, run_from, with_notes
+from canary.hedging.model.runs.run import Figures, Run
 from canary.hedging.scoring.luck import Draws
 from canary.hedging.store.market.versions import pinning, unpinning
 

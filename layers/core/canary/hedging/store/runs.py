@@ -7,8 +7,8 @@ from canary.common.errors import BadInput
 from canary.common.store.base import Delete, Item, Put, Store, retry_on_conflict, version_of
 from canary.common.store.documents import get_document, put_document
 from canary.common.store.following import follow
-from canary.hedging.model.result_file import notes_of, result_of, run_from, run_id, with_notes
-from canary.hedging.model.runs import Run, RunSummary
+from canary.hedging.model.runs.result_file import notes_of, result_of, run_from, run_id, with_notes
+from canary.hedging.model.runs.run import Run, RunSummary
 from canary.hedging.scoring.benchmark import score_records
 from canary.hedging.scoring.periods import live_record
 

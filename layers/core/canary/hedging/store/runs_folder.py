@@ -12,7 +12,7 @@ from pathlib import Path
 from canary.common.errors import BadInput
 from canary.common.files.atomic import write_atomically
 from canary.common.store.base import FORMAT, check_format
-from canary.hedging.model.result_file import (
+from canary.hedging.model.runs.result_file import (
     MAX_FILE_BYTES,
     file_name,
     notes_of,
@@ -21,7 +21,7 @@ from canary.hedging.model.result_file import (
     run_id,
     with_notes,
 )
-from canary.hedging.model.runs import Run
+from canary.hedging.model.runs.run import Run
 from canary.hedging.store.runs import Change, check_model
 
 LEFT_ALONE = "The file was left as it is: repair it, or move it away."

@@ -12,8 +12,8 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from canary.common.checking import checked
 from canary.common.errors import BadInput
 from canary.common.record import Record
-from canary.hedging.model.market import iso_day
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.records import iso_day
+from canary.hedging.model.market.view import MarketView
 
 
 def _day(value: object) -> date:

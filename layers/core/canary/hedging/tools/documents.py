@@ -5,8 +5,8 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 from typing_extensions import TypedDict
 
-from canary.hedging.model.market import MAX_PREVIEW_CHARS, Section
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.records import MAX_PREVIEW_CHARS, Section
+from canary.hedging.model.market.view import MarketView
 from canary.hedging.tools.base import Arguments, Count, Day, Symbol, SymbolRange, refuse_later, tool
 
 

@@ -7,10 +7,10 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from canary.common.errors import BadInput
-from canary.hedging.model.days import Reason, check_day, latest_common_date
-from canary.hedging.model.positions import open_position, side_after
-from canary.hedging.model.runs import Action, Pair
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.days import Reason, check_day, latest_common_date
+from canary.hedging.model.runs.positions import open_position, side_after
+from canary.hedging.model.runs.run import Action, Pair
 from canary.hedging.tools.base import Arguments, Day, refuse_later, tool
 
 _DIRECTIONS = (Action.LONG_SHORT, Action.SHORT_LONG)

@@ -3,7 +3,7 @@
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
 from canary.hedging.tools.base import Arguments, DateRange, SymbolRange, refuse_later, tool
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from canary.cli.overwrite import check_replaceable
 from canary.common.errors import BadInput
 from canary.common.files.atomic import write_atomically
-from canary.hedging.model.backtest import BacktestReport
-from canary.hedging.model.runs import Figures, Run
+from canary.hedging.model.backtests.backtest import BacktestReport
+from canary.hedging.model.runs.run import Figures, Run
 from canary.hedging.store.backtests import WindowState
 from canary.hedging.store.runs_folder import FolderRuns
 

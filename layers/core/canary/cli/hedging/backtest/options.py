@@ -24,7 +24,7 @@ def strategy_choices(named: Sequence[str], shared: Sequence[str]) -> list[dict[s
 
     A parameter in `shared` goes to every strategy that has it.
     """
-    from canary.hedging.model.backtest import DEFAULT_STRATEGY
+    from canary.hedging.model.backtests.backtest import DEFAULT_STRATEGY
 
     choices: list[dict[str, Any]] = []
     for word in comma_separated(named or [DEFAULT_STRATEGY]):

@@ -13,7 +13,7 @@ from canary.cli.html_file import HtmlFile, write_html
 from canary.cli.output import note, print_json, warn
 
 if TYPE_CHECKING:
-    from canary.hedging.model.backtest import BacktestReport
+    from canary.hedging.model.backtests.backtest import BacktestReport
 
 
 def list_backtests(context: typer.Context, as_json: JsonFlag = False) -> None:

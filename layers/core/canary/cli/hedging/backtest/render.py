@@ -19,7 +19,7 @@ from canary.cli.hedging.tables import (
     sparkline,
 )
 from canary.cli.output import note, say
-from canary.hedging.model.backtest import (
+from canary.hedging.model.backtests.backtest import (
     MAX_STRATEGIES,
     Across,
     BacktestEntry,
@@ -29,8 +29,8 @@ from canary.hedging.model.backtest import (
     StrategyReport,
     WindowRow,
 )
-from canary.hedging.model.experiments import money
-from canary.hedging.model.report import Costs, Performance
+from canary.hedging.model.backtests.experiments import money
+from canary.hedging.model.runs.report import Costs, Performance
 
 SCORE_HEADS = ("Return", "Sharpe", "Drawdown", "Trades", "Turnover", "Active", "Beta")
 _ACROSS_HEADS = ("Mean", "Median", "Worst", "Sharpe", "Drawdown", "Trades", "Active", "Beta")

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from canary.cli.hedging.cells import LUCK_HEADS, count, luck_cells, sharpe_cell
 from canary.cli.hedging.tables import figure, print_paragraph, print_table
 from canary.cli.output import say
-from canary.hedging.model.backtest import BacktestReport, StrategyReport
-from canary.hedging.model.experiments import Interval, Repeats, Sweep, WalkForward
-from canary.hedging.model.report import Period
+from canary.hedging.model.backtests.backtest import BacktestReport, StrategyReport
+from canary.hedging.model.backtests.experiments import Interval, Repeats, Sweep, WalkForward
+from canary.hedging.model.runs.report import Period
 
 _SETTINGS_SHOWN = 10
 _SIGNIFICANT = 0.95

@@ -7,8 +7,8 @@ from canary.cli.hedging.backtest.render import SCORE_HEADS, describe_costs, scor
 from canary.cli.hedging.cells import count, luck_sentence
 from canary.cli.hedging.tables import print_paragraph, print_table, print_warnings
 from canary.cli.output import say
-from canary.hedging.model.backtest import WindowDetail
-from canary.hedging.model.report import DayReport, RunReport, TranscriptEntry
+from canary.hedging.model.backtests.backtest import WindowDetail
+from canary.hedging.model.runs.report import DayReport, RunReport, TranscriptEntry
 
 
 def print_window(detail: WindowDetail) -> None:

@@ -22,7 +22,7 @@ from canary.cli.html_file import HtmlFile
 from canary.cli.output import console, note, print_json
 
 if TYPE_CHECKING:
-    from canary.hedging.model.backtest import BacktestRequest, ResumeRequest
+    from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest
 
 
 def _option(metavar: str, text: str, *names: str) -> Any:
@@ -195,7 +195,7 @@ def _request(
 ) -> "BacktestRequest | ResumeRequest":
     from canary.common.checking import checked
     from canary.hedging.deciders.factory import built_in
-    from canary.hedging.model.backtest import BacktestRequest, ResumeRequest
+    from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest
 
     if resume:
         return checked(ResumeRequest, flags | {"resume": resume}, "The backtest")

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from canary.common.calendars.nyse import DAY
 from canary.common.errors import BadInput
 from canary.common.net.http import Http, Reply
-from canary.hedging.model.visibility import visible_from
+from canary.hedging.model.market.visibility import visible_from
 from canary.prices.model.tickers import parse_ticker
 from canary.prices.model.venues import US
 from canary.prices.vendors.source import SourceError

@@ -5,7 +5,7 @@ import threading
 from typing import Any
 
 from canary.common.errors import CanaryError
-from canary.hedging.deciders.dialogue import MAX_RESULT_CHARS
+from canary.hedging.deciders.agent.dialogue import MAX_RESULT_CHARS
 
 MAX_CHARS_A_DAY = 400_000
 

@@ -11,11 +11,11 @@ from canary.common.errors import BadInput, CanaryError
 from canary.common.files.atomic import write_atomically
 from canary.hedging.jobs.agent.calls import CallLog
 from canary.hedging.jobs.runs import existing, only_model, set_status
-from canary.hedging.model.days import Reason, check_day
-from canary.hedging.model.result_file import run_id
-from canary.hedging.model.runs import Action, Pair, Run, Status
-from canary.hedging.model.step import Skipped
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.days import Reason, check_day
+from canary.hedging.model.runs.result_file import run_id
+from canary.hedging.model.runs.run import Action, Pair, Run, Status
+from canary.hedging.model.runs.step import Skipped
 from canary.hedging.scoring.audit import same_price
 from canary.hedging.store.runs_folder import LEFT_ALONE, FolderRuns
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from canary.common.store.base import Conflict, Store, retry_on_conflict
 from canary.common.store.sweep import sweep
 from canary.hedging.jobs.market import GRACE
-from canary.hedging.model.backtest import BacktestStatus
+from canary.hedging.model.backtests.backtest import BacktestStatus
 from canary.hedging.store.backtests import FOLDER, WINDOW_FOLDER, Backtests
 
 

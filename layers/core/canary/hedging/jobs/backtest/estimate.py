@@ -5,12 +5,12 @@ from math import fsum
 
 from canary.common.calendars.nyse import sessions_between
 from canary.common.errors import BadInput
-from canary.hedging.deciders.agent import AgentDecider
+from canary.hedging.deciders.agent.decider import AgentDecider
 from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.jobs.backtest.strategies import spelt_out
-from canary.hedging.model.backtest import BacktestRequest, ModelUsage
-from canary.hedging.model.experiments import Estimate, money
-from canary.hedging.model.windows import cut_windows
+from canary.hedging.model.backtests.backtest import BacktestRequest, ModelUsage
+from canary.hedging.model.backtests.experiments import Estimate, money
+from canary.hedging.model.backtests.windows import cut_windows
 
 # A rule of thumb, not a measurement: three rounds of reading, then the answer.
 _TURNS = 4

@@ -10,7 +10,7 @@ from datetime import timedelta
 from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.jobs.backtest.summary import summarise
 from canary.hedging.jobs.backtest.windows import WindowRunner
-from canary.hedging.model.backtest import BacktestStatus
+from canary.hedging.model.backtests.backtest import BacktestStatus
 from canary.hedging.store.backtests import Backtest
 
 _LEASE = timedelta(seconds=20)

@@ -10,7 +10,7 @@ from canary.hedging.jobs.backtest.plan import plan, resume
 from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.jobs.backtest.summary import summarise
 from canary.hedging.jobs.backtest.windows import WindowRunner, is_due
-from canary.hedging.model.backtest import (
+from canary.hedging.model.backtests.backtest import (
     BacktestRequest,
     BacktestStatus,
     ResumeRequest,

@@ -8,11 +8,16 @@ from datetime import date
 from canary.common.calendars.nyse import DAY, previous_session
 from canary.common.errors import BadInput
 from canary.common.store.base import retry_on_conflict
-from canary.hedging.deciders.formation import fitted_days, oldest_two, prices_begin, with_history
+from canary.hedging.deciders.rules.formation import (
+    fitted_days,
+    oldest_two,
+    prices_begin,
+    with_history,
+)
 from canary.hedging.jobs.backtest.estimate import estimate
 from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.jobs.backtest.strategies import spelt_out
-from canary.hedging.model.backtest import (
+from canary.hedging.model.backtests.backtest import (
     DEFAULT_FORMATION_DAYS,
     ID_PATTERN,
     MAX_DAYS_IN_ALL,
@@ -24,8 +29,8 @@ from canary.hedging.model.backtest import (
     StrategyChoice,
     Window,
 )
-from canary.hedging.model.view import MarketView
-from canary.hedging.model.windows import cut_windows, first_session
+from canary.hedging.model.backtests.windows import cut_windows, first_session
+from canary.hedging.model.market.view import MarketView
 from canary.hedging.store.backtests import Backtest
 from canary.hedging.store.market.views import open_market
 

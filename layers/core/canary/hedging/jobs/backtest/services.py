@@ -9,12 +9,12 @@ from functools import cached_property
 from canary.common.errors import StoreUnavailable
 from canary.common.store.base import Store
 from canary.hedging.deciders import Decider, Models, is_own, make_decider
-from canary.hedging.deciders.agent import AgentDecider
+from canary.hedging.deciders.agent.decider import AgentDecider
 from canary.hedging.deciders.factory import built_in
-from canary.hedging.model.backtest import StrategyChoice
+from canary.hedging.model.backtests.backtest import StrategyChoice
 from canary.hedging.model.conversation import ModelRefused, Reply, ToolSpec, Turn
-from canary.hedging.model.market import Pool
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.records import Pool
+from canary.hedging.model.market.view import MarketView
 from canary.hedging.store.backtests import Backtest, Backtests
 from canary.hedging.store.market.versions import read_manifest
 from canary.hedging.store.market.views import FileCache, StoredMarket

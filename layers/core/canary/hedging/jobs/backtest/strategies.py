@@ -11,8 +11,8 @@ from canary.common.checking import refuse_unknown
 from canary.common.errors import BadInput
 from canary.hedging.deciders import DECIDERS, is_own
 from canary.hedging.jobs.backtest.services import Services
-from canary.hedging.model.backtest import MAX_SETTINGS, BacktestRequest, StrategyChoice
-from canary.hedging.model.result_file import run_id
+from canary.hedging.model.backtests.backtest import MAX_SETTINGS, BacktestRequest, StrategyChoice
+from canary.hedging.model.runs.result_file import run_id
 
 _MAX_LABEL_CHARS = 78
 """Before any number that tells two labels, or two repeats, apart."""

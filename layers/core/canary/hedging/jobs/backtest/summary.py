@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from canary.common.store.base import Data, retry_on_conflict
-from canary.hedging.deciders.formation import short_formation
+from canary.hedging.deciders.rules.formation import short_formation
 from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.jobs.backtest.strategies import repeated_label
-from canary.hedging.model.backtest import (
+from canary.hedging.model.backtests.backtest import (
     MAX_STRATEGIES,
     BacktestStatus,
     StrategyChoice,
@@ -16,9 +16,9 @@ from canary.hedging.model.backtest import (
     WindowRow,
     WindowStatus,
 )
-from canary.hedging.model.report import SelectionReport
-from canary.hedging.model.view import MarketView
-from canary.hedging.model.windows import first_session, one_after_another, overlap
+from canary.hedging.model.backtests.windows import first_session, one_after_another, overlap
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.report import SelectionReport
 from canary.hedging.scoring.comparison import (
     Outcome,
     Outcomes,

@@ -11,9 +11,9 @@ from canary.common.store.base import Item, retry_on_conflict
 from canary.hedging.deciders import Decider, DecisionFailed, open_run, play, stretches, weekdays
 from canary.hedging.deciders.driver import priced_on
 from canary.hedging.jobs.backtest.services import Services
-from canary.hedging.model.backtest import Failure, WindowStatus
-from canary.hedging.model.runs import Pair, Run, Status, Strategy
-from canary.hedging.model.windows import one_after_another
+from canary.hedging.model.backtests.backtest import Failure, WindowStatus
+from canary.hedging.model.backtests.windows import one_after_another
+from canary.hedging.model.runs.run import Pair, Run, Status, Strategy
 from canary.hedging.scoring.luck import draws_of, luck_of
 from canary.hedging.scoring.performance import accounts_of, rank_of, scores_of
 from canary.hedging.store.backtests import Backtest, Slot, WindowState

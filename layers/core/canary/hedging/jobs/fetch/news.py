@@ -9,10 +9,10 @@ from canary.common.errors import NotFound
 from canary.hedging.data.eodhd_news import PAGE, story_pages
 from canary.hedging.jobs.fetch.run import Fetch
 from canary.hedging.jobs.market import keep_market
-from canary.hedging.model.digest import Story, digest
-from canary.hedging.model.market import MarketBatch, NewsItem
-from canary.hedging.model.spans import Days, joined, uncovered
-from canary.hedging.model.visibility import visible_from
+from canary.hedging.model.market.digest import Story, digest
+from canary.hedging.model.market.records import MarketBatch, NewsItem
+from canary.hedging.model.market.spans import Days, joined, uncovered
+from canary.hedging.model.market.visibility import visible_from
 from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.views import market_contents
 from canary.prices.vendors.eodhd import Eodhd

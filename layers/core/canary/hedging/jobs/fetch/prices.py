@@ -7,8 +7,8 @@ from canary.common.calendars.nyse import DAY, next_session, previous_session
 from canary.common.errors import Unreadable
 from canary.hedging.jobs.fetch.run import Fetch
 from canary.hedging.jobs.market import replace_prices
-from canary.hedging.model.market import DEFAULT_POOL, Bar, Holding
-from canary.hedging.model.result_file import is_price
+from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Holding
+from canary.hedging.model.runs.result_file import is_price
 from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.views import market_contents, open_market
 from canary.hedging.store.runs import StoredRuns

@@ -10,7 +10,7 @@ from canary.common.errors import Unreadable
 from canary.common.record import Record
 from canary.common.store.base import Store
 from canary.hedging.data.tables import listed
-from canary.hedging.model.market import Kind
+from canary.hedging.model.market.records import Kind
 from canary.hedging.store.market import fetch_log
 from canary.prices.vendors.source import SourceError
 

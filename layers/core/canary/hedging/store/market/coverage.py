@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import date
 
 from canary.common.store.base import Store
-from canary.hedging.model.market import Coverage, Gap, Kind, MarketContents
-from canary.hedging.model.spans import Days, missed_sessions, silences
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.records import Coverage, Gap, Kind, MarketContents
+from canary.hedging.model.market.spans import Days, missed_sessions, silences
+from canary.hedging.model.market.view import MarketView
 from canary.hedging.store.market.views import market_contents, open_market
 
 NEWS_GAP_DAYS = 4

@@ -3,7 +3,7 @@
 from datetime import date
 
 from canary.common.store.base import Data, Store, update
-from canary.hedging.model.market import Kind
+from canary.hedging.model.market.records import Kind
 
 _PARTITION = "pool"
 _STARTS = "starts"

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from canary.common.errors import Unreadable
 from canary.common.store.base import Data, Store
-from canary.hedging.model.market import (
+from canary.hedging.model.market.records import (
     Filing,
     FilingEntry,
     NewsEntry,

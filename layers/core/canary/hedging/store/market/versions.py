@@ -16,7 +16,7 @@ from canary.common.store.base import (
     version_of,
 )
 from canary.common.store.documents import get_document, put_document
-from canary.hedging.model.market import DEFAULT_POOL, Holding, Pool
+from canary.hedging.model.market.records import DEFAULT_POOL, Holding, Pool
 
 PREFIX = "market/"
 MANIFESTS = "market/versions"

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 
 from canary.common.store.base import Store
-from canary.hedging.model.market import (
+from canary.hedging.model.market.records import (
     FilingEntry,
     MarketContents,
     NewsEntry,
@@ -16,7 +16,7 @@ from canary.hedging.model.market import (
     Section,
     pool_in_force,
 )
-from canary.hedging.model.view import MarketView
+from canary.hedging.model.market.view import MarketView
 from canary.hedging.store.market import files
 from canary.hedging.store.market.versions import Manifest, current_version, read_manifest
 

@@ -1,0 +1,1 @@
+"""`canary edge`: its flags, and each view that they ask for."""

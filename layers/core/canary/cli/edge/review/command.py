@@ -1,0 +1,141 @@
+"""The flags of `canary edge`, and which view each one asks for."""
+
+import sys
+from datetime import date
+from typing import Annotated
+
+import typer
+
+from canary.app.period import Period, reader_of
+from canary.app.wiring.home import Home
+from canary.cli.common import JsonFlag, day_option, home_of
+from canary.cli.edge.flags import (
+    AccountFlag,
+    FromFlag,
+    SnapshotFlag,
+    ToFlag,
+    WindowFlag,
+    YearFlag,
+    asked,
+)
+from canary.cli.edge.review import all_tables as support
+from canary.cli.edge.review import details, history, summary
+from canary.cli.html_file import HtmlFile, write_html
+from canary.cli.output import print_json
+from canary.cli.page import Page
+from canary.cli.root import new_app
+from canary.edge.model.queries import ChangeFilter, EdgeQuery, SymbolsQuery
+from canary.edge.model.review import Review
+from canary.edge.queries.reader import EdgeReader
+from canary.edge.store.snapshots import Contents, built_contents
+
+app = new_app()
+
+
+@app.command()
+def edge(
+    context: typer.Context,
+    window: WindowFlag = "365d",
+    start: FromFlag = None,
+    end: ToFlag = None,
+    year: YearFlag = None,
+    horizon: Annotated[
+        int | None,
+        typer.Option(metavar="1|5|20", help="Sessions after each trade. [default: auto]"),
+    ] = None,
+    limit: Annotated[int, typer.Option(metavar="1-3", help="How many findings.")] = 3,
+    change: Annotated[
+        str | None, typer.Option(metavar="ID", help="The whole arithmetic of one decision.")
+    ] = None,
+    option: Annotated[
+        str | None, typer.Option(metavar="ID", help="The broker's facts on one option row.")
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="The full tables: symbols, groups and options.")
+    ] = False,
+    account: AccountFlag = None,
+    snapshot: SnapshotFlag = None,
+    snapshots: Annotated[bool, typer.Option("--snapshots", help="List earlier reviews.")] = False,
+    since: Annotated[
+        str | None, typer.Option(metavar="ID|DATE", help="What is new since then, or `previous`.")
+    ] = None,
+    as_of: Annotated[
+        date | None, day_option(help="Review the year that ended then. Nothing is stored.")
+    ] = None,
+    html: HtmlFile = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the review: the account's result and its sources, trading, decisions and options."""
+    if change and option:
+        raise typer.BadParameter("Give --change or --option, not both.")
+    if as_of and (snapshot or since):
+        raise typer.BadParameter(
+            "--as-of builds a new review, so it takes no --snapshot or --since."
+        )
+    period = asked(Period, start=start, end=end, year=year)
+    if any(period.days()) and (as_of or snapshot or snapshots or since or window != "365d"):
+        raise typer.BadParameter(
+            "--from, --to and --year build a new review, so they take no --window, --as-of, "
+            "--snapshot, --snapshots or --since."
+        )
+    if html and (change or option or snapshots):
+        raise typer.BadParameter(
+            "--html writes the whole review, so it takes no --change, --option or --snapshots."
+        )
+    query = asked(
+        EdgeQuery,
+        window=window,
+        horizon_sessions=horizon,
+        limit=limit,
+        change_id=change,
+        option_id=option,
+        account=account,
+        snapshot=snapshot,
+        since=since,
+    )
+    home = home_of(context)
+    reader = reader_of(home, query, period)
+    if snapshots:
+        listing = reader.snapshots(query)
+        return print_json(listing) if as_json else history.show_snapshots(Page(), listing)
+    if as_of:
+        reader = EdgeReader(home.store, _rebuilt(home, reader, account, as_of), home.clock)
+    review = reader.review(query)
+    if html:
+        from canary.app.page.review import review_page
+
+        write_html(html, review_page(reader, query))
+    if as_json:
+        return print_json(review)
+    if everything and review.as_of and not (change or option or since):
+        return _show_tables(reader, query, review)
+    return show(review, news=bool(since))
+
+
+def show(review: Review, *, news: bool = False) -> None:
+    page = Page()
+    if review.change:
+        details.show_change(page, review.change, review.base_currency)
+    elif review.option:
+        details.show_option(page, review.option, review.base_currency)
+    elif news and review.as_of:
+        history.show_since(page, review)
+    else:
+        summary.show_summary(page, review)
+
+
+def _show_tables(reader: EdgeReader, query: EdgeQuery, review: Review) -> None:
+    from canary.edge.queries.account import movements_of
+
+    scope = {"account": query.account, "window": query.window, "snapshot": review.snapshot_id}
+    symbols = reader.symbols(SymbolsQuery(**scope).model_copy(update={"limit": sys.maxsize}))
+    published = reader.locate(ChangeFilter(**scope), ["movements"]).published
+    movements = movements_of(published, ChangeFilter(**scope)) if published else []
+    support.show_support(Page(), review, symbols.symbols, movements)
+
+
+def _rebuilt(home: Home, reader: EdgeReader, name: str | None, as_of: date) -> Contents | None:
+    from canary.edge.jobs.publish import build_as_of
+
+    account = reader.locator.locate(name).account
+    return built_contents(build_as_of(home.store, account.key, as_of)) if account else None

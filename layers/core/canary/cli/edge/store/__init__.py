@@ -1,0 +1,1 @@
+"""The commands that fill, list, rebuild and verify the store."""

@@ -1,0 +1,89 @@
+"""`canary import`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from canary.app.wiring.home import Home
+from canary.cli.common import Encoding, JsonFlag, home_of
+from canary.cli.edge.flags import DateFormatFlag
+from canary.cli.output import note, print_json, say, warn
+from canary.cli.page import Page
+from canary.cli.root import new_app
+from canary.edge.jobs.imports.files import import_files
+from canary.edge.jobs.imports.statements import Imported
+from canary.edge.model.queries import EdgeQuery
+from canary.edge.model.terms import counted
+from canary.edge.queries.reader import EdgeReader
+
+app = new_app()
+
+
+@app.command()
+def import_statements(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE", help="Statements, or folders.")],
+    date_format: DateFormatFlag = None,
+    encoding: Encoding = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Keep Activity Statements (.csv) or Flex statements (.xml), and rebuild the review.
+
+    They may be zipped or in a folder, may overlap, and may come in any order. A refused file
+    stores nothing, and does not stop the others.
+    """
+    home = home_of(context)
+    imported = import_files(
+        home.store, paths, now=home.clock(), date_format=date_format, encoding=encoding
+    )
+    refusals = [refusal.message for refusal in imported.refusals]
+    for warning in imported.warnings:
+        warn(warning)
+    for refusal in refusals:
+        note(f"Error: {refusal}")
+    if as_json:
+        periods = [
+            period._asdict() | {"first": str(period.first), "last": str(period.last)}
+            for period in imported.periods
+        ]
+        print_json(
+            {
+                "new": imported.new,
+                "statements": periods,
+                "warnings": imported.warnings,
+                "refused": refusals,
+            }
+        )
+    elif imported.periods:
+        _report(home, imported)
+    raise typer.Exit(1 if refusals else 0)
+
+
+def _report(home: Home, imported: Imported) -> None:
+    page = Page()
+    for key in dict.fromkeys(period.account for period in imported.periods):
+        own = [period for period in imported.periods if period.account == key]
+        first, last = min(each.first for each in own), max(each.last for each in own)
+        trades = counted(sum(each.executions for each in own), "execution")
+        files = counted(len(own), "file")
+        page.paragraph(f"{own[0].masked}: {first} to {last}, {trades} in {files}.")
+    if not imported.new:
+        page.paragraph("All of it was held already, so nothing changed.")
+    reader = EdgeReader(home.store)
+    if len(imported.first_accounts) == 1 and sys.stdout.isatty():
+        from canary.cli.edge.review.command import show
+
+        say("")
+        return show(reader.review(EdgeQuery(account=imported.first_accounts[0])))
+    found = reader.locator.locate(None)
+    page.section("Next")
+    if found.reason == "account_required":
+        page.line("Each account has a review of its own:")
+        for choice in found.choices:
+            page.line(f"{choice.masked}: `canary edge --account {choice.key}`")
+    else:
+        page.line("`canary edge` shows the review.")
+        page.line(found.next_step or "")
+    return None

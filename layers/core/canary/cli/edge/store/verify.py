@@ -1,0 +1,51 @@
+"""`canary verify`."""
+
+import typer
+
+from canary.cli.common import JsonFlag, home_of
+from canary.cli.edge.flags import AccountFlag
+from canary.cli.output import print_json, say
+from canary.cli.root import new_app
+from canary.common.errors import BadInput
+from canary.edge.jobs.upkeep.originals import Rereader
+from canary.edge.jobs.upkeep.verify import verify as verify_account
+from canary.edge.model.history import Verification
+from canary.edge.model.terms import counted
+from canary.edge.queries.locate import choices_of
+from canary.edge.store.accounts import read_catalog
+
+app = new_app()
+
+
+@app.command()
+def verify(context: typer.Context, account: AccountFlag = None, as_json: JsonFlag = False) -> None:
+    """Rebuild the current review from the kept statements, and compare. Stores nothing.
+
+    Exits 1 when they differ.
+    """
+    store = home_of(context).store
+    accounts = [a for a in read_catalog(store).accounts if account in (None, a.key, a.masked)]
+    if not accounts:
+        whose = f" of the account {account}" if account else ""
+        raise BadInput(f"No statement{whose} is held, so there is nothing to verify.")
+    rereader = Rereader(store)
+    results = [verify_account(store, each, rereader) for each in accounts]
+    identical = all(result.identical for result in results)
+    if as_json:
+        entries = [result.model_dump(mode="json") for result in results]
+        print_json({"identical": identical, "accounts": entries})
+    else:
+        for choice, result in zip(choices_of(accounts), results, strict=True):
+            _show(choice.label or choice.masked, result)
+    raise typer.Exit(0 if identical else 1)
+
+
+def _show(account: str, result: Verification) -> None:
+    verdict = "identical" if result.identical else "different"
+    say(f"{account}: rebuilt from {counted(result.originals, 'original')}, and {verdict}.")
+    say(f"  published {result.fingerprint}")
+    say(f"  rebuilt   {result.rebuilt_fingerprint}")
+    for difference in result.differences:
+        say(f"  {difference}")
+    if not result.identical:
+        say("  `canary rebuild --from-originals` publishes the rebuilt review.")

@@ -1,0 +1,68 @@
+"""What one statement file lacks. Nothing is stored."""
+
+from dataclasses import replace
+from typing import BinaryIO
+
+from canary.common.files.text import encoding_note
+from canary.edge.jobs.imports.uploads import read_uploads
+from canary.edge.model.evidence import Evidence
+from canary.edge.model.reporting import FileCheck, StatementCheck
+from canary.edge.review.flows import missing_flows
+from canary.edge.review.ledger import Ledger, Span
+from canary.edge.review.periods import missing_requirements
+from canary.edge.review.unlocks import still_needed
+from canary.edge.statements.activity.guide import FLEX_ADDS, WHOLE
+from canary.edge.statements.flex import guide
+from canary.edge.statements.flex.manifest import SECTIONS, VERSION
+from canary.edge.store.accounts import masked
+
+
+def check_file(
+    name: str, stream: BinaryIO, date_format: str | None = None, encoding: str | None = None
+) -> FileCheck:
+    uploads = read_uploads(name, stream, date_format, encoding)
+    statements = [
+        _check(number, evidence)
+        for upload in uploads
+        for number, evidence in upload.reading.accounts.items()
+    ]
+    keys = list(dict.fromkeys(key for each in statements for key in each.missing_requirements))
+    return FileCheck(
+        complete=not keys and not any(each.discrepancies for each in statements),
+        manifest_version=VERSION,
+        missing_requirements=keys,
+        missing=list(map(guide.requirement, keys)),
+        statements=statements,
+        action=" ".join(dict.fromkeys(filter(None, map(_action, statements)))) or None,
+        warnings=[note for u in uploads for note in encoding_note(u.name, u.reading.encoding)],
+    )
+
+
+def _action(check: StatementCheck) -> str | None:
+    if check.source == "activity_csv":
+        return WHOLE if check.missing or check.discrepancies else FLEX_ADDS
+    return guide.TICK if check.missing else None
+
+
+def _check(number: str, evidence: Evidence) -> StatementCheck:
+    statements = evidence.statements
+    first, last = min(each.first for each in statements), max(each.last for each in statements)
+    span, without_trades = Span("period", first, last), Ledger(replace(evidence, trades=()))
+    keys = still_needed(missing_requirements(statements, span), evidence.trades)
+    keys += missing_flows(without_trades, span)
+    present = {section for each in statements for section in each.present}
+    observed = {section for each in statements for section in each.observed}
+    optional = [each.key for each in SECTIONS if not each.required and each.key not in present]
+    is_flex = statements[0].source == "flex"
+    return StatementCheck(
+        account=masked(number),
+        first=first,
+        last=last,
+        present_sections=sorted(present),
+        unproved_sections=sorted(present - observed) if is_flex else [],
+        missing_requirements=keys,
+        missing=list(map(guide.requirement, keys)),
+        optional_missing=list(map(guide.requirement, optional)) if is_flex else [],
+        source=statements[0].source,
+        discrepancies=[text for each in statements for text in each.discrepancies],
+    )

@@ -1,0 +1,1 @@
+"""Keeping a store sound: reading originals again, verifying, archiving and cleaning up."""

@@ -1,0 +1,93 @@
+"""Making evidence again from the kept files, without trusting anything derived from them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from canary.common.errors import BadInput, Unreadable
+from canary.common.store.base import Store, retry_on_conflict
+from canary.common.store.originals import Original, all_originals
+from canary.edge.jobs.imports.uploads import kept_document
+from canary.edge.model.evidence import ROW_TYPES, Evidence
+from canary.edge.review.merge import fold
+from canary.edge.statements.files import READING, read_file
+from canary.edge.store.accounts import Account, AccountKeys, read_catalog
+from canary.edge.store.evidence import Loaded, get_evidence, put_evidence
+
+_UNFOLDED_ROWS = 200_000
+
+
+class Rereader:
+    """Parses a file once, however many accounts it holds."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._keys = AccountKeys(store)
+        self._waiting: dict[tuple[str, int, str], Evidence] = {}
+
+    def evidence(self, account: Account, originals: Sequence[Original]) -> Evidence:
+        # Folding after each file takes quadratic time, and only at the end too much memory.
+        parts: list[Evidence] = []
+        room = _UNFOLDED_ROWS
+        for original in (each for each in originals if account.key in each.accounts):
+            parts.append(self._part(account, original))
+            room -= _size(parts[-1])
+            if room < 0 and parts[1:]:
+                parts = [fold(parts)]
+                room = max(_UNFOLDED_ROWS, 2 * _size(parts[0]))
+        return parts[0] if len(parts) == 1 else fold(parts)
+
+    def _part(self, account: Account, original: Original) -> Evidence:
+        file = original.digest, original.version
+        if (*file, account.key) not in self._waiting:
+            chunks = kept_document(self._store, original).chunks
+            name = f"The statement kept as {original.object_key}"
+            try:
+                reading = read_file(name, chunks, original.date_format, original.encoding)
+            except BadInput as error:
+                raise Unreadable(error.message) from None
+            for number, part in reading.accounts.items():
+                self._waiting[*file, self._keys.key(number)] = part
+        return self._waiting.pop((*file, account.key), Evidence())
+
+
+def evidence_from_originals(
+    store: Store, account: Account, originals: Sequence[Original]
+) -> Evidence:
+    return Rereader(store).evidence(account, originals)
+
+
+def current_evidence(store: Store, account: Account) -> Evidence:
+    """As today's readers give it, even before a job has stored that."""
+    if account.reading < READING:
+        with suppress(Unreadable):
+            return evidence_from_originals(store, account, all_originals(store))
+    return get_evidence(store, account.evidence)
+
+
+def reread_outdated(store: Store, loaded: Loaded | None = None) -> list[str]:
+    """After an upgrade, takes from the originals what older readers passed over.
+
+    An account with an unreadable original keeps its evidence, and gets a warning.
+    """
+    outdated = [each for each in read_catalog(store).accounts if each.reading < READING]
+    if not outdated:
+        return []
+    rereader, warnings = Rereader(store), []
+    for account in outdated:
+        try:
+            retry_on_conflict(partial(reread, store, rereader, account.key, loaded))
+        except Unreadable as error:
+            warnings.append(f"{account.masked} lacks what this version reads. {error.message}")
+    return warnings
+
+
+def reread(store: Store, rereader: Rereader, key: str, loaded: Loaded | None = None) -> None:
+    account = read_catalog(store).known[key]
+    evidence = rereader.evidence(account, all_originals(store))
+    tables = put_evidence(store, evidence, {} if loaded is None else loaded)
+    store.commit(account.put(evidence=tables, revision=account.revision + 1, reading=READING))
+
+
+def _size(evidence: Evidence) -> int:
+    return sum(len(getattr(evidence, section)) for section in ROW_TYPES)

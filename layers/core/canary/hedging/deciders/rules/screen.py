@@ -1,0 +1,180 @@
+"""Every pair of a large pool at once, to find the few that are worth testing one by one.
+
+A pair's statistics follow from sums of products of its legs, so each day costs a few operations
+on arrays that have one place for each pair. The arrays are Arrow's: numpy is faster, but pyarrow
+imports it wherever it is installed, which would slow the start of every other command.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from math import sqrt
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from canary.hedging.deciders.rules.engle_granger import COLLINEAR
+
+Columns = Sequence[Sequence[float]]
+"""One series for each symbol, all on the same days."""
+
+
+class Shortlist(NamedTuple):
+    pairs: list[tuple[int, int]]
+    """The best, as places in the columns."""
+    others_tested: int
+    others_passing: int = 0
+
+
+def closest(paths: Columns, size: int, identical: float) -> Shortlist:
+    """By the sum of squared gaps. Paths no further apart than `identical` are no pair."""
+    first, second = _pairs(len(paths))
+    distance = pa.repeat(0.0, len(first))
+    for day in _days(paths):
+        gap = pc.subtract(_take(day, first), _take(day, second))
+        distance = pc.add(distance, pc.multiply(gap, gap))
+    table = pa.table({"left": first, "right": second, "distance": distance})
+    table = table.filter(pc.greater(distance, identical))
+    best = _best(table, size, "distance")
+    return Shortlist(_places(best), len(table) - len(best))
+
+
+def most_cointegrated(
+    centred: Columns, size: int, *, lags: int, critical: float, max_half_life: float
+) -> Shortlist:
+    """Ordered pairs: those that pass first, then those with a positive slope, by statistic."""
+    table = engle_granger_of_all(centred, lags)
+    backward = pc.less_equal(table["slope"], 0.0)
+    slow = pc.greater(table["persistence"], 0.5 ** (1 / max_half_life))
+    fails = pc.or_(pc.or_(backward, slow), pc.greater_equal(table["statistic"], critical))
+    table = table.append_column("backward", backward).append_column("fails", fails)
+    best = _best(table, size, "fails", "backward", "statistic")
+    others = len(table) - len(best)
+    failing = pc.sum(fails, min_count=0).as_py() - pc.sum(best["fails"], min_count=0).as_py()
+    return Shortlist(_places(best), others, others - failing)
+
+
+def engle_granger_of_all(centred: Columns, lags: int) -> pa.Table:
+    """`left`, `right`, `slope`, `statistic` and `persistence` of each pair that can be tested."""
+    sums = _sums(centred, lags + 1)
+    first, second = _pairs(len(centred))
+    return pa.concat_tables([_tested(sums, first, second), _tested(sums, second, first)])
+
+
+class _Sums(NamedTuple):
+    """By lag, from 0: the sum over all days of one value times another that many days earlier."""
+
+    own: list[pa.Array]
+    """Of each symbol with itself."""
+    cross: list[pa.Array]
+    """Of each pair's legs, both ways round."""
+    days: list[pa.Array]
+
+
+def _sums(centred: Columns, reach: int) -> _Sums:
+    first, second = _pairs(len(centred))
+    days = list(_days(centred))
+    own = _lagged_products(days, reach)
+    # One product for each pair is enough: that of its legs' sum, less each leg's own.
+    joint = _lagged_products((pc.add(_take(day, first), _take(day, second)) for day in days), reach)
+    cross = [
+        both - alone.take(first) - alone.take(second)
+        for both, alone in zip(joint, own, strict=True)
+    ]
+    return _Sums(own, cross, days)
+
+
+def _lagged_products(days: Iterable[pa.Array], reach: int) -> list[pa.Array]:
+    totals: list[pa.Array] = []
+    recent: deque[pa.Array] = deque(maxlen=reach + 1)
+    for day in days:
+        recent.appendleft(day)
+        for lag, earlier in enumerate(recent):
+            if lag < len(totals):
+                totals[lag] = pc.add(totals[lag], pc.multiply(day, earlier))
+            else:
+                totals.append(pc.multiply(day, earlier))
+    return totals
+
+
+def _tested(sums: _Sums, y: pa.Array, x: pa.Array) -> pa.Table:
+    count, reach = len(sums.days), len(sums.own) - 1
+    slope = pc.divide(sums.cross[0], sums.own[0].take(x) * 2.0)
+    lagged = [
+        own.take(y) - slope * (cross - slope * own.take(x))
+        for own, cross in zip(sums.own, sums.cross, strict=True)
+    ]
+    head = [day.take(y) - slope * day.take(x) for day in sums.days[:reach]]
+    tail = [day.take(y) - slope * day.take(x) for day in sums.days[-reach:]]
+    statistic = _dickey_fuller(lagged, head, tail, count)
+    # The AR(1) fit leaves out the last day, and the whole spread adds up to zero.
+    mean = tail[-1] * (-1 / (count - 1))
+    variation = lagged[0] - tail[-1] * tail[-1] + mean * tail[-1]
+    persistence = pc.abs(pc.divide(lagged[1] + mean * head[0], variation))
+    table = pa.table(
+        {"left": y, "right": x, "slope": slope, "statistic": statistic, "persistence": persistence}
+    )
+    inexact = pc.greater(lagged[0], sums.own[0].take(y) * COLLINEAR)
+    return table.filter(pc.and_(inexact, pc.is_finite(statistic)))
+
+
+def _dickey_fuller(
+    lagged: list[pa.Array], head: list[pa.Array], tail: list[pa.Array], count: int
+) -> pa.Array:
+    """From the spread's sums of products by lag, and its first and last few values."""
+    reach = len(head)
+
+    @cache
+    def levels(a: int, b: int) -> pa.Array:
+        """The product of two stretches of the spread, which begin on its days `a` and `b`."""
+        if a > b:
+            return levels(b, a)
+        total, lag = lagged[b - a], b - a
+        for at in range(a):
+            total -= head[at] * head[at + lag]
+        for at in range(a, reach - lag):
+            total -= tail[at] * tail[at + lag]
+        return total
+
+    def product(one: tuple[int, ...], other: tuple[int, ...]) -> pa.Array:
+        """A column is one stretch, or one less another."""
+        if len(one) > 1:
+            return product(one[:1], other) - product(one[1:], other)
+        return product(other, one) if len(other) > 1 else levels(*one, *other)
+
+    *earlier, change = ((day + 1, day) for day in range(reach))
+    columns = [*earlier, (reach - 1,), change]
+    rows = [[product(one, other) for other in columns[at:]] for at, one in enumerate(columns)]
+    while len(rows) > 2:  # What an earlier change explains is taken out of the other columns.
+        (pivot, *shared), *rows = rows
+        for at, row in enumerate(rows):
+            share = pc.divide(shared[at], pivot)
+            row[:] = [value - share * part for value, part in zip(row, shared[at:], strict=True)]
+    (level, both), (whole,) = rows
+    return pc.divide(both, pc.sqrt(level * whole - both * both)) * sqrt(count - 2 * reach)
+
+
+def _pairs(count: int) -> tuple[pa.Array, pa.Array]:
+    """The places of the first and the second leg of every pair."""
+    places = pa.array(range(count), pa.int32())
+    first = [pa.repeat(places[at], count - 1 - at) for at in range(count)]
+    return pa.concat_arrays(first), pa.concat_arrays([places[at + 1 :] for at in range(count)])
+
+
+def _take(values: pa.Array, places: pa.Array) -> pa.Array:
+    """Checking places that `_pairs` made would double the time."""
+    return pc.take(values, places, boundscheck=False)
+
+
+def _days(columns: Columns) -> Iterator[pa.Array]:
+    return (pa.array(day, pa.float64()) for day in zip(*columns, strict=True))
+
+
+def _best(table: pa.Table, size: int, *lowest: str) -> pa.Table:
+    keys = [(name, "ascending") for name in (*lowest, "left", "right")]
+    return table.take(pc.select_k_unstable(table, size, keys)) if len(table) > size else table
+
+
+def _places(table: pa.Table) -> list[tuple[int, int]]:
+    return sorted(zip(table["left"].to_pylist(), table["right"].to_pylist(), strict=True))

@@ -1,0 +1,1 @@
+"""A backtest: its request, windows and report."""

@@ -1,0 +1,334 @@
+"""A backtest: what is asked for, its windows, and its report."""
+
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from canary.common.record import Record
+from canary.hedging.model.backtests.experiments import Estimate, Repeats, Sweep
+from canary.hedging.model.market.records import iso_day, ticker
+from canary.hedging.model.runs.report import (
+    Costs,
+    Curves,
+    Luck,
+    Performance,
+    Rank,
+    RunReport,
+    Split,
+    TranscriptEntry,
+    Views,
+)
+
+DEFAULT_STRATEGY = "cointegration"
+DEFAULT_FORMATION_DAYS = 365
+MIN_FORMATION_DAYS = 45
+MAX_FORMATION_DAYS = 3660
+MAX_STRATEGIES = 12
+MAX_SETTINGS = 200
+"""What a grid and repeats may make of the strategies."""
+MAX_CONCURRENCY = 40
+"""The most that an inline Map runs at once."""
+MAX_WINDOWS = 10_000
+"""Counted over all strategies."""
+MAX_DAYS = 14_610
+"""Forty years."""
+MAX_DAYS_IN_ALL = 5_000_000
+"""The days of every window of every strategy, added up."""
+MAX_DAYS_IN_EXPERIMENT = 1_500_000
+"""Fewer, because an experiment's report holds all its runs in memory at once."""
+ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}"
+
+
+def _day(value: object) -> date:
+    day = value if type(value) is date else iso_day(value)
+    if day is None or not 1950 <= day.year <= 2200:
+        raise ValueError("should be a date of the form YYYY-MM-DD, from 1950 to 2200")
+    return day
+
+
+Day = Annotated[date, BeforeValidator(_day)]
+Days = Annotated[int, Field(ge=1, le=MAX_DAYS, strict=True)]
+Limit = Annotated[int, Field(ge=1, strict=True)]
+Cost = Annotated[float, Field(gt=0, strict=True)]
+Concurrency = Annotated[int, Field(ge=1, le=MAX_CONCURRENCY, strict=True)]
+Values = Annotated[list[Any], Field(min_length=1, max_length=MAX_SETTINGS)]
+
+
+class _Input(Record):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class StrategyChoice(_Input):
+    name: str = Field(min_length=1, max_length=200)
+    parameters: dict[str, Any] = {}
+    label: str | None = Field(default=None, pattern=r"^[a-z0-9][a-z0-9_=,.+-]{0,89}$")
+    """Its name in tables, routes and file names."""
+    setting: dict[str, Any] | None = None
+    """Filled in by the plan: the grid's values among its parameters."""
+    repeat: int | None = None
+    """Filled in by the plan: which of a model's runs this is, from 1."""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def is_trial(self) -> bool:
+        """Whether a grid or repeats made it."""
+        return bool(self.setting or self.repeat)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone(cls, given: object) -> object:
+        return {"name": given} if isinstance(given, str) else given
+
+
+class BacktestRequest(_Input):
+    """The command's flags, and the state machine's input."""
+
+    start: Day
+    end: Day
+    strategies: list[StrategyChoice] = Field(
+        default_factory=lambda: [StrategyChoice(name=DEFAULT_STRATEGY)],
+        min_length=1,
+        max_length=MAX_STRATEGIES + MAX_SETTINGS,
+    )
+    window_days: Days | None = None
+    step_days: Days | None = None
+    formation_days: int = Field(
+        default=DEFAULT_FORMATION_DAYS, ge=MIN_FORMATION_DAYS, le=MAX_FORMATION_DAYS, strict=True
+    )
+    symbols: list[str] | None = Field(default=None, min_length=2, max_length=500)
+    costs: Costs = Field(default_factory=Costs)
+    max_model_turns: Limit = 2_000
+    max_model_tokens: Limit = 10_000_000
+    max_cost: Cost | None = None
+    pair: list[str] | None = None
+    """Left, then right. No decider selects."""
+    grid: dict[str, Values] = Field(default={}, max_length=8)
+    """Each strategy runs with every combination of the values of those parameters that it has."""
+    repeats: int = Field(default=1, ge=1, le=MAX_SETTINGS, strict=True)
+    cutoff: Day | None = None
+    concurrency: Concurrency = 4
+
+    @field_validator("pair", mode="before")
+    @classmethod
+    def _with_a_comma(cls, given: object) -> object:
+        return given.split(",") if isinstance(given, str) else given
+
+    @field_validator("pair")
+    @classmethod
+    def _two_tickers(cls, legs: list[str] | None) -> list[str] | None:
+        tickers = [symbol for leg in legs or () if (symbol := ticker(leg))]
+        if legs is not None and not len(legs) == len(set(tickers)) == 2:
+            raise ValueError("should be two different tickers, as in AAPL,MSFT")
+        return tickers or None
+
+    @field_validator("strategies", mode="before")
+    @classmethod
+    def _one_alone(cls, given: object) -> object:
+        return [given] if isinstance(given, str | dict) else given
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.start > self.end:
+            raise ValueError(f"start {self.start} is after end {self.end}")
+        if (self.end - self.start).days >= MAX_DAYS:
+            raise ValueError(f"the range from {self.start} to {self.end} is over 40 years")
+        if self.step_days and not self.window_days:
+            raise ValueError("step_days needs window_days")
+        if sum(not choice.is_trial for choice in self.strategies) > MAX_STRATEGIES:
+            raise ValueError(f"strategies should have at most {MAX_STRATEGIES} items; try a grid")
+        return self
+
+    def limits(self, used: "ModelUsage") -> dict[str, tuple[float, float]]:
+        """By flag, each limit that is set: how much of it is used, and the limit."""
+        limits = {
+            "--max-model-turns": (used.turns, self.max_model_turns),
+            "--max-model-tokens": (used.input_tokens + used.output_tokens, self.max_model_tokens),
+            "--max-cost": (used.cost or 0, self.max_cost),
+        }
+        return {flag: (spent, limit) for flag, (spent, limit) in limits.items() if limit}
+
+
+class ResumeRequest(_Input):
+    """Only the limits can change, because a spent one is a reason to resume."""
+
+    resume: str
+    max_model_turns: Limit | None = None
+    max_model_tokens: Limit | None = None
+    max_cost: Cost | None = None
+    concurrency: Concurrency | None = None
+
+
+class Window(Record):
+    start: date
+    end: date
+    short: bool = False
+    """The range ended before this window did."""
+
+
+class WindowStatus(StrEnum):
+    UNFINISHED = "unfinished"
+    COMPLETED = "completed"
+    FAILED = "failed"
+
+
+class BacktestStatus(StrEnum):
+    RUNNING = "running"
+    """Or stopped before it could write a report."""
+    COMPLETED = "completed"
+    INCOMPLETE = "incomplete"
+
+
+class Failure(Record):
+    date: date | None
+    code: str
+    message: str
+
+
+class WindowRow(Window):
+    strategy: str
+    status: WindowStatus
+    left: str | None = None
+    right: str | None = None
+    passed: bool | None = None
+    """Whether the pair passed the decider's test."""
+    days_recorded: int = 0
+    days_skipped: int = 0
+    """Days left unrecorded for want of a price."""
+    scores: Views[Performance] | None = None
+    rank: Rank | None = None
+    failure: Failure | None = None
+    luck: Luck | None = None
+
+
+class WindowPage(Record):
+    """Ordered by strategy, then by start."""
+
+    rows: list[WindowRow]
+    total: int
+    offset: int
+    next_offset: int | None
+
+
+class WindowDetail(Record):
+    window: WindowRow
+    run: RunReport | None
+    """None until a pair is selected."""
+    failed_transcript: list[TranscriptEntry] | None = None
+
+
+class Across(Record):
+    """The completed windows taken one by one. Figures are means unless named otherwise."""
+
+    return_pct: float
+    median_return_pct: float
+    worst_return_pct: float
+    best_return_pct: float
+    positive_pct: float
+    sharpe: float | None
+    sharpe_error: float | None
+    """Of one window's Sharpe ratio, not of their mean: windows may share days."""
+    max_drawdown_pct: float
+    worst_drawdown_pct: float
+    trades: float
+    turnover: float
+    time_in_market_pct: float | None
+    beta: float | None
+    fewest_returns: int | None = None
+    """In any window that has a Sharpe ratio."""
+
+
+class StrategyReport(Record):
+    label: str
+    name: str
+    parameters: dict[str, Any]
+    completed: int
+    failed: int
+    unfinished: int
+    fallbacks: int
+    """Completed windows in which no pair passed the test."""
+    beat_held: int
+    """Completed windows that returned more than their pair held, after costs."""
+    rank_percentile: float | None
+    """The mean of the windows'."""
+    across: Views[Across] | None
+    overall: Views[Performance] | None
+    """The windows chained into one account. None where they overlap."""
+    curves: Curves | None
+    luck: Luck | None = None
+    """Over the completed windows, less any that overlap an earlier one."""
+    split: Split | None = None
+    """Those windows, at the request's `cutoff`."""
+    setting: dict[str, Any] | None = None
+    repeat: int | None = None
+
+
+class ModelUsage(Record):
+    turns: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """At the prices given. None without them."""
+
+
+class Progress(Record):
+    """Counted in runs: windows times strategies."""
+
+    completed: int
+    failed: int
+    total: int
+    stopped: bool
+    """Whether the process or the execution that ran it has ended without a report."""
+
+
+class Cause(Record):
+    """The windows that failed in one way, and the first of them."""
+
+    code: str
+    message: str
+    windows: int
+    strategy: str
+    start: date
+
+
+class BacktestEntry(Record):
+    id: str
+    status: BacktestStatus
+    created_at: datetime
+    start: date
+    end: date
+    strategies: list[str]
+    window_count: int
+    """For each strategy."""
+    progress: Progress | None = None
+    """While the status is `running`."""
+
+
+class BacktestList(Record):
+    """Newest first."""
+
+    backtests: list[BacktestEntry]
+    total: int
+    next_offset: int | None
+
+
+class BacktestReport(BacktestEntry):
+    request: BacktestRequest
+    pool: list[str]
+    market_version: str
+    overlapping: bool
+    results: list[StrategyReport]
+    """Empty until the backtest has run to its end once."""
+    usage: ModelUsage | None
+    warnings: list[str]
+    windows: WindowPage
+    sweep: Sweep | None = None
+    repeats: list[Repeats] = []
+    estimate: Estimate | None = None
+    failures: list[Cause] = []
+    resume_command: str | None = None
+    """With any spent limit raised. None if nothing is left that a resume could do."""

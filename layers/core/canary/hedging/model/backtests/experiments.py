@@ -1,0 +1,92 @@
+"""What a sweep of settings and a model's repeated runs add to a backtest's report."""
+
+from datetime import date
+from typing import Any
+
+from canary.common.record import Record
+from canary.hedging.model.runs.report import Curves, Luck, Performance, Views
+
+
+class Best(Record):
+    """The setting with the highest Sharpe ratio after costs, in hindsight."""
+
+    label: str
+    setting: dict[str, Any]
+    sharpe: float
+    returns: int
+    sharpe_by_chance: float
+    """What the best of that many settings without skill is expected to show."""
+    deflated_sharpe: float
+    """Bailey and López de Prado's probability that it beats that. From 0.95 it is significant."""
+
+
+class Choice(Record):
+    """One window of a walk forward."""
+
+    start: date
+    end: date
+    label: str
+    earlier_sharpe: float
+    """After costs, over the windows before this one."""
+    return_pct: float
+    """After costs, in this window."""
+
+
+class WalkForward(Record):
+    """Each window traded with the setting that had done best in the windows before it."""
+
+    choices: list[Choice]
+    overall: Views[Performance]
+    luck: Luck | None
+    curves: Curves
+
+
+class Sweep(Record):
+    settings: int
+    windows: int
+    """Those that every setting completed, less any that overlap an earlier one."""
+    best: Best | None
+    walk_forward: WalkForward | None
+    withheld: list[str]
+    """Why either is None."""
+
+
+class Interval(Record):
+    """A mean, with its 95% confidence interval by Student's t."""
+
+    mean: float
+    low: float
+    high: float
+
+
+class Repeats(Record):
+    """One model's runs of the same windows. They show its variation, not the market's."""
+
+    label: str
+    runs: list[str]
+    windows: int
+    """Those that every run completed, less any that overlap an earlier one."""
+    return_pct: Interval
+    realistic_return_pct: Interval
+    sharpe: Interval | None
+    """After costs. None unless every run has one, from enough returns."""
+    same_pair_pct: float
+    """How often two runs chose the same two symbols for a window."""
+    same_position_pct: float
+    """How often two runs ended a trading day long and short the same symbols, or both flat."""
+
+
+class Estimate(Record):
+    """What the agents will take, by a rule of thumb."""
+
+    conversations: int
+    turns: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    """None without prices."""
+
+
+def money(cost: float) -> str:
+    """In whatever currency the prices were given. A small cost is not rounded to nothing."""
+    return f"{cost:,.2f}" if cost >= 1 else f"{cost:.4f}"

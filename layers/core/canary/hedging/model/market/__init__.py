@@ -1,0 +1,1 @@
+"""Prices, news and filings, and the view of them as of a day."""

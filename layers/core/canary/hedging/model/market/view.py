@@ -1,0 +1,195 @@
+"""The market as it was known on a day. Tools and deciders see data through nothing else."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from datetime import date
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
+
+from canary.common.errors import BadInput
+from canary.hedging.model.market.records import (
+    DEFAULT_POOL,
+    FilingEntry,
+    MarketData,
+    NewsEntry,
+    NewsItem,
+    Pool,
+    PriceSeries,
+    Section,
+)
+from canary.hedging.model.runs.run import Pair
+
+_MAX_ALIGNMENTS = 512
+_DATE = itemgetter(0)
+
+_Entry = TypeVar("_Entry", NewsEntry, FilingEntry)
+
+
+class History(NamedTuple):
+    """Prices on the dates that several symbols share, oldest first."""
+
+    dates: tuple[date, ...]
+    columns: tuple[tuple[float, ...], ...]
+    """One for each symbol, in the order asked for."""
+
+
+class _Alignments:
+    """Whole histories, aligned once and shared by all the views cut from one."""
+
+    def __init__(self, data: MarketData) -> None:
+        self.data = data
+        self._histories: dict[tuple[str, ...], History] = {}
+        self._pairs: dict[Pair, dict[date, tuple[float, float]]] = {}
+
+    def history(self, symbols: tuple[str, ...]) -> History:
+        history = self._histories.get(symbols)
+        if history is None:
+            if len(self._histories) >= _MAX_ALIGNMENTS:
+                self._histories, self._pairs = {}, {}
+            history = self._histories[symbols] = _align([self.data.prices(s) for s in symbols])
+        return history
+
+    def by_date(self, pair: Pair) -> dict[date, tuple[float, float]]:
+        prices = self._pairs.get(pair)
+        if prices is None:
+            dates, (left, right) = self.history(pair)
+            prices = dict(zip(dates, zip(left, right, strict=True), strict=True))
+            self._pairs[pair] = prices
+        return prices
+
+
+class MarketView:
+    """Every answer stops at `as_of`, and a view can be narrowed but never widened.
+
+    Any loaded symbol can be read, such as SPY. Keeping to the pool is the tools' rule.
+    """
+
+    __slots__ = ("_end", "_pool", "_whole")
+
+    def __init__(
+        self, data: MarketData, pool: Pool = DEFAULT_POOL, as_of: date | None = None
+    ) -> None:
+        self._whole = _Alignments(data)
+        self._pool = pool
+        self._end = as_of or date.max
+
+    @property
+    def as_of(self) -> date | None:
+        return None if self._end == date.max else self._end
+
+    @property
+    def pool(self) -> tuple[str, ...]:
+        return self._pool.symbols
+
+    @property
+    def pool_name(self) -> str:
+        return self._pool.name
+
+    def until(self, day: date | None) -> "MarketView":
+        """The view as of `day`, or this one if it ends sooner. Nothing is copied."""
+        if day is None or day >= self._end:
+            return self
+        view = MarketView.__new__(MarketView)
+        view._whole, view._pool, view._end = self._whole, self._pool, day
+        return view
+
+    def among(self, symbols: Iterable[str]) -> "MarketView":
+        """The view with a smaller pool."""
+        pool = Pool(self._pool.name, tuple(dict.fromkeys(map(self.member, symbols))))
+        view = MarketView.__new__(MarketView)
+        view._whole, view._pool, view._end = self._whole, pool, self._end
+        return view
+
+    def member(self, text: str) -> str:
+        """The pool's symbol that `text` names."""
+        symbol = text.strip().upper()
+        if symbol not in self.pool:
+            raise BadInput(
+                f"{symbol[:40]!r} is not in the pool: {', '.join(self.pool)}.", code="not_in_pool"
+            )
+        return symbol
+
+    def pair(self, left: str, right: str) -> Pair:
+        pair = Pair(self.member(left), self.member(right))
+        if pair.left == pair.right:
+            raise BadInput(f"left and right are both {pair.left}. A pair's legs must differ.")
+        return pair
+
+    def prices(self, symbol: str, start: date = date.min, end: date = date.max) -> PriceSeries:
+        dates, prices, volumes = self._whole.data.prices(symbol)
+        rows = self._rows(dates, start, end, None)
+        return PriceSeries(dates[rows], prices[rows], volumes[rows])
+
+    def last_date(self, symbol: str) -> date | None:
+        dates = self._whole.data.prices(symbol).dates
+        known = bisect_right(dates, self._end)
+        return dates[known - 1] if known else None
+
+    def loaded(self) -> list[str]:
+        """The pool's symbols that have any price."""
+        return [symbol for symbol in self.pool if self.last_date(symbol)]
+
+    def pair_prices(self, pair: Pair, day: date) -> tuple[float, float] | None:
+        """Both legs' prices on that day, or None unless both have one."""
+        return self._whole.by_date(pair).get(day) if day <= self._end else None
+
+    def history(
+        self,
+        symbols: Sequence[str],
+        start: date = date.min,
+        end: date = date.max,
+        *,
+        last: int | None = None,
+    ) -> History:
+        """The dates on which every symbol has a price; with `last`, only that many of the newest.
+
+        `dates, (left, right) = view.history(pair, last=60)`
+        """
+        dates, columns = self._whole.history(tuple(symbols))
+        rows = self._rows(dates, start, end, last)
+        return History(dates[rows], tuple([column[rows] for column in columns]))
+
+    def news(
+        self, symbol: str, start: date = date.min, end: date = date.max
+    ) -> Sequence[NewsEntry]:
+        return self._entries(self._whole.data.news(symbol), start, end)
+
+    def news_item(self, symbol: str, news_id: str) -> NewsItem | None:
+        for entry in reversed(self.news(symbol)):
+            if entry.id == news_id:
+                return NewsItem(entry.date, entry.id, self._whole.data.news_text(symbol, entry))
+        return None
+
+    def filings(
+        self, symbol: str, start: date = date.min, end: date = date.max
+    ) -> Sequence[FilingEntry]:
+        return self._entries(self._whole.data.filings(symbol), start, end)
+
+    def filing_text(
+        self, symbol: str, day: date, document_type: str, section: Section
+    ) -> str | None:
+        """None if there is no such filing, and empty if it lacks the section."""
+        for entry in self.filings(symbol, day, day):
+            if entry.document_type == document_type:
+                return self._whole.data.filing_text(symbol, entry, section) or ""
+        return None
+
+    def _rows(self, dates: Sequence[date], start: date, end: date, last: int | None) -> slice:
+        stop = bisect_right(dates, min(end, self._end))
+        first = 0 if start is date.min else bisect_left(dates, start)
+        return slice(first if last is None else max(first, stop - last), stop)
+
+    def _entries(self, entries: Sequence[_Entry], start: date, end: date) -> Sequence[_Entry]:
+        stop = bisect_right(entries, min(end, self._end), key=_DATE)
+        return entries[bisect_left(entries, start, key=_DATE) : stop]
+
+
+def _align(series: Sequence[PriceSeries]) -> History:
+    if not series:
+        return History((), ())
+    first, *others = series
+    if all(other.dates == first.dates for other in others):
+        return History(first.dates, tuple(each.prices for each in series))
+    dates = tuple(sorted(set(first.dates).intersection(*(other.dates for other in others))))
+    by_date = (dict(zip(each.dates, each.prices, strict=True)) for each in series)
+    return History(dates, tuple(tuple(map(prices.__getitem__, dates)) for prices in by_date))

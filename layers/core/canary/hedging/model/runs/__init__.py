@@ -1,0 +1,1 @@
+"""A run: its days, positions, result file and report."""
