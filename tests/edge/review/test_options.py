@@ -4,9 +4,6 @@ import re
 
 import pytest
 
-from canary.edge.review.ledger import Ledger
-from canary.edge.review.options.episodes import option_activity
-from canary.edge.statements.flex.reader import read_statements
 from tests.support.flex import (
     ACME,
     CALL,
@@ -34,20 +31,6 @@ def realized(result):
 
 def detail(result, row):
     return result.edge_with(option_id=row["id"])["option"]
-
-
-@pytest.mark.parametrize(("choice", "prices"), [({}, [[2], [3]]), ({"all_legs": False}, [[], [3]])])
-def test_an_opening_order_has_its_legs_unless_they_are_declined(choice, prices):
-    xml = statement(
-        buy("03-03", 1, 2, CALL, openCloseIndicator="O"),
-        sell("03-10", 1, 3, CALL, openCloseIndicator="C", fifoPnlRealized=100),
-    )
-    [evidence] = read_statements("x", lambda: [xml]).accounts.values()
-    ledger = Ledger(evidence)
-
-    activity = option_activity(ledger, ledger.span("365d"), **choice)
-
-    assert [[leg.execution_price for leg in legs] for _, legs in activity] == prices
 
 
 def test_an_option_gets_no_what_if_price(example):

@@ -30,10 +30,10 @@ def rows_of(row_type: Any, columns: Sequence[Sequence[Any]]) -> list[Any]:
     return list(map(row_type._make, zip(*columns, strict=True)))
 
 
-def settled(value: Decimal) -> Decimal:
+def rounded(value: Decimal) -> Decimal:
     """A derived value at the precision that is stored and fingerprinted."""
     return _quantize(value, _QUANTUM) or _ZERO  # never a negative zero
 
 
-def settled_or_none(value: Decimal | None) -> Decimal | None:
+def rounded_or_none(value: Decimal | None) -> Decimal | None:
     return None if value is None else _quantize(value, _QUANTUM) or _ZERO

@@ -1,4 +1,4 @@
-"""The rows of a snapshot's tables. Their amounts are settled, and all money is in base currency
+"""The rows of a snapshot's tables. Their amounts are rounded, and all money is in base currency
 unless its name says otherwise. Positions, closes, multipliers and factors are rounded as they are
 stored."""
 

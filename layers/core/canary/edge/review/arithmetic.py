@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.edge.model.terms import PnlStatus
 
 ZERO = Decimal(0)
@@ -17,7 +17,7 @@ def known(values: Iterable[Decimal | None]) -> list[Decimal]:
 
 
 def total(values: Collection[Decimal]) -> Decimal | None:
-    return settled(sum(values, ZERO)) if values else None
+    return rounded(sum(values, ZERO)) if values else None
 
 
 def whole(values: Iterable[Decimal | None]) -> Decimal | None:
@@ -31,11 +31,11 @@ def whole(values: Iterable[Decimal | None]) -> Decimal | None:
 
 
 def median(values: Sequence[Decimal]) -> Decimal | None:
-    return settled(statistics.median(values)) if values else None
+    return rounded(statistics.median(values)) if values else None
 
 
 def percentage(part: Decimal | int, whole: Decimal | int) -> Decimal | None:
-    return settled(100 * Decimal(part) / whole) if whole else None
+    return rounded(100 * Decimal(part) / whole) if whole else None
 
 
 def money_coverage(part: Decimal | None, whole: Decimal | None, unsized: int) -> Decimal | None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate, repeat
 from typing import Any
 
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.edge.model.changes import BenchmarkMove, BenchmarkSummary
 from canary.edge.model.rows import BenchmarkRow
 from canary.prices.model.closes import CloseSeries
@@ -40,7 +40,7 @@ class _Ladder:
         if not (count := reached[-1] if reached else 0):
             return 0, None
         low, high = (bisect_right(reached, place) for place in ((count - 1) // 2, count // 2))
-        return count, settled((self._moves[low] + self._moves[high]) / 2)
+        return count, rounded((self._moves[low] + self._moves[high]) / 2)
 
 
 class Market:
@@ -108,9 +108,9 @@ def _move(key: str, closes: Mapping[date, Decimal], traded: date, end: date) -> 
     if start is None or closes.get(end, 0) <= 0:
         return None
     first, last = closes[start], closes[end]
-    points = settled(last - first) if key == "vix" else None
-    percent = settled(100 * (last - first) / first)
-    return BenchmarkRow(traded, end, key, start, settled(first), settled(last), percent, points)
+    points = rounded(last - first) if key == "vix" else None
+    percent = rounded(100 * (last - first) / first)
+    return BenchmarkRow(traded, end, key, start, rounded(first), rounded(last), percent, points)
 
 
 def _fields(found: Sequence[BenchmarkMove | BenchmarkSummary]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import cache
 
 from canary.common.calendars.exchanges import Calendar
-from canary.common.record import settled, settled_or_none
+from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.rows import ChangeRow, PriceLineRow, Scored, ScoreRow
 from canary.edge.model.terms import ELIGIBLE_CLASSES, Action, Direction, Reason
 from canary.edge.review.arithmetic import ONE, ZERO, stable_id
@@ -124,7 +124,7 @@ class _ContractScorer:
         return PriceLineRow(
             self._number,
             series.source,
-            settled(factor),
+            rounded(factor),
             tuple(days),
             array("d", map(float, values)),
         )
@@ -145,13 +145,13 @@ class _ContractScorer:
             movement.day,
             movement.statement_day,
             last.time,
-            settled(decision.delta),
+            rounded(decision.delta),
             decision.before if is_anchored else None,
             decision.after if is_anchored else None,
-            settled_or_none(terms.vwap),
+            rounded_or_none(terms.vwap),
             terms.multiplier,
-            settled_or_none(terms.notional),
-            settled_or_none(terms.costs),
+            rounded_or_none(terms.notional),
+            rounded_or_none(terms.costs),
             outlook.check,
             outlook.factor,
             len(movement.order),
@@ -159,7 +159,7 @@ class _ContractScorer:
             link.matched,
             link.bucket,
             link.evidence_at,
-            settled_or_none(decision.to_end),
+            rounded_or_none(decision.to_end),
         )
 
     def _scores(self, decision: Decision, outlook: Outlook) -> tuple[ScoreRow, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate
 
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.edge.review.arithmetic import ZERO
 from canary.edge.review.ledger import History, Ledger, Span
 from canary.edge.review.orders import Terms, terms_of
@@ -88,5 +88,5 @@ def _divided(
 ) -> tuple[Decimal | None, Decimal | None]:
     if amount is None:
         return None, None
-    closing = settled(amount * part / whole)
+    closing = rounded(amount * part / whole)
     return closing, amount - closing

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from canary.common.record import settled_or_none
+from canary.common.record import rounded_or_none
 from canary.edge.model.review import HorizonView, Review
 from canary.edge.model.rows import EpisodeRow, Scored
 from canary.edge.review.ledger import Span
@@ -46,7 +46,7 @@ def change_digests(changes: Iterable[Scored], spans: Sequence[Span]) -> list[byt
     """For each window, what was traded and how it scored. A change's other figures follow."""
     digests = [(span.first, hashlib.sha256()) for span in spans]
     for c, (one, five, twenty) in changes:
-        after = settled_or_none(c.position_after)
+        after = rounded_or_none(c.position_after)
         line = (
             f"{c.id} {c.symbol} {c.action} {after!s} {c.delta_quantity!s} "
             f"{c.execution_vwap!s} {c.direct_costs_base!s} {c.price_check} {c.protection_status} "

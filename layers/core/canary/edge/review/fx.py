@@ -9,7 +9,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from canary.common.record import settled_or_none
+from canary.common.record import rounded_or_none
 from canary.edge.model.evidence import ROW_TYPES, Evidence
 from canary.edge.review.arithmetic import ONE
 
@@ -84,7 +84,7 @@ class _DayRates(dict[date, DayRate]):
     def __missing__(self, day: date) -> DayRate:
         days = (day - timedelta(days=age) for age in range(self._max_age(day) + 1))
         rate = next(filter(None, map(self._quote_on, days)), None)
-        self[day] = DayRate(rate, settled_or_none(rate))
+        self[day] = DayRate(rate, rounded_or_none(rate))
         return self[day]
 
 

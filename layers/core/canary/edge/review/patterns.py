@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import chain, compress
 from typing import Any
 
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.edge.model.summaries import (
     ActionRollup,
     Comparison,
@@ -87,7 +87,7 @@ def _pattern_horizon(group: Group, sessions: int, market: Market) -> PatternHori
         distinct_contracts=len(by_contract),
         largest_date_share_pct=_largest_share(by_date.values()),
         largest_contract_share_pct=_largest_share(by_contract.values()),
-        without_largest_base=settled(figures["total_base"] - largest) if impacts else None,
+        without_largest_base=rounded(figures["total_base"] - largest) if impacts else None,
         months=[
             Month(
                 month=month,

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from canary.common.figures import number
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.edge.model.evidence import Evidence
 from canary.edge.model.review import Imbalance
 from canary.edge.model.terms import ELIGIBLE_CLASSES
@@ -96,9 +96,9 @@ def _between_anchors(
             return Imbalance(
                 symbol=contract.symbol,
                 day=later,
-                expected_quantity=settled(expected),
-                reported_quantity=settled(reported),
-                difference=settled(reported - expected),
+                expected_quantity=rounded(expected),
+                reported_quantity=rounded(reported),
+                difference=rounded(reported - expected),
                 message=f"The movements after {earlier} lead to {number(expected)} on {later}, "
                 f"but the broker reports {number(reported)}.",
             )
@@ -128,9 +128,9 @@ def _against_marks(contract: Contract, position: Decimal, steps: list[_Step]) ->
             return Imbalance(
                 symbol=contract.symbol,
                 day=day,
-                expected_quantity=settled(before),
+                expected_quantity=rounded(before),
                 reported_quantity=None,
-                difference=settled(abs(after) - abs(before)),
+                difference=rounded(abs(after) - abs(before)),
                 message=f"A fill marked as {'opening' if mark == 'O' else 'closing'} on {day} "
                 f"takes the position from {number(before)} to {number(after)}.",
             )

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cache
 
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.edge.model.rows import ScoreRow
 from canary.edge.model.terms import Reason
 from canary.edge.review.fx import DayRate
@@ -65,11 +65,11 @@ def scores_of(
             assert close and fx and vwap and multiplier and costs is not None  # noqa: PT018
             units = delta * multiplier * fx
             gain = units * (close - vwap) - costs
-            overlapping = settled(gain)
+            overlapping = rounded(gain)
             if not is_blocked:
                 size = abs(units) * vwap
-                notional, impact = settled(size), overlapping
-                percent = settled(_HUNDRED * gain / size)
+                notional, impact = rounded(size), overlapping
+                percent = rounded(_HUNDRED * gain / size)
         if remarks and (overlapping is not None or reason == "suspected_split"):
             remark = remarks.get(day)
         scores.append(

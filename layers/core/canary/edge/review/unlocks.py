@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from canary.common.calendars.nyse import DAY
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.edge.model.evidence import Fill
 from canary.edge.model.reporting import RATES, MissingCloses
 from canary.edge.model.rows import Scored
@@ -44,7 +44,7 @@ def still_needed(requirements: list[str], trades: Sequence[Fill]) -> list[str]:
 
 def stock_money(changes: Iterable[Scored]) -> Decimal:
     stocks = [row.change for row in changes if row.change.asset_class in ELIGIBLE_CLASSES]
-    return settled(sum(known([change.execution_notional_base for change in stocks]), ZERO))
+    return rounded(sum(known([change.execution_notional_base for change in stocks]), ZERO))
 
 
 def query_money(requirements: Sequence[str], changes: Sequence[Scored]) -> Decimal | None:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from canary.common.record import settled
+from canary.common.record import rounded
 
 Closes = Mapping[date, Decimal]
 
@@ -231,4 +231,4 @@ def _scaled(close: Decimal, factor: Fraction) -> Decimal:
     if factor == 1:
         return close
     exact = close * factor.numerator / factor.denominator
-    return settled(exact) or exact
+    return rounded(exact) or exact

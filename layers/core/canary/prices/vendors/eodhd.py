@@ -8,7 +8,7 @@ from math import prod
 from typing import Any
 from urllib.parse import quote
 
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.prices.model.tickers import Ticker, is_retired
 from canary.prices.model.venues import BY_SUFFIX, US, venue_of
 from canary.prices.vendors.registry import Vendor
@@ -53,7 +53,7 @@ class Eodhd:
             tried.add(symbol)
             if bars:
                 splits = self._splits(symbol, bars)
-                closes = {day: settled(bar["close"] / splits[day]) for day, bar in bars.items()}
+                closes = {day: rounded(bar["close"] / splits[day]) for day, bar in bars.items()}
                 adjusted = ((day, bar.get("adjusted_close")) for day, bar in bars.items())
                 return VendorCloses(
                     symbol, closes_within(wanted, closes.items()), closes_within(wanted, adjusted)

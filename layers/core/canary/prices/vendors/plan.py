@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from canary.common.calendars.nyse import DAY, is_weekday, previous_session
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.prices.model.book import BENCHMARK_LISTINGS, Fetched
 from canary.prices.model.closes import NeededCloses
 from canary.prices.model.series import Closes, Packed, pack
@@ -113,7 +113,7 @@ def _out_of_reach(held: Packed, new: Closes, wanted: Wanted) -> Closes:
     if not factors or max(factors) / min(factors) - 1 > _SEAM_TOLERANCE:
         return {}
     factor = median(factors)
-    earlier = {day: settled(old[day] * factor) for day in old if wanted.first <= day < first}
+    earlier = {day: rounded(old[day] * factor) for day in old if wanted.first <= day < first}
     return {day: close for day, close in earlier.items() if close}
 
 

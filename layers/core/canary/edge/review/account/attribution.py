@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
-from canary.common.record import settled_or_none
+from canary.common.record import rounded_or_none
 from canary.edge.model.account import Attribution, Line, Unvalued
 from canary.edge.model.rows import HoldingRow
 from canary.edge.review.account.broker_summary import Summary, broker_summary, nav_total
@@ -110,7 +110,7 @@ class Attributor:
             period_to=period.closing,
             source="broker_summary" if summary else "evidence",
             rebuilt=is_rebuilt,
-            **{f"{name}_base": settled_or_none(amount) for name, amount in figures.items()},
+            **{f"{name}_base": rounded_or_none(amount) for name, amount in figures.items()},
             unvalued=unvalued[:MAX_UNVALUED],
             unvalued_count=len(unvalued),
             by_symbol=[symbol_result(*e) for e in listed(groups, lambda row: row.result_base)],
@@ -170,9 +170,9 @@ class Attributor:
         if conid not in summary.results:
             return row
         return row._replace(
-            result_base=settled_or_none(summary.results[conid]),
+            result_base=rounded_or_none(summary.results[conid]),
             currency_base=ZERO if row.currency == self._holdings.ledger.rates.base else None,
-            commissions_base=settled_or_none(summary.commissions[conid]),
+            commissions_base=rounded_or_none(summary.commissions[conid]),
             result_reason=None,
             lacking_day=None,
         )

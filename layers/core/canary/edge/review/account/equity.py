@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from canary.common.calendars.nyse import DAY, previous_session
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.edge.model.evidence import NAV_FLOWS, NAV_RESULTS, Evidence, NavChange
 from canary.edge.model.review import Account, BrokerCheck
 from canary.edge.model.rows import EquityRow
@@ -56,10 +56,10 @@ class AccountBook:
             requested_from=span.first,
             actual_from=days[0],
             actual_to=days[-1],
-            starting_equity_base=settled(opening),
-            ending_equity_base=settled(closing),
-            external_flows_base=None if valued is None else settled(valued),
-            profit_loss_base=None if valued is None else settled(closing - opening - valued),
+            starting_equity_base=rounded(opening),
+            ending_equity_base=rounded(closing),
+            external_flows_base=None if valued is None else rounded(valued),
+            profit_loss_base=None if valued is None else rounded(closing - opening - valued),
             reason=None if isinstance(flows, Decimal) else flows,
             definition=method.METHOD.account_definition,
             broker_check=self._broker_check(span),
@@ -84,11 +84,11 @@ class AccountBook:
 
     def curve(self, span: Span) -> list[EquityRow]:
         days = self._equity_days(span)
-        rows = [EquityRow(day, settled(self.equity[day]), None) for day in days[:1]]
+        rows = [EquityRow(day, rounded(self.equity[day]), None) for day in days[:1]]
         for before, day in pairwise(days):
             flow = self.flows.between(before, day)
-            valued = settled(flow) if isinstance(flow, Decimal) else None
-            rows.append(EquityRow(day, settled(self.equity[day]), valued))
+            valued = rounded(flow) if isinstance(flow, Decimal) else None
+            rows.append(EquityRow(day, rounded(self.equity[day]), valued))
         return rows
 
     def has_daily_equity(self, period: Period) -> bool:
@@ -141,9 +141,9 @@ class AccountBook:
             first=min(period.first for period in compared),
             last=max(period.last for period in compared),
             periods=len(compared),
-            profit_loss_base=settled(own),
-            broker_profit_loss_base=settled(brokers),
-            difference_base=settled(own - brokers),
+            profit_loss_base=rounded(own),
+            broker_profit_loss_base=rounded(brokers),
+            difference_base=rounded(own - brokers),
             agrees=all(abs(period.own - period.brokers) <= CENT for period in compared),
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 
-from canary.common.record import settled, settled_or_none
+from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.evidence import CorporateAction, Fill, Grant, OptionEvent, Transfer
 from canary.edge.model.options import EndedOption, EndedOptions
 from canary.edge.model.rows import EndedRow, MovementRow
@@ -83,11 +83,11 @@ class Movements:
                         group=groups.get(conid, contract.symbol),
                         asset_class=contract.asset_class,
                         currency=contract.currency,
-                        quantity=settled_or_none(entry.quantity),
-                        price=settled_or_none(price),
-                        value_base=settled_or_none(value),
-                        realized_pnl_base=settled_or_none(realized),
-                        to_end_base=settled_or_none(not_trading.to_end(conid, closing)[at]),
+                        quantity=rounded_or_none(entry.quantity),
+                        price=rounded_or_none(price),
+                        value_base=rounded_or_none(value),
+                        realized_pnl_base=rounded_or_none(realized),
+                        to_end_base=rounded_or_none(not_trading.to_end(conid, closing)[at]),
                         option_symbol=option if kind == "delivery" else None,
                     )
                 )
@@ -144,8 +144,8 @@ class Movements:
             ending=ending,
             opened_on=first.day,
             ended_on=last.day,
-            quantity=settled(abs(last.quantity or ZERO)),
-            premium_base=settled_or_none(whole(entry.cash_base for entry in run)),
+            quantity=rounded(abs(last.quantity or ZERO)),
+            premium_base=rounded_or_none(whole(entry.cash_base for entry in run)),
             realized_pnl_base=realized,
             pnl_status=status,
             cash_settlement_base=total(known(entry.cash_base for entry in settlements)),
@@ -196,7 +196,7 @@ def ended_options(rows: Sequence[EndedRow]) -> EndedOptions:
         total_count=len(rows),
         count_by_ending=dict(sorted(endings.items())),
         known_pnl_base=total(known(row.realized_pnl_base for row in rows)),
-        premium_base=settled_or_none(whole(row.premium_base for row in rows)) if rows else None,
+        premium_base=rounded_or_none(whole(row.premium_base for row in rows)) if rows else None,
         truncated=len(rows) > len(largest),
         positions=[EndedOption(**row._asdict()) for row in largest],
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from canary.common.record import settled_or_none
+from canary.common.record import rounded_or_none
 from canary.edge.model.account import OpenStock, OpenStocks
 from canary.edge.model.terms import ELIGIBLE_CLASSES
 from canary.edge.review.account.broker_marks import ClosingRates
@@ -53,8 +53,8 @@ def _open_stock(symbol: str | None, count: int, held: Sequence[_Held]) -> OpenSt
     return OpenStock(
         symbol=symbol,
         symbol_count=count,
-        quantity=settled_or_none(whole(each.quantity for each in held) if count == 1 else None),
-        value_base=settled_or_none(whole(each.value for each in held)),
+        quantity=rounded_or_none(whole(each.quantity for each in held) if count == 1 else None),
+        value_base=rounded_or_none(whole(each.value for each in held)),
         open_pnl_base=pnl,
         pnl_status=status,
         missing_evidence=sorted({each.missing for each in held if each.missing}),

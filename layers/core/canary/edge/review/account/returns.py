@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 from math import exp, expm1, fsum, sinh
 
-from canary.common.record import settled
+from canary.common.record import rounded
 from canary.edge.model.account import ReturnCheck
 from canary.edge.model.evidence import Evidence
 from canary.edge.review.account.equity import AccountBook
@@ -74,8 +74,8 @@ def return_check(book: AccountBook, evidence: Evidence, period: Period) -> Retur
     return ReturnCheck(
         first=change.first,
         last=change.last,
-        time_weighted_pct=settled(own),
-        broker_time_weighted_pct=settled(change.twr),
+        time_weighted_pct=rounded(own),
+        broker_time_weighted_pct=rounded(change.twr),
         agrees=abs(own - change.twr) <= _AGREES_WITHIN,
     )
 

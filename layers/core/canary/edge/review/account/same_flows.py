@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from canary.common.calendars.nyse import DAY, previous_session, sessions_between
-from canary.common.record import settled, settled_or_none
+from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.account import Attribution, SameFlows
 from canary.edge.review.account.broker_marks import ClosingRates
 from canary.edge.review.account.period import Period, Unknown, given
@@ -48,9 +48,9 @@ def same_flows(
             return SameFlows(
                 **names,
                 basis=basis,
-                ending_value_base=settled(ending),
-                profit_loss_base=settled(earned),
-                difference_base=settled_or_none(None if gain is None else gain - earned),
+                ending_value_base=rounded(ending),
+                profit_loss_base=rounded(earned),
+                difference_base=rounded_or_none(None if gain is None else gain - earned),
             ), curve
     return SameFlows(**names, basis=None, reason=lack.reason), []
 

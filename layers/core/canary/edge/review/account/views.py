@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from canary.common.calendars.nyse import DAY
-from canary.common.record import settled, settled_or_none
+from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.account import (
     AgainstNotTrading,
     Attribution,
@@ -160,7 +160,7 @@ class _Account:
             "open_stocks": self._open_stocks,
         }
         ended = ended_options([row for row in self.ended if span.holds(row.ended_on)])
-        curve = [SameFlowsRow(span.name, day, settled(value)) for day, value in funds["spy"][1]]
+        curve = [SameFlowsRow(span.name, day, rounded(value)) for day, value in funds["spy"][1]]
         known_period = period if self._holdings.are_known(period) else None
         return SpanViews(fields, ended, holdings, curve, known_period)
 
@@ -192,19 +192,19 @@ class _Account:
                 symbol=contract.symbol,
                 asset_class=contract.asset_class,
                 currency=contract.currency,
-                opening_quantity=settled_or_none(held.opening_quantity),
-                closing_quantity=settled_or_none(held.closing_quantity),
-                opening_value_base=settled_or_none(held.opening_value),
-                closing_value_base=settled_or_none(held.closing_value),
-                traded_base=settled_or_none(held.sums.traded_base),
-                result_base=settled_or_none(held.result),
-                currency_base=settled_or_none(held.currency_part),
-                dividends_base=settled_or_none(paid),
-                commissions_base=settled_or_none(held.sums.commission_base),
-                effect_base=settled_or_none(effect.total),
-                purchases_base=settled_or_none(effect.purchases),
-                sales_base=settled_or_none(effect.sales),
-                deliveries_base=settled_or_none(effect.deliveries),
+                opening_quantity=rounded_or_none(held.opening_quantity),
+                closing_quantity=rounded_or_none(held.closing_quantity),
+                opening_value_base=rounded_or_none(held.opening_value),
+                closing_value_base=rounded_or_none(held.closing_value),
+                traded_base=rounded_or_none(held.sums.traded_base),
+                result_base=rounded_or_none(held.result),
+                currency_base=rounded_or_none(held.currency_part),
+                dividends_base=rounded_or_none(paid),
+                commissions_base=rounded_or_none(held.sums.commission_base),
+                effect_base=rounded_or_none(effect.total),
+                purchases_base=rounded_or_none(effect.purchases),
+                sales_base=rounded_or_none(effect.sales),
+                deliveries_base=rounded_or_none(effect.deliveries),
                 result_reason=held.lack.reason if held.lack else None,
                 lacking_day=held.lack.day if held.lack else None,
                 effect_reason=effect.lack.reason if effect.lack else None,
@@ -250,7 +250,7 @@ class _Account:
             stated = returns.brokers_time_weighted(evidence, period)
             figure, source = (own, source) if stated is None else (stated, "broker")
         return {
-            "time_weighted_pct": settled_or_none(figure),
+            "time_weighted_pct": rounded_or_none(figure),
             "time_weighted_source": None if figure is None else source,
             "time_weighted_reason": reason if figure is None else None,
             "broker_check": returns.return_check(book, evidence, period),
@@ -267,7 +267,7 @@ def _money_weighted(
         figure = returns.money_weighted(period, starting, flows, ending)
     except Unknown as lack:
         return {"money_weighted_pct": None, "money_weighted_reason": lack.reason}
-    return {"money_weighted_pct": settled(figure), "money_weighted_reason": None}
+    return {"money_weighted_pct": rounded(figure), "money_weighted_reason": None}
 
 
 def _covered(rows: Sequence[HoldingRow]) -> Decimal | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from canary.common.record import settled_or_none
+from canary.common.record import rounded_or_none
 from canary.edge.model.evidence import Fill, OptionEvent
 from canary.edge.model.rows import EpisodeRow, LegRow
 from canary.edge.model.terms import OPTION_CLASSES
@@ -164,7 +164,7 @@ class _Maker:
         rows = [part.row for part in parts]
         first = rows[0]
         results = [part.realized for part in parts]
-        quantity = settled_or_none(whole(row.quantity and abs(row.quantity) for row in rows))
+        quantity = rounded_or_none(whole(row.quantity and abs(row.quantity) for row in rows))
         priced = all(row.price is not None for row in rows)
         worth = sum((abs(row.quantity or ZERO) * (row.price or ZERO) for row in rows), ZERO)
         return LegRow(
@@ -174,15 +174,15 @@ class _Maker:
             symbol=first.symbol,
             underlying=first.underlying,
             expiry=first.expiry,
-            strike=settled_or_none(first.strike),
+            strike=rounded_or_none(first.strike),
             put_call=right_of(first.put_call),
-            multiplier=settled_or_none(first.multiplier),
+            multiplier=rounded_or_none(first.multiplier),
             side=parts[0].side,
             open_close=parts[0].open_close,
             quantity=quantity,
-            execution_price=settled_or_none(worth / quantity if priced and quantity else None),
+            execution_price=rounded_or_none(worth / quantity if priced and quantity else None),
             currency=first.currency,
             realized_pnl_base=total(known(amount for amount, _ in results)),
-            direct_costs_base=settled_or_none(whole(part.costs for part in parts)),
+            direct_costs_base=rounded_or_none(whole(part.costs for part in parts)),
             missing_evidence=missing_among(results, rows),
         )

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from canary.common.record import settled, settled_or_none
+from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.rows import OpenOptionRow
 from canary.edge.model.terms import OPTION_CLASSES
 from canary.edge.review.arithmetic import stable_id, subtotal
@@ -39,16 +39,16 @@ def open_options(ledger: Ledger) -> tuple[date | None, list[OpenOptionRow]]:
             underlying=row.underlying,
             snapshot_date=row.day,
             expiry=row.expiry,
-            strike=settled_or_none(row.strike),
+            strike=rounded_or_none(row.strike),
             put_call=right_of(row.put_call),
             open_pnl_base=pnl,
             pnl_status=status,
             missing_evidence=missing_among([result], [row]),
-            multiplier=settled_or_none(row.multiplier),
+            multiplier=rounded_or_none(row.multiplier),
             side="long" if position.quantity > 0 else "short",
-            quantity=settled(position.quantity),
-            mark_price=settled_or_none(row.mark_price),
-            cost_basis_money=settled_or_none(row.cost_basis),
+            quantity=rounded(position.quantity),
+            mark_price=rounded_or_none(row.mark_price),
+            cost_basis_money=rounded_or_none(row.cost_basis),
             currency=row.currency,
         )
     return None if has_unclassified and not rows else day, list(rows.values())
