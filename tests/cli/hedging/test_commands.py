@@ -48,7 +48,7 @@ def test_upsert_prints_the_scripts_one_line_and_needs_no_store(hedging, home_fol
         '"date_recorded": "2025-01-06", "total_records": 2, "start_date": "2025-01-06", '
         '"end_date": "2025-01-07"}\n'
     )
-    assert list(RESULT.parent.iterdir()) == [RESULT]
+    assert list(RESULT.parent.glob("[!.]*")) == [RESULT]
     assert not home_folder.exists()
 
 

@@ -65,7 +65,14 @@ def test_a_damaged_file_is_reported_and_left_as_it_is(tmp_path):
     path.write_text('{"recommendations": [')
     with pytest.raises(BadInput, match=r"hedging_AAPL_MSFT_m.json, line 1.*left as it is"):
         upsert(FolderRuns(tmp_path), "m", PAIR, record(6))
-    assert [file.read_text() for file in tmp_path.iterdir()] == ['{"recommendations": [']
+    assert [file.read_text() for file in tmp_path.glob("[!.]*")] == ['{"recommendations": [']
+
+
+def test_a_result_file_that_was_made_private_stays_private(tmp_path):
+    runs = FolderRuns(tmp_path)
+    (path := runs.path(upsert(runs, "m", PAIR, record(6)))).chmod(0o600)
+    upsert(runs, "m", PAIR, record(7))
+    assert path.stat().st_mode & 0o777 == 0o600
 
 
 def test_deleting_the_file_also_forgets_its_figures(tmp_path):

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,10 +21,9 @@ from canary.cli.edge.flags import (
 )
 from canary.cli.edge.words import state_text
 from canary.cli.output import plain, print_json, say, warn
-from canary.cli.overwrite import check_replaceable
 from canary.cli.root import new_app
+from canary.cli.saving import ForceFlag, save_files
 from canary.common.errors import BadInput
-from canary.common.files.atomic import write_atomically
 from canary.common.files.csv_out import write_csv
 from canary.common.store.parquet import table_bytes
 from canary.edge.model.queries import EdgeQuery
@@ -49,6 +47,7 @@ def export(
     year: YearFlag = None,
     account: AccountFlag = None,
     snapshot: SnapshotFlag = None,
+    force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Write the account, changes, scores and option rows to DIR, each as parquet and as CSV."""
@@ -64,18 +63,18 @@ def export(
         published.scope,
         with_links=published.protection_state == "current",
     )
-    for name, suffix in product(tables, (".csv", ".parquet")):
-        check_replaceable(folder / f"{name}{suffix}", suffix, tables[name].column_names)
-    folder.mkdir(parents=True, exist_ok=True)
+    files = {}
     for name, table in tables.items():
         text = io.StringIO()
         write_csv(text, table.column_names, rows_of(table))
-        write_atomically(folder / f"{name}.csv", text.getvalue().encode())
-        write_atomically(folder / f"{name}.parquet", table_bytes(table))
-        if not as_json:
-            say(f"{folder / name}.parquet and .csv: {counted(len(table), 'row')}")
+        files[folder / f"{name}.csv"] = text.getvalue().encode()
+        files[folder / f"{name}.parquet"] = table_bytes(table)
+    save_files(files, force=force)
     if as_json:
         print_json({"folder": str(folder), "rows": {name: len(t) for name, t in tables.items()}})
+        return
+    for name, table in tables.items():
+        say(f"{folder / name}.parquet and .csv: {counted(len(table), 'row')}")
 
 
 def warn_unless_current(found: Located) -> None:

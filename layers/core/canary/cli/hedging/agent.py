@@ -111,7 +111,7 @@ def _agent(
             token = issue_dated_token(secrets, day, now=home.clock(), lifetime=lifetime)
             configuration = mcp_configuration(url, token, day, http=transport is Transport.HTTP)
             path = Path(folder, "mcp.json")
-            write_atomically(path, json.dumps(configuration, indent=2).encode(), mode=0o600)
+            write_atomically(path, json.dumps(configuration, indent=2).encode())
             values = {
                 "date": day.isoformat(),
                 "first_day": "true" if first_day else "false",

@@ -2,10 +2,14 @@
 
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 
-def write_atomically(path: Path, body: bytes, *, mode: int = 0o666) -> None:
+def write_atomically(path: Path, body: bytes, *, mode: int = 0o600) -> None:
+    """`mode` is the most that the file allows: replacing one never opens it to more users."""
+    with suppress(FileNotFoundError):
+        mode &= path.stat().st_mode | 0o700
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:

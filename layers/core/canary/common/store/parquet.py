@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,6 +15,15 @@ _FORMAT_KEY = b"canary_format"
 
 def table_bytes(table: pa.Table) -> bytes:
     return _written(table, use_dictionary=_repetitive(table))
+
+
+def columns_if_ours(path: Path) -> list[str]:
+    """The columns of a file that `table_bytes` made, and none for any other file."""
+    try:
+        schema = pq.read_schema(path)
+    except (pa.ArrowException, OSError):
+        return []
+    return list(schema.names) if _FORMAT_KEY in (schema.metadata or {}) else []
 
 
 def _plain_bytes(table: pa.Table) -> bytes:

@@ -50,7 +50,7 @@ class LocalSecrets:
     def put(self, name: str, value: str) -> None:
         self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(self._path(name), value.encode(), mode=0o600)
+        write_atomically(self._path(name), value.encode())
 
     def _path(self, name: str) -> Path:
         return self._folder / name.replace("/", ".")

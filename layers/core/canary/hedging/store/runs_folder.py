@@ -1,13 +1,11 @@
 """Runs as the benchmark's result files in a folder. Their figures go in a folder beneath."""
 
 import json
-import os
 import re
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+
+from filelock import FileLock
 
 from canary.common.errors import BadInput
 from canary.common.files.atomic import write_atomically
@@ -51,13 +49,13 @@ class FolderRuns:
                 f"{self.root} is a file. --output-root names the folder for result files."
             )
         self.root.mkdir(parents=True, exist_ok=True)
-        with _locked(self.root):
+        with FileLock(self.root / ".lock"):
             run = change(old := self.find(model))
             if old:
                 check_model(old.model, model, writing=True)
             # The figures go first: those of a day that has no record are ignored.
             self._write_notes(run)
-            write_atomically(self.path(run), result_bytes(run))
+            write_result_file(self.path(run), result_bytes(run))
         return run
 
     def path(self, run: Run) -> Path:
@@ -89,9 +87,14 @@ class FolderRuns:
         if run.strategy or run.figures:
             path.parent.mkdir(exist_ok=True)
             notes = json.dumps({"format": FORMAT, **notes_of(run)}, indent=2, allow_nan=False)
-            write_atomically(path, notes.encode())
+            write_result_file(path, notes.encode())
         elif path.is_file():
             path.unlink()
+
+
+def write_result_file(path: Path, body: bytes) -> None:
+    """A run holds no account data, and its scorer may be another user."""
+    write_atomically(path, body, mode=0o666)
 
 
 def read_result(path: Path) -> Run:
@@ -122,26 +125,3 @@ def _of_another_model(path: Path, model: str) -> bool:
 
 def _notes_path(result: Path) -> Path:
     return result.parent / "figures" / f"figures_{result.name.removeprefix('hedging_')}"
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """One writer at a time. The system lets go if the writer dies."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        with (folder / ".lock").open("ab") as file:
-            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
-            try:
-                yield
-            finally:
-                msvcrt.locking(file.fileno(), msvcrt.LK_UNLCK, 1)
-    else:
-        import fcntl
-
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(handle)

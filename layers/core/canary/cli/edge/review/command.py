@@ -20,10 +20,10 @@ from canary.cli.edge.flags import (
 )
 from canary.cli.edge.review import all_tables as support
 from canary.cli.edge.review import details, history, summary
-from canary.cli.html_file import HtmlFile, write_html
 from canary.cli.output import print_json
 from canary.cli.page import Page
 from canary.cli.root import new_app
+from canary.cli.saving import ForceFlag, HtmlFile, save_page
 from canary.edge.model.queries import ChangeFilter, EdgeQuery, SymbolsQuery
 from canary.edge.model.review import Review
 from canary.edge.queries.reader import EdgeReader
@@ -63,6 +63,7 @@ def edge(
         date | None, day_option(help="Review the year that ended then. Nothing is stored.")
     ] = None,
     html: HtmlFile = None,
+    force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show the review: the account's result and its sources, trading, decisions and options."""
@@ -104,7 +105,7 @@ def edge(
     if html:
         from canary.app.page.review import review_page
 
-        write_html(html, review_page(reader, query))
+        save_page(html, review_page(reader, query), force=force)
     if as_json:
         return print_json(review)
     if everything and review.as_of and not (change or option or since):

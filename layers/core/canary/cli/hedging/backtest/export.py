@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from canary.cli.overwrite import check_replaceable
+from canary.cli.saving import save_files
 from canary.common.errors import BadInput
-from canary.common.files.atomic import write_atomically
 from canary.hedging.model.backtests.backtest import BacktestReport
 from canary.hedging.model.runs.run import Figures, Run
 from canary.hedging.store.backtests import WindowState
@@ -33,17 +32,16 @@ def write_result_files(backtest_id: str, states: Iterable[WindowState], root: Pa
     return written
 
 
-def write_parquet(report: BacktestReport, states: Iterable[WindowState], folder: Path) -> list[str]:
+def write_parquet(
+    report: BacktestReport, states: Iterable[WindowState], folder: Path, *, force: bool
+) -> list[str]:
     from canary.common.store.parquet import table_bytes
     from canary.hedging.queries.tables import backtest_tables
 
-    folder.mkdir(parents=True, exist_ok=True)
     tables = backtest_tables(report, states)
-    for name in tables:
-        check_replaceable(folder / f"{name}.parquet", ".parquet")
-    for name, table in tables.items():
-        write_atomically(folder / f"{name}.parquet", table_bytes(table))
-    return [f"{name}.parquet" for name in tables]
+    files = {folder / f"{name}.parquet": table_bytes(table) for name, table in tables.items()}
+    save_files(files, force=force)
+    return [path.name for path in files]
 
 
 def _replacement(run: Run, _old: Run | None) -> Run:

@@ -9,8 +9,8 @@ import typer
 from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.hedging.backtest.options import OutputRoot, ParquetFolder
-from canary.cli.html_file import HtmlFile, write_html
 from canary.cli.output import note, print_json, warn
+from canary.cli.saving import ForceFlag, HtmlFile, save_page
 
 if TYPE_CHECKING:
     from canary.hedging.model.backtests.backtest import BacktestReport
@@ -40,6 +40,7 @@ def show(
     output_root: OutputRoot = None,
     parquet: ParquetFolder = None,
     html: HtmlFile = None,
+    force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a backtest's report, one window's run, or one day's decision."""
@@ -67,6 +68,7 @@ def show(
             output_root=output_root,
             parquet=parquet,
             html=html,
+            force=force,
         )
 
 
@@ -79,6 +81,7 @@ def present(
     output_root: Path | None = None,
     parquet: Path | None = None,
     html: Path | None = None,
+    force: bool = False,
 ) -> "BacktestReport":
     """Print the report, then write the files asked for."""
     from canary.cli.hedging.backtest.export import write_parquet, write_result_files
@@ -96,13 +99,13 @@ def present(
         count = write_result_files(backtest_id, reader.states(backtest_id), output_root)
         note(f"Wrote {count:,} result file{'s' * (count != 1)} under {output_root}.")
     if parquet:
-        names = write_parquet(report, reader.states(backtest_id), parquet)
+        names = write_parquet(report, reader.states(backtest_id), parquet, force=force)
         note(f"Wrote {', '.join(names)} in {parquet}.")
     if html:
         from canary.app.page.backtest import MAX_OPENED_DAYS, backtest_page
 
         text, left_out = backtest_page(reader, backtest_id)
-        write_html(html, text)
+        save_page(html, text, force=force)
         if left_out:
             warn(
                 f"A page holds up to {MAX_OPENED_DAYS:,} days, so the last {left_out:,} of its "

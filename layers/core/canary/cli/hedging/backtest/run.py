@@ -18,8 +18,8 @@ from canary.cli.hedging.backtest.options import (
 )
 from canary.cli.hedging.backtest.read import present
 from canary.cli.hedging.tables import print_paragraph
-from canary.cli.html_file import HtmlFile
 from canary.cli.output import console, note, print_json
+from canary.cli.saving import ForceFlag, HtmlFile
 
 if TYPE_CHECKING:
     from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest
@@ -96,6 +96,7 @@ def backtest(
     output_root: OutputRoot = None,
     parquet: ParquetFolder = None,
     html: HtmlFile = None,
+    force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Run deciders over date windows, and score them with and without costs.
@@ -149,7 +150,13 @@ def backtest(
         return
     backtest_id = run_with_progress(home, request, name)
     report = present(
-        home, backtest_id, as_json=as_json, output_root=output_root, parquet=parquet, html=html
+        home,
+        backtest_id,
+        as_json=as_json,
+        output_root=output_root,
+        parquet=parquet,
+        html=html,
+        force=force,
     )
     if report.usage:  # Only an agent's windows are stored day by day.
         tidy(home)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from canary.common.calendars.nyse import is_weekday
 from canary.common.errors import BadInput, CanaryError
-from canary.common.files.atomic import write_atomically
 from canary.hedging.jobs.agent.calls import CallLog
 from canary.hedging.jobs.runs import existing, only_model, set_status
 from canary.hedging.model.market.view import MarketView
@@ -17,7 +16,7 @@ from canary.hedging.model.runs.result_file import run_id
 from canary.hedging.model.runs.run import Action, Pair, Run, Status
 from canary.hedging.model.runs.step import Skipped
 from canary.hedging.scoring.audit import same_price
-from canary.hedging.store.runs_folder import LEFT_ALONE, FolderRuns
+from canary.hedging.store.runs_folder import LEFT_ALONE, FolderRuns, write_result_file
 
 DEFAULT_MODEL = "agent"
 MAX_DAYS = 36_600
@@ -136,7 +135,7 @@ class AgentLoop:
                 fault += f" (its file is now {self._set_aside(path, day)})"
         for path, content in files.items():
             if not path.exists():
-                write_atomically(path, content)
+                write_result_file(path, content)
         return fault
 
     def _nothing_written(self, model: str) -> str:
