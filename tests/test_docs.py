@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from canary.common.api.tokens import SIGNING_KEY, TOKEN_HASH
-from canary.common.store.secrets import variable_for
+from canary.common.environment import variable_for
 from canary.hedging.jobs.agent.command import VARIABLES
-from canary.hedging.store.model_settings import KEY_SECRET, ModelSettings
+from canary.hedging.store.model_settings import KEY_SECRET
 from canary.prices.vendors.registry import vendors
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -60,14 +60,11 @@ def variables_in_the_code():
     keys = [secret for vendor in vendors().values() for secret in vendor.secrets]
     return {
         *re.findall(r'"((?:CANARY|HEDGING)_\w+)"', code),
-        *re.findall(r'(?:environ(?:\.\w+\(|\[)|getenv\(|envvar=)"(\w+)"', code),
-        *re.findall(r'"(\w+)" in os\.environ', code),
+        *re.findall(r'(?:environ(?:\.\w+\(|\[)|Variable\(|envvar=)"(\w+)"', code),
         *re.findall(r"^ +([A-Z_]+):", template, re.MULTILINE),
         *VARIABLES.values(),
         *(variable_for(f"{name}/url") for name in addresses),
-        *map(
-            variable_for, [*keys, KEY_SECRET, TOKEN_HASH, SIGNING_KEY, *ModelSettings.model_fields]
-        ),
+        *map(variable_for, [*keys, KEY_SECRET, TOKEN_HASH, SIGNING_KEY]),
     }
 
 

@@ -51,10 +51,10 @@ def test_serve_prints_a_fresh_token_and_follows_the_issued_one(canary):
 def test_a_chosen_token_is_accepted_and_not_printed_and_ctrl_c_ends_quietly():
     # A shell's background jobs inherit SIGINT as ignored, unless it has a handler here.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with served(CANARY_API_TOKEN="my-own-token") as (process, greeting):
+    with served(CANARY_API_TOKEN="my-own-token-of-some-length") as (process, greeting):
         signal.signal(signal.SIGINT, before)
-        assert "my-own-token" not in greeting
-        assert status(greeting, "my-own-token") == 404
+        assert "my-own-token-of-some-length" not in greeting
+        assert status(greeting, "my-own-token-of-some-length") == 404
 
         process.send_signal(signal.SIGINT)
         assert (process.wait(30), process.stdout.read()) == (0, "")

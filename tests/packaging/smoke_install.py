@@ -56,7 +56,10 @@ def test_the_demo_runs_and_its_store_is_served(program, tmp_path):
     assert "SAMPLE DATA" in printed
     assert "State: current" in printed
 
-    env = os.environ | {"CANARY_HOME": str(tmp_path / "sample"), "CANARY_API_TOKEN": "secret"}
+    env = os.environ | {
+        "CANARY_HOME": str(tmp_path / "sample"),
+        "CANARY_API_TOKEN": "a-token-that-is-long-enough",
+    }
     command = [program, "serve", "--port", "0"]
     with subprocess.Popen(
         command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, text=True
@@ -65,7 +68,12 @@ def test_the_demo_runs_and_its_store_is_served(program, tmp_path):
             url = re.search(r"http://\S+", server.stdout.readline())[0]
             page = urlopen(url).read().decode()
             script = urlopen(url + "/" + re.search(r"assets/\S+[.]js", page)[0])
-            review = urlopen(Request(f"{url}/api/edge", headers={"Authorization": "Bearer secret"}))
+            review = urlopen(
+                Request(
+                    f"{url}/api/edge",
+                    headers={"Authorization": "Bearer a-token-that-is-long-enough"},
+                )
+            )
             assert "javascript" in script.headers["Content-Type"]
             assert json.load(review)["state"] == "current"
         finally:

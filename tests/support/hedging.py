@@ -88,7 +88,7 @@ def small_view(as_of=None):
     batch = MarketBatch()
     for name, text in FILES.items():
         batch.add(read_stream(name, io.BytesIO(text.encode())))
-    return view_of(batch, {}).until(as_of)
+    return view_of(batch).until(as_of)
 
 
 def write_small_market(folder):

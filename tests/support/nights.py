@@ -1,7 +1,6 @@
 """An owner's whole set-up for the refresh: a sample account behind the Flex service, vendors
 that know its stocks, and a clock that moves only when somebody sleeps."""
 
-import os
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -51,7 +50,7 @@ def quiet_statement(query, first, last):
 class Owner:
     def __init__(self, store, ibkr, clock, folder):
         self.store, self.ibkr, self.clock = store, ibkr, clock
-        self.secrets = LocalSecrets(folder / "secrets", os.environ)
+        self.secrets = LocalSecrets(folder / "secrets")
 
     @property
     def services(self):

@@ -11,11 +11,15 @@ SAVED = FlexSettings(token=TOKEN, queries=("11", "22"), token_expires=date(2027,
 
 
 @pytest.fixture
-def load(store, tmp_path):
-    save_settings(store, LocalSecrets(tmp_path / "secrets", {}), SAVED)
-    return lambda **environ: load_settings(
-        store, LocalSecrets(tmp_path / "secrets", environ), environ
-    )
+def load(store, tmp_path, monkeypatch):
+    save_settings(store, secrets := LocalSecrets(tmp_path / "secrets"), SAVED)
+
+    def load(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        return load_settings(store, secrets)
+
+    return load
 
 
 def test_what_was_saved_is_loaded_and_does_not_print_its_token(load):

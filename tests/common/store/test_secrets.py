@@ -7,7 +7,7 @@ from canary.common.store.secrets import LocalSecrets, ParameterSecrets
 
 
 def test_a_local_secret_is_readable_only_by_its_owner(tmp_path):
-    secrets = LocalSecrets(tmp_path / "secrets", {})
+    secrets = LocalSecrets(tmp_path / "secrets")
     assert secrets.get("flex/token") is None
     secrets.put("flex/token", "123")
     file = tmp_path / "secrets" / "flex.token"
@@ -18,8 +18,9 @@ def test_a_local_secret_is_readable_only_by_its_owner(tmp_path):
         secrets.get("flex/token")
 
 
-def test_the_environment_wins_over_the_file(tmp_path):
-    secrets = LocalSecrets(tmp_path / "secrets", {"CANARY_FLEX_TOKEN": "456"})
+def test_the_environment_wins_over_the_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("CANARY_FLEX_TOKEN", "456")
+    secrets = LocalSecrets(tmp_path / "secrets")
     secrets.put("flex/token", "123")
     assert secrets.get("flex/token") == "456"
 

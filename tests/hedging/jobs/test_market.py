@@ -76,7 +76,7 @@ def test_a_vendors_prices_replace_a_symbols_whole_and_leave_its_news(store):
         replace_prices(store, {"AAPL": {}})
 
 
-def test_any_symbol_is_kept_but_the_tools_keep_to_the_pool(store):
+def test_any_symbol_is_kept_but_the_tools_keep_to_the_pool(store, monkeypatch):
     load(store, "p.csv", HEADER + "SPY,2025-01-06,500\n")
     arguments = CALLS["get_prices"] | {"symbol": "SPY"}
     assert closes(store, "SPY") == (500,)
@@ -84,7 +84,9 @@ def test_any_symbol_is_kept_but_the_tools_keep_to_the_pool(store):
         TOOLS["get_prices"].call(open_market(store), arguments)
     set_pool(store, ("SPY", "QQQ"))
     assert TOOLS["get_prices"].call(open_market(store), arguments)[0]["price"] == 500
-    view = MarketReader(store, {"HEDGING_STOCK_POOL": "a, b", "HEDGING_POOL_NAME": "mine"}).view()
+    monkeypatch.setenv("HEDGING_STOCK_POOL", "a, b")
+    monkeypatch.setenv("HEDGING_POOL_NAME", "mine")
+    view = MarketReader(store).view()
     assert (view.pool_name, view.pool) == ("mine", ("A", "B"))
 
 

@@ -90,7 +90,7 @@ def test_a_decision_sees_all_that_came_before_its_close_and_nothing_else(close):
     batch = read_stream("news", io.BytesIO(f"symbol,published_at,title\n{news}".encode()))
     batch.add(read_stream("filings", io.BytesIO(f"symbol,date,form,mda\n{filings}".encode())))
 
-    view = view_of(batch, {}).until(close.date())
+    view = view_of(batch).until(close.date())
 
     before = {second for second in seconds if second < 0}
     assert {int(entry.preview) for entry in view.news("AAPL")} == before

@@ -1,13 +1,13 @@
 """Labelled lines and aligned columns, wrapped to the terminal. Text is never read as markup."""
 
 import io
-import os
 from collections.abc import Callable, Iterable, Sequence
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from canary.cli.output import GAP, MAX_WIDTH, aligned, console, wrapped
+from canary.common.environment import environment
 
 _MARGIN = 10
 
@@ -16,10 +16,10 @@ class Page:
     def __init__(self) -> None:
         self._console = console()
         is_terminal = self._console.is_terminal
-        self.has_edge = is_terminal or "COLUMNS" in os.environ
+        self.has_edge = is_terminal or bool(environment.has_columns)
         """False for a pipe or a file, where a long row does no harm."""
         self.width = min(self._console.width, MAX_WIDTH) if self.has_edge else MAX_WIDTH
-        self._height = self._console.height if is_terminal or "LINES" in os.environ else None
+        self._height = self._console.height if is_terminal or environment.has_lines else None
         self._label: str | None = None
         """`None` outside a section; empty once the section's label is printed."""
 

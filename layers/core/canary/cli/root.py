@@ -100,10 +100,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         words = sys.argv[1:] if arguments is None else arguments
         app(_put_first("--stack", _put_first("--region", words)), prog_name="canary")
     except Exception as error:
-        if os.environ.get("CANARY_DEBUG"):
-            raise
         from canary.cli.output import fail
+        from canary.common.environment import environment
 
+        if environment.debug:
+            raise
         fail(_explain(error))
     sys.exit(0)
 

@@ -1,8 +1,6 @@
 """`canary serve`: the API's own handler and the web page, on loopback."""
 
 import errno
-import os
-import re
 import sys
 from contextlib import suppress
 from typing import Annotated
@@ -14,6 +12,7 @@ from canary.app.wiring.home import Home
 from canary.cli.common import home_of
 from canary.cli.output import note, say
 from canary.cli.root import new_app
+from canary.common.environment import environment
 from canary.common.errors import BadInput
 
 DEFAULT_PORT = 8000
@@ -42,7 +41,7 @@ def serve_home(home: Home, port: int = DEFAULT_PORT) -> None:
     from canary.app.wiring.api import api_of
     from canary.common.api.tokens import new_token
 
-    chosen = _chosen_token()
+    chosen = environment.api_token
     token = chosen or new_token()
     try:
         server = LoopbackServer(api_of(home, token), port)
@@ -60,10 +59,3 @@ def serve_home(home: Home, port: int = DEFAULT_PORT) -> None:
         sys.stdout.flush()
         note("Press Ctrl-C to stop.")
         server.serve_forever()
-
-
-def _chosen_token() -> str:
-    token = os.environ.get("CANARY_API_TOKEN", "").strip()
-    if not re.fullmatch(r"[ -~]*", token):
-        raise BadInput("CANARY_API_TOKEN must be printable ASCII, as it is sent in a header.")
-    return token

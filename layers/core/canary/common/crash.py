@@ -1,9 +1,10 @@
 """A function that died on Lambda, told from what Step Functions caught."""
 
 import json
-import os
 from collections.abc import Mapping
 from contextlib import suppress
+
+from canary.common.environment import environment
 
 MORE_MEMORY = "deploy with a larger MaxMemoryMB, if your AWS account allows one"
 
@@ -22,7 +23,7 @@ def ran_out_of_memory(crash: Mapping[str, str]) -> bool:
 
 
 def out_of_memory() -> str:
-    size = os.environ.get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE")
+    size = environment.memory_mb
     return "It ran out of memory" + (f" (the function has {size} MB)." if size else ".")
 
 

@@ -27,7 +27,7 @@ def sources(store, monkeypatch):
 
 @pytest.fixture
 def fetch(store, home_folder, clock, sources):
-    home = Home(store=store, secrets=LocalSecrets(home_folder, {}), clock=clock)
+    home = Home(store=store, secrets=LocalSecrets(home_folder), clock=clock)
 
     def run(kind, start=date(2025, 1, 1), **options):
         fetching = Fetch(store, kind, clock, **options)

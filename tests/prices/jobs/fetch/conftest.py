@@ -17,7 +17,7 @@ def vendors(monkeypatch):
 
 @pytest.fixture
 def desk(store, vendors, tmp_path):
-    return Desk(store, vendors, LocalSecrets(tmp_path / "secrets", {}))
+    return Desk(store, vendors, LocalSecrets(tmp_path / "secrets"))
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.common.store.base import Store, update
 from canary.common.store.secrets import Secrets
@@ -14,7 +14,6 @@ PARTITION = "refresh"
 TOKEN_SECRET = "flex/token"
 MAX_QUERIES = 20
 _KEY = "settings"
-_VARIABLES = ("CANARY_FLEX_TOKEN", "CANARY_FLEX_TOKEN_EXPIRES", "CANARY_FLEX_QUERY_ID")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,23 +35,27 @@ class FlexSettings:
         return hashlib.sha256(f"flex token {self.token}".encode()).hexdigest()[:8]
 
 
-def load_settings(store: Store, secrets: Secrets, environ: Mapping[str, str]) -> FlexSettings:
+def load_settings(store: Store, secrets: Secrets) -> FlexSettings:
     """The environment wins over what was saved."""
     item = store.read(PARTITION, _KEY)
     saved = item.data if item else {}
     token = (secrets.get(TOKEN_SECRET) or "").strip() or None
-    named = environ.get("CANARY_FLEX_QUERY_ID", "").strip()
+    queries, expires = environment.flex_queries, environment.flex_token_expires
+    overrides = {
+        "CANARY_FLEX_TOKEN": environment.flex_token,
+        "CANARY_FLEX_TOKEN_EXPIRES": expires,
+        "CANARY_FLEX_QUERY_ID": queries,
+    }
     # An expiry that was stated for another token says nothing about this one.
     same_token = saved.get("token_mark") == FlexSettings(token=token).token_mark
-    expires = environ.get("CANARY_FLEX_TOKEN_EXPIRES", "").strip() or (
-        saved.get("token_expires") if same_token else None
-    )
+    if not expires and same_token and saved.get("token_expires"):
+        expires = parse_expiry(saved["token_expires"])
     return FlexSettings(
         token=token,
-        queries=parse_queries(named) if named else tuple(saved.get("queries", ())),
-        token_expires=parse_expiry(expires) if expires else None,
-        url=environ.get("CANARY_FLEX_URL", "").strip() or None,
-        overrides=tuple(name for name in _VARIABLES if environ.get(name, "").strip()),
+        queries=parse_queries(queries) if queries else tuple(saved.get("queries", ())),
+        token_expires=expires,
+        url=environment.flex_url,
+        overrides=tuple(name for name, value in overrides.items() if value),
     )
 
 

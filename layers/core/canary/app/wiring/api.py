@@ -1,7 +1,5 @@
 """The API of a home."""
 
-import os
-
 from canary.app.api import Api
 from canary.app.wiring.home import Home
 from canary.common.api.services import Services
@@ -12,7 +10,6 @@ def api_of(home: Home, extra_token: str | None = None) -> Api:
         store=home.store,
         secrets=home.secrets,
         clock=home.clock,
-        environ=os.environ,
         extra_token=extra_token,
         cache_secrets=home.stack is not None,
     )

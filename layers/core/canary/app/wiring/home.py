@@ -1,13 +1,13 @@
 """The two homes: a folder on a laptop, and a deployed stack."""
 
 import gc
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.common.store.base import Store
 from canary.common.store.secrets import LocalSecrets, ParameterSecrets, Secrets
@@ -34,13 +34,13 @@ class Home:
 
 def open_home(stack: str | None = None, region: str | None = None) -> Home:
     """The named stack, else `CANARY_STACK`, else the folder `CANARY_HOME`."""
-    stack = stack or os.environ.get("CANARY_STACK")
+    stack = stack or environment.stack
     return stack_home(stack, region) if stack else replace(folder_home(local_root()), region=region)
 
 
 def local_root() -> Path:
-    if named := os.environ.get("CANARY_HOME"):
-        return Path(named).expanduser()
+    if named := environment.home:
+        return named
     from platformdirs import user_data_path
 
     return user_data_path("canary", appauthor=False)
@@ -49,7 +49,7 @@ def local_root() -> Path:
 def folder_home(root: Path) -> Home:
     from canary.common.store.folder import FolderStore
 
-    return Home(store=FolderStore(root), secrets=LocalSecrets(root / "secrets", os.environ))
+    return Home(store=FolderStore(root), secrets=LocalSecrets(root / "secrets"))
 
 
 def stack_home(stack: str, region: str | None = None) -> Home:
@@ -89,15 +89,17 @@ def outputs_of(described: Mapping[str, Any]) -> dict[str, str]:
 def lambda_home(readable: tuple[str, ...] = ()) -> Home:
     """The stack that this function belongs to. `readable` is as `AwsStore` takes it."""
     gc.set_threshold(200_000)  # rows hold no cycles, and looking among millions of them is slow
-    env = os.environ
-    return _aws_home(env["CANARY_STACK"], env["CANARY_BUCKET"], env["CANARY_TABLE"], {}, readable)
+    stack, bucket, table = environment.stack, environment.bucket, environment.table
+    if not (stack and bucket and table):
+        raise BadInput("A function needs CANARY_STACK, CANARY_BUCKET and CANARY_TABLE.")
+    return _aws_home(stack, bucket, table, {}, readable)
 
 
 def aws_region(named: str | None = None) -> str | None:
     """In the order of the AWS and SAM commands. botocore alone ignores `AWS_REGION`."""
     import boto3
 
-    return named or os.environ.get("AWS_REGION") or boto3.Session().region_name
+    return named or environment.region or boto3.Session().region_name
 
 
 def aws_client(service: str, region: str | None = None) -> Any:

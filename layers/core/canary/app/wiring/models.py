@@ -4,7 +4,6 @@ A model is named `bedrock:ID` or `openai:NAME`. Its address and key are the owne
 never part of a request, so that no backtest can send the key anywhere else.
 """
 
-import os
 import sys
 import time
 from collections.abc import Mapping
@@ -23,7 +22,7 @@ from canary.hedging.store.runs import decider_folder
 
 
 def model_settings(home: Home) -> ModelSettings:
-    return read_settings(home.store, os.environ)
+    return read_settings(home.store)
 
 
 def language_models(home: Home, *, sleep: Sleep = time.sleep) -> Models:

@@ -1,14 +1,13 @@
 """Settings and secrets to the sources that fill the hedging pool."""
 
-import os
 import time
 from collections.abc import Callable
 from functools import partial
 
 from canary.app.wiring.home import Home
-from canary.app.wiring.prices import base_url, price_sources
+from canary.app.wiring.prices import base_url, price_sources, vendor_key
+from canary.common.environment import environment
 from canary.common.errors import BadInput
-from canary.common.store.secrets import variable_for
 from canary.hedging.data.filings.edgar import WEBSITE, Edgar, checked_contact
 from canary.hedging.jobs.fetch.filings import fetch_filings
 from canary.hedging.jobs.fetch.news import fetch_news
@@ -30,7 +29,7 @@ _NEEDS = {
 
 
 def edgar_contact(home: Home) -> str | None:
-    return os.environ.get("CANARY_EDGAR_CONTACT", "").strip() or read_contact(home.store)
+    return environment.edgar_contact or read_contact(home.store)
 
 
 def fetcher_for(home: Home, kind: Kind, *, sleep: Callable[[float], None] = time.sleep) -> Fetcher:
@@ -41,9 +40,7 @@ def fetcher_for(home: Home, kind: Kind, *, sleep: Callable[[float], None] = time
     if kind == "filings" and (contact := edgar_contact(home)):
         edgar = Edgar(checked_contact(contact), base_url("edgar", WEBSITE), connection)
         return partial(fetch_filings, edgar=edgar)
-    if kind == "news" and (
-        token := os.environ.get(variable_for(_TOKEN)) or home.secrets.get(_TOKEN)
-    ):
+    if kind == "news" and (token := vendor_key(home, _TOKEN)):
         vendor = Eodhd(token.strip(), base_url=base_url("eodhd", BASE_URL), connection=connection)
         return partial(fetch_news, vendor=vendor)
     raise BadInput(_NEEDS[kind], code="not_set_up")

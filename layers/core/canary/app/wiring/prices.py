@@ -1,13 +1,12 @@
 """Settings and secrets to price sources."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
 
 from canary.app.wiring.home import Home
+from canary.common.environment import environment, variable_for
 from canary.common.errors import BadInput
 from canary.common.net.addresses import address_of
-from canary.common.store.secrets import variable_for
 from canary.prices.store.settings import read_source_names
 from canary.prices.vendors.registry import Settings, vendor_named, vendors
 from canary.prices.vendors.registry import parse_source_names as parse_source_names
@@ -20,7 +19,7 @@ LOCAL_SOURCES = tuple(name for name, vendor in vendors().items() if vendor.local
 
 def source_names(home: Home) -> list[str]:
     """`CANARY_PRICE_SOURCE`, else the stored setting, else none."""
-    if named := os.environ.get("CANARY_PRICE_SOURCE", "").strip():
+    if named := environment.price_sources:
         return parse_source_names(named)
     return read_source_names(home.store)
 
@@ -37,18 +36,18 @@ def price_sources(
 
 def _source(name: str, home: Home, connection: Connection) -> PriceSource:
     vendor = vendor_named(name)
-    keys = [_secret(home, secret) for secret in vendor.secrets]
+    keys = [vendor_key(home, secret) for secret in vendor.secrets]
     return vendor.build(Settings(keys, vendor.url and base_url(name, vendor.url), connection))
 
 
-def _secret(home: Home, name: str) -> str | None:
+def vendor_key(home: Home, name: str) -> str | None:
     """The environment also wins when a laptop feeds a stack."""
-    return os.environ.get(variable_for(name), "").strip() or home.secrets.get(name)
+    return environment.override(name) or home.secrets.get(name)
 
 
 def base_url(name: str, default: str) -> str:
-    variable = f"CANARY_{name.upper()}_URL"
-    url = os.environ.get(variable, "").strip() or default
+    variable = variable_for(f"{name}/url")
+    url = environment.override(f"{name}/url") or default
     address = address_of(url, variable)
     if not (address.secure or address.loopback):
         raise BadInput(f"{variable} must be an https:// address.", code="bad_address")

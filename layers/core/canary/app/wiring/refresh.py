@@ -1,6 +1,5 @@
 """A home's settings and secrets to what the refresh needs."""
 
-import os
 import time
 from collections.abc import Callable
 
@@ -13,7 +12,7 @@ from canary.app.wiring.prices import price_sources, source_names
 
 
 def flex_settings(home: Home) -> FlexSettings:
-    return load_settings(home.store, home.secrets, os.environ)
+    return load_settings(home.store, home.secrets)
 
 
 def refresh_services(

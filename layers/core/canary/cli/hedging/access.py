@@ -1,6 +1,5 @@
 """What an agent under test is handed: a dated token, and an MCP configuration that holds it."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -93,7 +92,6 @@ def private_api(
             store=home.store,
             secrets=secrets,
             clock=home.clock,
-            environ=os.environ,
             on_tool_call=on_tool_call,
         )
     )

@@ -1,6 +1,5 @@
 """`canary mcp hedging`: the ten tools on stdio, over the store, over files, or over an API."""
 
-import os
 from collections.abc import Callable
 from datetime import date
 from pathlib import Path
@@ -11,6 +10,7 @@ import typer
 from canary.cli.common import day_option, home_of
 from canary.cli.hedging.options import inherited_as_of
 from canary.cli.output import warn
+from canary.common.environment import environment
 from canary.common.errors import BadInput, CanaryError
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def _from_files(db_path: Path | None, data_dir: Path | None, as_of: date | None)
     batch = read_paths([source])
     for warning in batch.warnings:
         warn(warning)
-    view = view_of(batch, os.environ).until(as_of)
+    view = view_of(batch).until(as_of)
     return lambda tool, arguments: tool.call(view, arguments)
 
 
@@ -91,7 +91,7 @@ def _from_api(url: str, as_of: date | None) -> Call:
     from canary.common.net.addresses import address_of
     from canary.common.net.http import Http
 
-    address, token = address_of(url, "--url"), os.environ.get(TOKEN_VARIABLE, "").strip()
+    address, token = address_of(url, "--url"), environment.hedging_token
     if not token:
         raise BadInput(f"--url needs {TOKEN_VARIABLE}. `canary hedging token` issues one.")
     if not (address.secure or address.loopback):

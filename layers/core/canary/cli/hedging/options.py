@@ -1,7 +1,6 @@
 """What the hedging commands share: where runs live, and their common flags."""
 
 import json
-import os
 import sys
 from collections.abc import Iterable
 from datetime import date
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from canary.cli.common import home_of, parse_day
+from canary.cli.common import home_of
+from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.hedging.model.market.records import ticker
 from canary.hedging.model.runs.result_file import run_id
@@ -47,8 +47,7 @@ def runs_at(context: typer.Context, output_root: Path | None, in_store: bool) ->
 
 def inherited_as_of() -> date | None:
     """The day to which `canary hedging run` limits its agent."""
-    limit = os.environ.get(AS_OF_VARIABLE)
-    return parse_day(limit) if limit else None
+    return environment.as_of
 
 
 def parse_parameter(text: str) -> tuple[str, Any]:

@@ -1,6 +1,6 @@
 """What the routes are handed. They never find out which home it came from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -17,8 +17,6 @@ class Services:
     store: Store
     secrets: Secrets
     clock: Callable[[], datetime]
-    environ: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """Overrides for the settings in the index, such as the hedging pool."""
     extra_token: str | None = field(default=None, repr=False)
     """Accepted as the owner's token. `canary serve` has one for as long as it runs."""
     cache_secrets: bool = False

@@ -9,7 +9,6 @@ knows what is safe to repeat.
 import io
 import json
 import logging
-import os
 import socket
 import ssl
 import sys
@@ -26,6 +25,7 @@ import certifi
 import urllib3
 from urllib3 import exceptions
 
+from canary.common.environment import environment
 from canary.common.errors import CanaryError
 from canary.common.net.addresses import Address, address_of, proxy_for
 
@@ -198,7 +198,7 @@ def _tls() -> ssl.SSLContext:
     """python.org's macOS build has no system certificates, so Mozilla's are trusted as well."""
     context = urllib3.util.create_urllib3_context()
     context.load_default_certs()
-    if not os.environ.get("SSL_CERT_FILE"):
+    if not environment.certificates:
         context.load_verify_locations(certifi.where())
     return context
 

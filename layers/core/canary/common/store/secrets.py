@@ -4,11 +4,10 @@ Names look like `flex/token`. Their first part is what a function's role is gran
 """
 
 import os
-import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from canary.common.environment import environment
 from canary.common.errors import BadInput, StoreUnavailable
 from canary.common.files.atomic import write_atomically
 
@@ -22,20 +21,14 @@ class Secrets(Protocol):
     def put(self, name: str, value: str) -> None: ...
 
 
-def variable_for(name: str) -> str:
-    """`flex/token` is `CANARY_FLEX_TOKEN`."""
-    return "CANARY_" + re.sub(r"\W", "_", name).upper()
-
-
 class LocalSecrets:
     """One file for each secret. The environment wins over the file."""
 
-    def __init__(self, folder: Path, environ: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._environ = environ
 
     def get(self, name: str) -> str | None:
-        if value := self._environ.get(variable_for(name), "").strip():
+        if value := environment.override(name):
             return value
         path = self._path(name)
         try:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from canary.common.api.routing import App
 from canary.common.api.services import Services
+from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.common.record import Record
 from canary.hedging.model.backtests.backtest import (
@@ -38,7 +39,7 @@ class WindowsQuery(PageQuery, StrategyQuery):
 
 
 def register(app: App, services: Services) -> None:
-    reader = BacktestReader(services.store, services.clock, services.environ.get("CANARY_STACK"))
+    reader = BacktestReader(services.store, services.clock, environment.stack)
 
     @app.operation("GET", _ROOT, "The backtests", query=PageQuery, reply=BacktestList)
     def backtests() -> BacktestList:

@@ -31,7 +31,7 @@ class RunQuery(Costs):
 
 
 def register(app: App, services: Services) -> None:
-    market = MarketReader(services.store, services.environ)
+    market = MarketReader(services.store)
     runs = StoredRuns(services.store)
 
     def call(tool: Tool, arguments: Any) -> Any:

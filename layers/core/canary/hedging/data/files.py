@@ -2,12 +2,13 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, BinaryIO, cast
 
+from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.common.files.cells import listed
 from canary.common.files.table import Table, read_table
@@ -69,14 +70,16 @@ def read_paths(
     return batch
 
 
-def view_of(batch: MarketBatch, environ: Mapping[str, str]) -> MarketView:
+def view_of(batch: MarketBatch) -> MarketView:
     """Files served as they are, with no store."""
     data = MemoryMarket(
         {symbol: PriceSeries.of(bars) for symbol, bars in batch.prices.items()},
         {symbol: items.values() for symbol, items in batch.news.items()},
         {symbol: filings.values() for symbol, filings in batch.filings.items()},
     )
-    return MarketView(data, pool_in_force(DEFAULT_POOL, environ))
+    return MarketView(
+        data, pool_in_force(DEFAULT_POOL, environment.pool_name, environment.pool_symbols)
+    )
 
 
 def _table(name: str, file: IO[bytes], spelling: Spelling, shelve: Shelve) -> Table:

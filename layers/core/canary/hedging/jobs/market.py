@@ -1,12 +1,12 @@
 """Loading market data for hedging. Each change is one new version, seen whole or not at all."""
 
-import os
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
+from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.common.store.base import Data, Store
 from canary.common.store.sweep import sweep
@@ -76,7 +76,7 @@ def keep_market(
             fetch_log.forget_progress(store, "news", symbol)
         for symbol in batch.filings:
             fetch_log.forget_progress(store, "filings", symbol)
-    pool = pool_in_force(manifest.pool, os.environ)
+    pool = pool_in_force(manifest.pool, environment.pool_name, environment.pool_symbols)
     return Loaded(
         version=version,
         changed=changed,

@@ -1,7 +1,6 @@
 """The agent's default language model, and the addresses of its vendors."""
 
-from collections.abc import Mapping
-
+from canary.common.environment import environment
 from canary.common.record import Record
 from canary.common.store.base import Store
 
@@ -17,8 +16,8 @@ class ModelSettings(Record):
     bedrock_endpoint: str | None = None
 
 
-def read_settings(store: Store, environ: Mapping[str, str]) -> ModelSettings:
+def read_settings(store: Store) -> ModelSettings:
     item = store.read(*ITEM)
-    named = {name: environ.get(f"CANARY_{name.upper()}") for name in ModelSettings.model_fields}
-    overrides = {name: value.strip() for name, value in named.items() if value}
+    named = {name: getattr(environment, name) for name in ModelSettings.model_fields}
+    overrides = {name: value for name, value in named.items() if value}
     return ModelSettings(**(item.data if item else {}) | overrides)

@@ -1,14 +1,13 @@
 """The broker's own daily bars, from a running TWS or IB Gateway. Read-only, and by conid."""
 
 import logging
-import os
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
 from canary.common.calendars.nyse import new_york_day
-from canary.common.errors import BadInput
+from canary.common.environment import environment
 from canary.prices.vendors.registry import Settings, Vendor
 from canary.prices.vendors.source import (
     NOT_SUBSCRIBED,
@@ -160,20 +159,12 @@ def _library() -> Any:
 
 def _build(given: Settings) -> Ibkr:
     return Ibkr(
-        os.environ.get("CANARY_IBKR_HOST") or HOST,
-        _number("CANARY_IBKR_PORT", PORT),
-        _number("CANARY_IBKR_CLIENT_ID", CLIENT_ID),
+        environment.ibkr_host or HOST,
+        environment.ibkr_port or PORT,
+        environment.ibkr_client_id or CLIENT_ID,
         today=lambda: new_york_day(given.connection.clock()),
         sleep=given.connection.sleep,
     )
-
-
-def _number(variable: str, default: int) -> int:
-    """Never 0: TWS binds manually placed orders to the client of that number."""
-    text = os.environ.get(variable, "").strip() or str(default)
-    if not (text.isdecimal() and len(text) <= 5 and 0 < int(text) < 65536):
-        raise BadInput(f"{variable} must be a whole number from 1 to 65535.")
-    return int(text)
 
 
 VENDOR = Vendor(Ibkr.name, _build, local=True)

@@ -1,7 +1,6 @@
 """What `canary setup` is told: by flags and the environment, or in answer to its questions."""
 
 import getpass
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -11,13 +10,19 @@ import typer
 
 from canary.app.refresh.settings import FlexSettings, parse_expiry, parse_queries, parse_token
 from canary.app.wiring.home import Home
-from canary.app.wiring.prices import LOCAL_SOURCES, SOURCE_SECRETS, parse_source_names, source_names
+from canary.app.wiring.prices import (
+    LOCAL_SOURCES,
+    SOURCE_SECRETS,
+    parse_source_names,
+    source_names,
+    vendor_key,
+)
 from canary.app.wiring.refresh import flex_settings
 from canary.cli.edge.setup.guide import query_guide, token_guide
 from canary.cli.output import note, wrapped
 from canary.common.calendars.nyse import new_york_day
+from canary.common.environment import environment, variable_for
 from canary.common.errors import BadInput
-from canary.common.store.secrets import variable_for
 
 _LONGEST_LIFE = timedelta(days=367)
 
@@ -42,7 +47,7 @@ def from_flags(
     may_ask: bool,
 ) -> Answers:
     """A flag wins over the environment, and that over what is saved."""
-    flex = _with_token(flex_settings(home), token or os.environ.get("CANARY_FLEX_TOKEN"))
+    flex = _with_token(flex_settings(home), token or environment.flex_token)
     if queries is not None:
         flex = replace(flex, queries=parse_queries(queries))
         if may_ask and not flex.token:
@@ -54,7 +59,7 @@ def from_flags(
 
 
 def from_questions(home: Home) -> Answers:
-    flex = _with_token(flex_settings(home), os.environ.get("CANARY_FLEX_TOKEN"))
+    flex = _with_token(flex_settings(home), environment.flex_token)
     if not flex.queries:
         note(query_guide() + "\n")
     queries = _ask("Query ID (commas between several)", parse_queries, ",".join(flex.queries))
@@ -108,8 +113,7 @@ def _ask_token(flex: FlexSettings) -> FlexSettings:
 def _with_token(flex: FlexSettings, text: str | None) -> FlexSettings:
     if not (text and text.strip()) or (token := parse_token(text)) == flex.token:
         return flex
-    stated = os.environ.get("CANARY_FLEX_TOKEN_EXPIRES", "").strip()
-    return replace(flex, token=token, token_expires=flex.token_expires if stated else None)
+    return replace(flex, token=token, token_expires=environment.flex_token_expires)
 
 
 def _plausible(home: Home, expires: date) -> date:
@@ -132,7 +136,7 @@ def _keys(home: Home, names: list[str], *, may_ask: bool, offer_to_replace: bool
     keys = {}
     for source in names:
         for secret, label in SOURCE_SECRETS[source].items():
-            key = os.environ.get(variable_for(secret), "").strip() or home.secrets.get(secret)
+            key = vendor_key(home, secret)
             if may_ask and (offer_to_replace or not key):
                 key = _ask_secret(label, str, key)
             if not key:

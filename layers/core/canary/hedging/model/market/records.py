@@ -216,13 +216,10 @@ def pool_symbols(words: Iterable[str], source: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(symbols))
 
 
-def pool_in_force(pool: Pool, environ: Mapping[str, str]) -> Pool:
-    """The benchmark's two variables override a stored pool."""
-    listed = environ.get("HEDGING_STOCK_POOL", "").strip()
-    return Pool(
-        environ.get("HEDGING_POOL_NAME", "").strip() or pool.name,
-        pool_symbols([listed], "HEDGING_STOCK_POOL") if listed else pool.symbols,
-    )
+def pool_in_force(pool: Pool, name: str | None, listed: str | None) -> Pool:
+    """A stored pool, under the values of HEDGING_POOL_NAME and HEDGING_STOCK_POOL."""
+    symbols = pool_symbols([listed], "HEDGING_STOCK_POOL") if listed else pool.symbols
+    return Pool(name or pool.name, symbols)
 
 
 def add_news(held: dict[str, NewsItem], symbol: str, items: Iterable[NewsItem]) -> list[str]:

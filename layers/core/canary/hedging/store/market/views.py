@@ -1,12 +1,12 @@
 """Market views over the store. A file is read when first needed, and then kept in memory."""
 
-import os
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
+from canary.common.environment import environment
 from canary.common.store.base import Store
 from canary.hedging.model.market.records import (
     FilingEntry,
@@ -90,11 +90,8 @@ class StoredMarket:
 class MarketReader:
     """Keep one for as long as the process lives: a warm view costs one index read, or none."""
 
-    def __init__(
-        self, store: Store, environ: Mapping[str, str] = os.environ, *, capacity: int = CACHE_BYTES
-    ) -> None:
+    def __init__(self, store: Store, *, capacity: int = CACHE_BYTES) -> None:
         self._store = store
-        self._environ = environ
         self._cache = FileCache(capacity)
         self._last: tuple[str | None, MarketView] | None = None
 
@@ -105,7 +102,7 @@ class MarketReader:
         if last is None or last[0] != version:
             manifest = read_manifest(self._store, version)
             data = StoredMarket(self._store, manifest, self._cache)
-            pool = pool_in_force(manifest.pool, self._environ)
+            pool = pool_in_force(manifest.pool, environment.pool_name, environment.pool_symbols)
             last = self._last = version, MarketView(data, pool)
         return last[1].until(as_of)
 
@@ -117,11 +114,11 @@ def open_market(
     return MarketReader(store).view(as_of, version=version)
 
 
-def market_contents(store: Store, environ: Mapping[str, str] = os.environ) -> MarketContents:
+def market_contents(store: Store) -> MarketContents:
     """The pool's symbols, loaded or not, and then the others."""
     version = current_version(store)
     manifest = read_manifest(store, version)
-    pool = pool_in_force(manifest.pool, environ)
+    pool = pool_in_force(manifest.pool, environment.pool_name, environment.pool_symbols)
     symbols = dict.fromkeys([*pool.symbols, *manifest.symbols])
     return MarketContents(
         version=version,
