@@ -232,6 +232,7 @@ Resources:
               Action:
                 - dynamodb:GetItem
                 - dynamodb:Query
+                - dynamodb:Scan # once, to upgrade an earlier format
                 - dynamodb:PutItem
                 - dynamodb:DeleteItem
                 - dynamodb:ConditionCheckItem
@@ -292,6 +293,7 @@ Resources:
               Action:
                 - dynamodb:GetItem
                 - dynamodb:Query
+                - dynamodb:Scan # once, to upgrade an earlier format
                 - dynamodb:PutItem
                 - dynamodb:DeleteItem
                 - dynamodb:ConditionCheckItem
@@ -364,6 +366,7 @@ Resources:
               Action:
                 - dynamodb:GetItem
                 - dynamodb:Query
+                - dynamodb:Scan # once, to upgrade an earlier format
                 - dynamodb:PutItem
                 - dynamodb:DeleteItem
                 - dynamodb:ConditionCheckItem

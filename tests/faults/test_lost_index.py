@@ -53,6 +53,8 @@ def another(folder, *, with_id=True):
     if not with_id:
         with closing(sqlite3.connect(index_of(store))) as index, index:
             index.execute("DELETE FROM items WHERE key = 'identity'")
+            index.execute("DROP TABLE checksums")
+            index.execute("PRAGMA user_version = 1")
     return index_of(store).read_bytes()
 
 

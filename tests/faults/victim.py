@@ -15,7 +15,7 @@ from tests.faults.harness import copy_of
 
 
 def die_at(number):
-    steps, apply = count(), folder._apply
+    steps, apply = count(), folder.FolderStore._apply
 
     def due():
         return next(steps) == number
@@ -30,15 +30,15 @@ def die_at(number):
                 os.ftruncate(descriptor, os.fstat(descriptor).st_size // 2)
             die()
 
-    def apply_and_spill(index, write):
+    def apply_and_spill(store, index, write):
         """With next to no cache, SQLite changes the file itself before the transaction ends."""
-        apply(index, write)
+        apply(store, index, write)
         if due():
             index.execute("PRAGMA cache_size = 1")
             index.execute("INSERT INTO items VALUES ('half', 'done', 1, 1, zeroblob(200000))")
             die()
 
-    os.fsync, folder._apply = sync, apply_and_spill
+    os.fsync, folder.FolderStore._apply = sync, apply_and_spill
 
 
 def main(root, job):

@@ -9,6 +9,7 @@ import boto3
 
 from canary.common.store.aws import AwsStore
 from canary.common.store.folder import FolderStore
+from canary.common.store.index import CHECKSUMS_SINCE
 
 # DynamoDB isolates transactions from each other and from reads; moto does not.
 _ONE_CALL_AT_A_TIME = threading.RLock()
@@ -65,9 +66,11 @@ def copy_of(source, target=None):
 
 
 def _rows(folder):
-    kinds = {"pk": "S", "sk": "S", "version": "N", "format": "N", "data": "S"}
     with closing(sqlite3.connect(folder.root / "index.sqlite")) as index:
+        (version,) = index.execute("PRAGMA user_version").fetchone()
+        tables = "items NATURAL JOIN checksums" if version >= CHECKSUMS_SINCE else "items"
+        kinds = {"pk": "S", "sk": "S", "version": "N", "format": "N", "data": "S", "checksum": "S"}
         return [
-            {name: {kinds[name]: str(value)} for name, value in zip(kinds, row, strict=True)}
-            for row in index.execute("SELECT * FROM items")
+            {name: {kinds[name]: str(value)} for name, value in zip(kinds, row, strict=False)}
+            for row in index.execute(f"SELECT * FROM {tables}")
         ]

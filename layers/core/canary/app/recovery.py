@@ -1,4 +1,4 @@
-"""Making the index again from the kept originals, when it is lost or has fallen behind them."""
+"""Making the index again from the kept originals, when it is lost, damaged or behind them."""
 
 import io
 from contextlib import suppress
@@ -8,7 +8,7 @@ from canary.common.errors import BadInput, LostIndex, Unreadable
 from canary.common.record import Record
 from canary.common.store.base import Put, Store
 from canary.common.store.documents import get_document
-from canary.common.store.identity import GuardedStore, check_index
+from canary.common.store.identity import check_index
 from canary.common.store.originals import all_originals, kept_originals
 from canary.common.store.sweep import spare_everything
 from canary.edge.jobs.imports.statements import keep_uploads, refold
@@ -20,13 +20,17 @@ from canary.prices.store.closes import get_original, read_book
 
 _ONE_COPY = timedelta(minutes=1)
 _SYMBOL_LOST = "had its symbol in its name. Give it to `canary prices import` with --symbol."
-_KEPT_ONLY = {
-    "snapshots": "earlier reviews",
-    "protection": "protection records",
-    "market": "market data",
-    "runs": "runs",
-    "backtests": "backtests",
-}
+_EDGE_ROOTS = ("edge/", "meta/")
+"""Damage here leaves the rest of Edge's items without meaning, so they are all made again."""
+_EDGE_PARTITIONS = ("edge", "meta", "statements", "snapshots/")
+_NO_ORIGINALS = (
+    # What it is, the folder of its objects, and the partition that leads to them.
+    ("earlier reviews", "snapshots", "edge"),
+    ("protection records", "protection", "edge"),
+    ("market data", "market", "market"),
+    ("runs", "runs", "runs"),
+    ("backtests", "backtests", "backtests"),
+)
 
 
 class Recovered(Record):
@@ -38,33 +42,45 @@ class Recovered(Record):
     """A sentence for each original that could not be taken in."""
     not_recovered: tuple[str, ...] = ()
     """What only the old index leads to. Its objects stay, and clean-up spares them."""
+    damaged: tuple[str, ...] = ()
+    """The items of the old index that were left out."""
 
 
 def from_originals(store: Store, *, now: datetime) -> Recovered:
     """The reviews are built by `publish`, not here."""
+    damaged: list[str] = []
     try:
+        damaged = store.verify_index().damaged
         check_index(store)
     except LostIndex:
-        if not isinstance(store, GuardedStore):
-            raise
-        with store.new_index():
-            return _recover(store, now)
+        return _with_new_index(store, damaged, now)
+    if damaged:
+        return _with_new_index(store, damaged, now)
     refold(store)
     statements, unread = _take_in_statements(store, now)
     return Recovered(statements=statements, unread=tuple(unread))
 
 
-def _recover(store: Store, now: datetime) -> Recovered:
-    folders = {key.partition("/")[0] for key in spare_everything(store)}
-    unread_prices = _take_in_prices(store)
-    statements, unread = _take_in_statements(store, now)
-    book = read_book(store)
+def _with_new_index(store: Store, damaged: list[str], now: datetime) -> Recovered:
+    stale = _EDGE_PARTITIONS if any(name.startswith(_EDGE_ROOTS) for name in damaged) else ()
+    with store.new_index(keep=lambda partition: not partition.startswith(stale)) as kept:
+        folders = {key.partition("/")[0] for key in spare_everything(store)}
+        unread_prices = _take_in_prices(store)
+        statements, unread = _take_in_statements(store, now)
+        book = read_book(store)
+    if "edge" in kept:
+        refold(store)
     return Recovered(
         new_index=True,
         statements=statements,
         price_series=len({each.family for each in book.files}) + len(book.fetched),
         unread=(*unread, *unread_prices),
-        not_recovered=tuple(name for folder, name in _KEPT_ONLY.items() if folder in folders),
+        not_recovered=tuple(
+            what
+            for what, folder, partition in _NO_ORIGINALS
+            if folder in folders and partition not in kept
+        ),
+        damaged=tuple(damaged),
     )
 
 
@@ -90,6 +106,8 @@ def _take_in_statements(store: Store, now: datetime) -> tuple[int, list[str]]:
 
 def _take_in_prices(store: Store) -> list[str]:
     """A manifest knows what no file does: symbols from names, options, removals and mappings."""
+    if store.read(closes.PARTITION, closes.KEY):
+        return []
     if manifest := _latest_manifest(store):
         store.commit(Put(closes.PARTITION, closes.KEY, 0, {"manifest": manifest}))
         lost = repair_prices(store).lost

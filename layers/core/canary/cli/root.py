@@ -24,7 +24,7 @@ COMMANDS = {
     "protection": ("edge.store.protection", "Import records from your own order tooling."),
     "export": ("edge.export", "Write the review's rows as parquet and CSV."),
     "accounts": ("edge.store.accounts", "List the accounts, or put one away."),
-    "verify": ("edge.store.verify", "Rebuild from the originals and compare."),
+    "verify": ("edge.store.verify", "Check the index, and the review against its originals."),
     "hedging": ("hedging", "Load market data, record runs and score them."),
     "backtest": ("hedging.backtest", "Run deciders over date windows."),
     "demo": ("demo", "Review and backtest generated sample data."),

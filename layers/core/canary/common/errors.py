@@ -50,7 +50,7 @@ class LostIndex(StoreUnavailable):
     def __init__(self, index: str, fault: str) -> None:
         super().__init__(
             f"{index} {fault}. Restore this store's index from a backup, or run "
-            "`canary rebuild --from-originals` to recover the statements and prices."
+            "`canary rebuild --from-originals` to recover what it can."
         )
 
 

@@ -18,18 +18,24 @@ from canary.common.store.base import (
     Put,
     StoredObject,
     Write,
-    decode_item,
-    encode_item,
+    check_format,
+    retry_on_conflict,
 )
-from canary.common.store.identity import GuardedStore
+from canary.common.store.identity import MARK, PARTITION, GuardedStore
+from canary.common.store.index import CHECKSUMS_SINCE, Row, item_of, row_of
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb import DynamoDBClient
     from mypy_boto3_s3 import S3Client
 
+Raw = dict[str, Any]
+"""An item in DynamoDB's own JSON."""
+
 _LOST_A_RACE = {"ConditionalCheckFailed", "TransactionConflict"}
 _THROTTLED = {"ThrottlingError", "ProvisionedThroughputExceeded", "RequestLimitExceeded"}
 _THROTTLED_ATTEMPTS = 8
+_ROWS_AT_ONCE = 10
+"""A transaction holds up to 4 MB, and an item up to 400 KB."""
 
 
 class AwsStore(GuardedStore):
@@ -50,6 +56,7 @@ class AwsStore(GuardedStore):
         self._dynamodb = dynamodb
         self._bucket = bucket
         self._table = table
+        self._has_checksums = False
 
     def _get(self, key: str) -> bytes | None:
         with aws_errors():
@@ -84,11 +91,15 @@ class AwsStore(GuardedStore):
         return {entry["Prefix"].rstrip("/") for entry in reply.get("CommonPrefixes", [])}
 
     def _read(self, partition: str, key: str) -> Item | None:
+        raw = self._get_raw(partition, key)
+        return self._item(raw) if raw else None
+
+    def _get_raw(self, partition: str, key: str) -> Raw | None:
         with self._index_errors():
             reply = self._dynamodb.get_item(
                 TableName=self._table, Key=_key(partition, key), ConsistentRead=True
             )
-        return _item(reply["Item"]) if "Item" in reply else None
+        return reply.get("Item")
 
     def _query(
         self, partition: str, prefix: str, descending: bool, limit: int | None
@@ -109,13 +120,32 @@ class AwsStore(GuardedStore):
                 request["Limit"] = limit - len(items)
             with self._index_errors():
                 page = self._dynamodb.query(**request)
-            items += map(_item, page["Items"])
+            items += map(self._item, page["Items"])
             if "LastEvaluatedKey" not in page or len(items) == limit:
                 return items
             request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
 
     def _commit(self, writes: tuple[Write, ...]) -> None:
+        if not self._has_checksums:
+            retry_on_conflict(self._add_checksums)
         self._transact([self._action(write) for write in writes])
+
+    def _add_checksums(self) -> None:
+        """Upgrades the items of earlier formats. Versions stay, so no job under way is disturbed.
+
+        The store's id goes last, so its checksum says that the work is done.
+        """
+        if "checksum" not in (self._get_raw(PARTITION, MARK) or {}):
+            rows = [_checked(raw)[0] for raw in self._scan_raw() if "checksum" not in raw]
+            rows.sort(key=lambda row: row[:2] == (PARTITION, MARK))
+            puts = [
+                self._put_row(row._replace(format=FORMAT), _at_version(row.version))
+                for row in rows
+                if row.format < CHECKSUMS_SINCE
+            ]
+            for at in range(0, len(puts), _ROWS_AT_ONCE):
+                self._transact(puts[at : at + _ROWS_AT_ONCE])
+        self._has_checksums = True
 
     def _transact(self, actions: list[Any]) -> None:
         import tenacity  # the API never writes, and need not load it
@@ -135,18 +165,35 @@ class AwsStore(GuardedStore):
                     raise Conflict from error
                 raise
 
-    def _set_index_aside(self) -> None:
+    def _scan(self) -> list[tuple[Row, bool]]:
+        return list(map(_checked, self._scan_raw()))
+
+    def _scan_raw(self) -> list[Raw]:
         pages = self._dynamodb.get_paginator("scan")
         with self._index_errors():
             found = pages.paginate(TableName=self._table, ConsistentRead=True)
-            items = [item for page in found for item in page["Items"]]
-        if items:
+            return [item for page in found for item in page["Items"]]
+
+    def _replace_index(self, kept: list[Row], mark: Row) -> None:
+        if items := self._scan_raw():
             key = f"originals/indexes/{datetime.now(UTC):%Y%m%dT%H%M%S%f}.json"
             self._put(key, json.dumps(items).encode())
-        keys = [{"pk": item["pk"], "sk": item["sk"]} for item in items]
-        deletes = [{"Delete": {"TableName": self._table, "Key": key}} for key in keys]
-        for at in range(0, len(deletes), MAX_WRITES):
-            self._transact(deletes[at : at + MAX_WRITES])
+        retry_on_conflict(self._add_checksums)
+        staying = {row.name for row in (*kept, mark)}
+        # What makes the index refused goes last, in case this is interrupted.
+        rows = sorted(map(_checked, items), key=lambda checked: not checked[1])
+        actions = [
+            {"Delete": {"TableName": self._table, "Key": _key(row.partition, row.key)}}
+            for row, _ in rows
+            if row.name not in staying
+        ]
+        actions.append(self._put_row(mark, {}))
+        for end in reversed(range(len(actions), 0, -MAX_WRITES)):
+            self._transact(actions[max(0, end - MAX_WRITES) : end])
+
+    def _item(self, raw: Raw) -> Item:
+        row, checksum_holds = _checked(raw)
+        return item_of(row, self._index_name, checksum_holds=checksum_holds)
 
     @contextmanager
     def _index_errors(self) -> Iterator[None]:
@@ -157,22 +204,21 @@ class AwsStore(GuardedStore):
                 fault = "does not exist, and must first be created again under that name"
                 raise LostIndex(self._index_name, fault) from error
 
-    def _action(self, write: Write) -> Any:
-        key = _key(write.partition, write.key)
-        action: dict[str, Any] = {"TableName": self._table}
-        if write.version:
-            action["ConditionExpression"] = "version = :version"
-            action["ExpressionAttributeValues"] = {":version": {"N": str(write.version)}}
-        else:
-            action["ConditionExpression"] = "attribute_not_exists(pk)"
+    def _action(self, write: Write) -> Raw:
+        condition = _at_version(write.version)
         if isinstance(write, Put):
-            content = {
-                "version": {"N": str(write.version + 1)},
-                "format": {"N": str(FORMAT)},
-                "data": {"S": encode_item(write)},
-            }
-            return {"Put": action | {"Item": key | content}}
-        return {"Delete" if isinstance(write, Delete) else "ConditionCheck": action | {"Key": key}}
+            return self._put_row(row_of(write), condition)
+        action = {"TableName": self._table, "Key": _key(write.partition, write.key), **condition}
+        return {"Delete" if isinstance(write, Delete) else "ConditionCheck": action}
+
+    def _put_row(self, row: Row, condition: Raw) -> Raw:
+        item = _key(row.partition, row.key) | {
+            "version": {"N": str(row.version)},
+            "format": {"N": str(row.format)},
+            "data": {"S": row.text},
+            "checksum": {"S": row.checksum},
+        }
+        return {"Put": {"TableName": self._table, "Item": item, **condition}}
 
 
 @contextmanager
@@ -198,10 +244,27 @@ def _was_only_throttled(error: BaseException) -> bool:
     return bool(reasons & _THROTTLED) and not reasons & _LOST_A_RACE
 
 
-def _key(partition: str, key: str) -> dict[str, Any]:
+def _key(partition: str, key: str) -> Raw:
     return {"pk": {"S": partition}, "sk": {"S": key}}
 
 
-def _item(raw: dict[str, Any]) -> Item:
-    version, item_format = int(raw["version"]["N"]), int(raw["format"]["N"])
-    return decode_item(raw["sk"]["S"], version, item_format, raw["data"]["S"])
+def _at_version(version: int) -> Raw:
+    if not version:
+        return {"ConditionExpression": "attribute_not_exists(pk)"}
+    values = {":version": {"N": str(version)}}
+    return {"ConditionExpression": "version = :version", "ExpressionAttributeValues": values}
+
+
+def _checked(raw: Raw) -> tuple[Row, bool]:
+    """The row, and whether its checksum holds. A row of an earlier format may have none yet."""
+    partition, key = raw["pk"]["S"], raw["sk"]["S"]
+    try:
+        row = Row(
+            partition, key, int(raw["version"]["N"]), int(raw["format"]["N"]), raw["data"]["S"]
+        )
+    except (KeyError, ValueError):
+        return Row(partition, key, 0, FORMAT, ""), False
+    check_format("The store", row.format)
+    if "checksum" in raw:
+        return row, raw["checksum"] == {"S": row.checksum}
+    return row, row.format < CHECKSUMS_SINCE

@@ -6,13 +6,14 @@ import random
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from canary.common.errors import CanaryError, NewerFormat, Unreadable
 
-FORMAT = 2
+FORMAT = 3
 """The version of the store. It is written on each index item, the only way to any object."""
 OBJECT_FORMAT = 1
 """Written in each table and document. It is part of their hashes, and so of the ids of snapshots
@@ -37,6 +38,12 @@ class Item(NamedTuple):
 class StoredObject(NamedTuple):
     key: str
     written_at: datetime
+
+
+class IndexReport(NamedTuple):
+    items: int
+    damaged: list[str]
+    """Each as `partition/key`."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +111,16 @@ class Store(Protocol):
     def commit(self, *writes: Write) -> None:
         """Apply up to `MAX_WRITES` writes together, or raise `Conflict` and apply none."""
 
+    def verify_index(self) -> IndexReport:
+        """Check every item against its checksum, as a read does for those that it returns."""
+
+    def new_index(self, keep: Callable[[str], bool]) -> AbstractContextManager[set[str]]:
+        """For recovery: set the index aside. Others refuse the new one until the block has ended.
+
+        If the old one is this store's, its sound items stay in the partitions that `keep` accepts.
+        Those partitions are yielded.
+        """
+
 
 def version_of(item: Item | None) -> int:
     return item.version if item else 0
@@ -148,28 +165,6 @@ def update(store: Store, partition: str, key: str, change: Callable[[Data | None
     return retry_on_conflict(attempt)
 
 
-def encode_item(put: Put) -> str:
-    """Both homes hold items to DynamoDB's size, so that what works on a laptop works on AWS."""
-    text = json.dumps(put.data, separators=(",", ":"), allow_nan=False)
-    if len(text) > MAX_ITEM_BYTES:
-        raise CanaryError(f"The index item {put.partition}/{put.key} is too large to store.")
-    return text
-
-
-def decode_item(key: str, version: int, item_format: int, text: str) -> Item:
-    check_format("The store", item_format)
-    try:
-        return Item(key, version, json.loads(text))
-    except ValueError as error:
-        raise Unreadable(f"The index item {key} is damaged.") from error
-
-
 def check_format(what: str, found: int) -> None:
     if found > FORMAT:
         raise NewerFormat(what, found, FORMAT)
-
-
-def check_writes(writes: tuple[Write, ...]) -> None:
-    items = {(write.partition, write.key) for write in writes}
-    if not 0 < len(writes) <= MAX_WRITES or len(items) < len(writes):
-        raise ValueError(f"A transaction takes 1 to {MAX_WRITES} writes, each to its own item.")

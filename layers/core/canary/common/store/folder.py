@@ -1,11 +1,14 @@
 """The store on a laptop: objects as files, and the index in SQLite."""
 
+import re
 import secrets
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from canary.common.errors import LostIndex, StoreUnavailable
 from canary.common.files.atomic import write_atomically
@@ -18,31 +21,40 @@ from canary.common.store.base import (
     StoredObject,
     Write,
     check_format,
-    decode_item,
-    encode_item,
 )
 from canary.common.store.identity import GuardedStore
+from canary.common.store.index import CHECKSUMS_SINCE, Row, item_of, row_of
+from canary.common.store.private import make_private, make_private_folder
 from canary.common.store.removed import Removed
 
-_SCHEMA = """
-CREATE TABLE items (
+_ITEMS = """
+CREATE TABLE IF NOT EXISTS items (
     partition TEXT, key TEXT, version INTEGER NOT NULL, format INTEGER NOT NULL, data TEXT NOT NULL,
     PRIMARY KEY (partition, key)
 ) WITHOUT ROWID
 """
-_SELECT = "SELECT key, version, format, data FROM items WHERE partition = ?"
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# A table of its own: an item whose key is damaged is not found, but its checksum still is.
+_CHECKSUMS = """
+CREATE TABLE IF NOT EXISTS checksums (
+    partition TEXT, key TEXT, checksum TEXT NOT NULL, PRIMARY KEY (partition, key)
+) WITHOUT ROWID
+"""
+_ONE_KEY = "WHERE partition = ? AND key = ?"
+# Our statements are fixed, so a plain error, or one without a code, is the file's fault.
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, None)
+_OWN_FILES = re.compile(r"objects|removed|secrets|index\.sqlite.*|index-.*\.set-aside.*")
 _AFTER_ANY_KEY = "\U0010ffff"
 
 
 class FolderStore(GuardedStore):
-    """Nothing is created until the first write, and only the owner can enter the folder."""
+    """Nothing is created until the first write, and only the owner can read any of it."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self._object_folder = root / "objects"
         self._index = root / "index.sqlite"
         self._removed = Removed(root / "removed", self._object_folder)
+        self._is_private = False
         super().__init__(f"The index {self._index}")
 
     def _get(self, key: str) -> bytes | None:
@@ -55,8 +67,7 @@ class FolderStore(GuardedStore):
     def _put(self, key: str, body: bytes) -> None:
         path = self._path(key)
         with self._errors():
-            self._make_root()
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_private_folder(path.parent)
             write_atomically(path, body)
 
     def _remove(self, key: str) -> None:
@@ -88,58 +99,103 @@ class FolderStore(GuardedStore):
             return {each.name for each in folders if any(map(Path.is_file, each.rglob("[!.]*")))}
 
     def _read(self, partition: str, key: str) -> Item | None:
-        return next(iter(self._select(f"{_SELECT} AND key = ?", partition, key)), None)
+        return next(iter(self._select(_ONE_KEY, partition, key)), None)
 
     def _query(
         self, partition: str, prefix: str, descending: bool, limit: int | None
     ) -> list[Item]:
         order = "DESC" if descending else "ASC"
-        sql = f"{_SELECT} AND key >= ? AND key < ? ORDER BY key {order} LIMIT ?"
-        return self._select(sql, partition, prefix, prefix + _AFTER_ANY_KEY, limit or -1)
+        where = f"WHERE partition = ? AND key >= ? AND key < ? ORDER BY key {order} LIMIT ?"
+        return self._select(where, partition, prefix, prefix + _AFTER_ANY_KEY, limit or -1)
 
     def _commit(self, writes: tuple[Write, ...]) -> None:
         with self._transaction() as db:
             for write in writes:
-                _apply(db, write)
+                self._apply(db, write)
             self._removed.expire()
 
-    def _set_index_aside(self) -> None:
-        name = f"index-{datetime.now(UTC):%Y%m%d}-{secrets.token_hex(2)}.set-aside"
+    def _apply(self, db: sqlite3.Connection, write: Write) -> None:
+        where = (write.partition, write.key)
+        held = self._items(_rows(db, _ONE_KEY, *where))
+        if (held[0].version if held else 0) != write.version:
+            raise Conflict
+        if isinstance(write, Put):
+            _insert(db, row_of(write))
+        elif isinstance(write, Delete):
+            for table in ("items", "checksums"):
+                db.execute(f"DELETE FROM {table} {_ONE_KEY}", where)
+
+    def _scan(self) -> list[tuple[Row, bool]]:
+        with self._reading() as db:
+            if db is None:
+                return []
+            rows = _rows(db, "")
+            if all(holds for _, holds in rows) and _pragma(db, "integrity_check") != "ok":
+                rows.append((Row("sqlite", "structure", 0, FORMAT, ""), False))
+            return rows
+
+    def _replace_index(self, kept: list[Row], mark: Row) -> None:
+        aside = self.root / f"index-{datetime.now(UTC):%Y%m%d}-{secrets.token_hex(2)}.set-aside"
+        draft, journal = Path(f"{aside}.new"), Path(f"{self._index}-journal")
         with self._errors():
-            # A journal that stayed would be played into the new index.
-            for suffix in ("-journal", ""):
-                if (path := Path(f"{self._index}{suffix}")).exists():
-                    path.rename(self.root / f"{name}{suffix}")
+            make_private_folder(self.root)
+            draft.touch(0o600)
+            with closing(sqlite3.connect(draft)) as db, db:
+                _upgrade(db)
+                for row in (*kept, mark):
+                    _insert(db, row)
+            if self._index.exists():
+                shutil.copy(self._index, aside)
+            if journal.exists():  # it would be played into the new index
+                journal.rename(f"{aside}-journal")
+            draft.replace(self._index)
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with self._errors():
-            self._make_root()
+            make_private_folder(self.root)
             # Closing without COMMIT rolls back, so a conflict leaves nothing behind.
             with self._connect() as db:
                 db.execute("BEGIN IMMEDIATE")
-                if not (found := self._format(db)):
-                    db.execute(_SCHEMA)
+                found = self._format(db)
+                if not (found and self._is_private):
+                    self._make_private()
                 if found < FORMAT:
-                    db.execute(f"PRAGMA user_version = {FORMAT}")
+                    _upgrade(db)
                 self._bring_back_if_restored(db)
                 yield db
                 db.execute("COMMIT")
 
-    def _select(self, sql: str, *values: object) -> list[Item]:
+    def _make_private(self) -> None:
+        """The folder itself is closed only if it holds nothing else: it could be a shared one."""
+        paths = list(self.root.iterdir())
+        own = [path for path in paths if _OWN_FILES.fullmatch(path.name)]
+        for path in [*own, self.root] if own == paths else own:
+            make_private(path)
+        self._is_private = True
+
+    def _select(self, where: str, *values: object) -> list[Item]:
+        with self._reading() as db:
+            return self._items(_rows(db, where, *values)) if db else []
+
+    def _items(self, rows: list[tuple[Row, bool]]) -> list[Item]:
+        return [item_of(row, self._index_name, checksum_holds=holds) for row, holds in rows]
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection | None]:
+        """None for an index that holds nothing yet."""
         with self._errors():
             if not self._index.exists():
-                return []
+                yield None
+                return
             with self._connect() as db:
                 db.execute("BEGIN")  # the checks and the read share one lock
-                if not self._format(db):
-                    return []
-                if self._removed.is_unknown_to(_pragma(db, "application_id")):
+                found = self._format(db)
+                if found and self._removed.is_unknown_to(_pragma(db, "application_id")):
                     db.execute("ROLLBACK")
                     db.execute("BEGIN IMMEDIATE")  # or else a removal is under way
                     self._bring_back_if_restored(db)
-                rows = db.execute(sql, values).fetchall()
-        return [decode_item(*row) for row in rows]
+                yield db if found else None
 
     def _bring_back_if_restored(self, db: sqlite3.Connection) -> None:
         if self._removed.is_unknown_to(_pragma(db, "application_id")):
@@ -147,7 +203,7 @@ class FolderStore(GuardedStore):
 
     def _format(self, db: sqlite3.Connection) -> int:
         """0 for an index that holds nothing yet."""
-        found = _pragma(db, "user_version")
+        found: int = _pragma(db, "user_version")
         check_format(f"The store at {self.root}", found)
         # SQLite reads the missing end of a last page as zeros, and would only lose its rows.
         size = _pragma(db, "page_count") * _pragma(db, "page_size")
@@ -157,9 +213,6 @@ class FolderStore(GuardedStore):
 
     def _connect(self) -> closing[sqlite3.Connection]:
         return closing(sqlite3.connect(self._index, timeout=60, isolation_level=None))
-
-    def _make_root(self) -> None:
-        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def _path(self, key: str) -> Path:
         parts = key.split("/")
@@ -171,25 +224,40 @@ class FolderStore(GuardedStore):
     def _errors(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.Error) as error:
-            if getattr(error, "sqlite_errorcode", None) in _DAMAGED:
+        except (OSError, sqlite3.Error, UnicodeDecodeError) as error:
+            code = getattr(error, "sqlite_errorcode", None)
+            if not isinstance(error, OSError) and code in _DAMAGED:
                 raise LostIndex(self._index_name, "is damaged") from error
             cause = getattr(error, "strerror", None) or error
             raise StoreUnavailable(f"The store at {self.root} cannot be used: {cause}.") from error
 
 
-def _pragma(db: sqlite3.Connection, name: str) -> int:
-    value: int = db.execute(f"PRAGMA {name}").fetchone()[0]
-    return value
+def _pragma(db: sqlite3.Connection, name: str) -> Any:
+    return db.execute(f"PRAGMA {name}").fetchone()[0]
 
 
-def _apply(db: sqlite3.Connection, write: Write) -> None:
-    where = (write.partition, write.key)
-    row = db.execute(f"{_SELECT} AND key = ?", where).fetchone()
-    if (row[1] if row else 0) != write.version:
-        raise Conflict
-    if isinstance(write, Put):
-        values = (*where, write.version + 1, FORMAT, encode_item(write))
-        db.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?)", values)
-    elif isinstance(write, Delete):
-        db.execute("DELETE FROM items WHERE partition = ? AND key = ?", where)
+def _upgrade(db: sqlite3.Connection) -> None:
+    """Makes a new index, or gives the items of an earlier format their checksums."""
+    db.execute(_ITEMS)
+    db.execute(_CHECKSUMS)
+    for row, _ in _rows(db, ""):
+        db.execute("INSERT OR IGNORE INTO checksums VALUES (?, ?, ?)", (*row[:2], row.checksum))
+    db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _insert(db: sqlite3.Connection, row: Row) -> None:
+    db.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?)", row)
+    db.execute("INSERT OR REPLACE INTO checksums VALUES (?, ?, ?)", (*row[:2], row.checksum))
+
+
+def _rows(db: sqlite3.Connection, where: str, *values: object) -> list[tuple[Row, bool]]:
+    """Each row, and whether its checksum holds. A checksum without a row stands for a lost one."""
+    db.text_factory = lambda text: text.decode(errors="replace")  # so that damage can be named
+    items = db.execute(f"SELECT partition, key, version, format, data FROM items {where}", values)
+    rows = list(map(Row._make, items))
+    if _pragma(db, "user_version") < CHECKSUMS_SINCE:
+        return [(row, True) for row in rows]
+    checksums = db.execute(f"SELECT partition, key, checksum FROM checksums {where}", values)
+    sums = {(partition, key): checksum for partition, key, checksum in checksums}
+    found = [(row, sums.pop(row[:2], None) == row.checksum) for row in rows]
+    return found + [(Row(partition, key, 0, FORMAT, ""), False) for partition, key in sums]

@@ -9,22 +9,24 @@ import json
 import secrets
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from canary.common.errors import LostIndex
 from canary.common.store import unmarked
 from canary.common.store.base import (
+    MAX_WRITES,
     Conflict,
     Data,
+    IndexReport,
     Item,
     Put,
     Store,
     StoredObject,
     Write,
-    check_writes,
     update,
 )
+from canary.common.store.index import Row, item_of, row_of
 
 MARK = "identity"
 """The key of the object, and of the item."""
@@ -88,26 +90,46 @@ class GuardedStore(ABC):
         return [item for item in items if (partition, item.key) != (PARTITION, MARK)]
 
     def commit(self, *writes: Write) -> None:
-        check_writes(writes)
+        items = {(write.partition, write.key) for write in writes}
+        if not 0 < len(writes) <= MAX_WRITES or len(items) < len(writes):
+            raise ValueError(f"A transaction takes 1 to {MAX_WRITES} writes, each to its own item.")
         self._claim()
         self._commit(writes)
 
-    @contextmanager
-    def new_index(self) -> Iterator[None]:
-        """Sets the index aside. Others refuse the new one until the block has ended well.
+    def verify_index(self) -> IndexReport:
+        sound, damaged = self._sort_out()
+        return IndexReport(len(sound) + len(damaged), damaged)
 
-        The id stays, so that a backup of the old index can still be restored.
-        """
-        self._set_index_aside()
+    @contextmanager
+    def new_index(self, keep: Callable[[str], bool]) -> Iterator[set[str]]:
+        """The id stays, so that a backup of the old index can still be restored."""
         identity = {"id": self._marked_id() or secrets.token_hex(16)}
-        self._commit((Put(PARTITION, MARK, 0, identity | {"recovering": True}),))
+        mark = row_of(Put(PARTITION, MARK, 0, identity | {"recovering": True}))
+        kept: list[Row] = []
+        with suppress(LostIndex):
+            sound, damaged = self._sort_out()
+            its_mark = sound.pop(mark.name, None)
+            if mark.name in damaged or (its_mark and identity["id"] in its_mark.text):
+                kept = [row for row in sound.values() if keep(row.partition)]
+        self._replace_index(kept, mark)
         self._put(MARK, _mark(identity["id"]))
         self._is_recovering, self._trusted_until = True, 0
         try:
-            yield
+            yield {row.partition for row in kept}
             update(self, PARTITION, MARK, lambda _: identity)
         finally:
             self._is_recovering, self._identity, self._trusted_until = False, None, 0
+
+    def _sort_out(self) -> tuple[dict[str, Row], list[str]]:
+        """The sound rows by their names, and the names of the damaged ones."""
+        sound, damaged = {}, []
+        for row, checksum_holds in self._scan():
+            try:
+                item_of(row, self._index_name, checksum_holds=checksum_holds)
+                sound[row.name] = row
+            except LostIndex:
+                damaged.append(row.name)
+        return sound, damaged
 
     def _check(self, *, found_nothing: bool = False) -> None:
         if found_nothing or time.monotonic() >= self._trusted_until:
@@ -193,8 +215,12 @@ class GuardedStore(ABC):
     def _commit(self, writes: tuple[Write, ...]) -> None: ...
 
     @abstractmethod
-    def _set_index_aside(self) -> None:
-        """Leaves an empty index, and a copy of what it held."""
+    def _scan(self) -> list[tuple[Row, bool]]:
+        """Every row, and whether its checksum holds."""
+
+    @abstractmethod
+    def _replace_index(self, kept: list[Row], mark: Row) -> None:
+        """Leaves an index of only these rows, and a copy of what it held."""
 
 
 def check_index(store: Store) -> None:

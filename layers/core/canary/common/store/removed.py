@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from canary.common.files.atomic import write_atomically
+from canary.common.store.private import make_private_folder
 
 KEPT_FOR = timedelta(days=35)
 _DAYS = "[12][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
@@ -28,7 +29,7 @@ class Removed:
 
     def take(self, path: Path) -> int:
         target = self._root / _today() / path.relative_to(self._objects)
-        target.parent.mkdir(parents=True, exist_ok=True)
+        make_private_folder(target.parent)
         ticket = 1 + secrets.randbelow(2**31 - 1)
         write_atomically(self._ticket, b"%d" % ticket)
         with suppress(FileNotFoundError):
@@ -39,7 +40,7 @@ class Removed:
         for day in sorted(self._root.glob(_DAYS), reverse=True):
             for path in [each for each in day.rglob("*") if each.is_file()]:
                 if not (target := self._objects / path.relative_to(day)).exists():
-                    target.parent.mkdir(parents=True, exist_ok=True)
+                    make_private_folder(target.parent)
                     path.replace(target)
         self._ticket.unlink()
 
@@ -48,7 +49,7 @@ class Removed:
         if not (days := sorted(day.name for day in self._root.glob(_DAYS))):
             return
         today = _today()
-        (self._root / today).mkdir(exist_ok=True)
+        make_private_folder(self._root / today)
         if earlier := [day for day in days if day < today]:
             limit = (datetime.fromisoformat(earlier[-1]) - KEPT_FOR).date().isoformat()
             for day in (day for day in earlier if day < limit):

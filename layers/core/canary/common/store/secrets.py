@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from canary.common.environment import environment
 from canary.common.errors import BadInput, StoreUnavailable
 from canary.common.files.atomic import write_atomically
+from canary.common.store.private import make_private_folder
 
 if TYPE_CHECKING:
     from mypy_boto3_ssm import SSMClient
@@ -41,8 +42,7 @@ class LocalSecrets:
             raise StoreUnavailable(f"{path} cannot be read: {error.strerror}.") from error
 
     def put(self, name: str, value: str) -> None:
-        self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._folder.mkdir(mode=0o700, exist_ok=True)
+        make_private_folder(self._folder)
         write_atomically(self._path(name), value.encode())
 
     def _path(self, name: str) -> Path:

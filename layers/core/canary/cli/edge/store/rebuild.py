@@ -22,7 +22,7 @@ def rebuild(
         bool,
         typer.Option(
             "--from-originals",
-            help="Read every kept statement again first, and recover a lost index.",
+            help="Read every kept statement again first, and recover a lost or damaged index.",
         ),
     ] = False,
     as_json: JsonFlag = False,
@@ -48,6 +48,8 @@ def _report(recovered: recovery.Recovered, as_json: bool) -> None:
     for sentence in recovered.unread:
         warn(sentence)
     statements = counted(recovered.statements, "statement file")
+    if recovered.damaged:
+        warn(f"The index's damaged items were left out: {', '.join(recovered.damaged)}.")
     if recovered.not_recovered:
         warn(
             f"Only the old index leads to the {', '.join(recovered.not_recovered)}. Their files "
@@ -55,7 +57,9 @@ def _report(recovered: recovery.Recovered, as_json: bool) -> None:
         )
     if as_json:
         return
-    if recovered.new_index:
+    if recovered.damaged:
+        say("Made a new index, from the sound items of the old one and from the originals.")
+    elif recovered.new_index:
         say(f"Made a new index, with {statements} and {recovered.price_series:,} price series.")
         say("If you use the nightly download, run `canary setup` again: its settings were there.")
     elif recovered.statements:

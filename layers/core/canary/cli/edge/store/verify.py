@@ -7,6 +7,7 @@ from canary.cli.edge.flags import AccountFlag
 from canary.cli.output import print_json, say
 from canary.cli.root import new_app
 from canary.common.errors import BadInput
+from canary.common.store.base import IndexReport
 from canary.edge.jobs.upkeep.originals import Rereader
 from canary.edge.jobs.upkeep.verify import verify as verify_account
 from canary.edge.model.history import Verification
@@ -19,25 +20,37 @@ app = new_app()
 
 @app.command()
 def verify(context: typer.Context, account: AccountFlag = None, as_json: JsonFlag = False) -> None:
-    """Rebuild the current review from the kept statements, and compare. Stores nothing.
+    """Check the index, then rebuild the current review from the kept statements and compare.
 
-    Exits 1 when they differ.
+    Stores nothing, and exits 1 when an item is damaged or the reviews differ.
     """
-    store = home_of(context).store
-    accounts = [a for a in read_catalog(store).accounts if account in (None, a.key, a.masked)]
-    if not accounts:
-        whose = f" of the account {account}" if account else ""
-        raise BadInput(f"No statement{whose} is held, so there is nothing to verify.")
-    rereader = Rereader(store)
+    store = home_of(context, checked=False).store
+    index, accounts = store.verify_index(), []
+    if not index.damaged:
+        accounts = [a for a in read_catalog(store).accounts if account in (None, a.key, a.masked)]
+        if not accounts and (account or not index.items):
+            whose = f" of the account {account}" if account else ""
+            raise BadInput(f"No statement{whose} is held, so there is nothing to verify.")
+    if not as_json:
+        _show_index(index)
+    rereader = Rereader(store) if accounts else None
     results = [verify_account(store, each, rereader) for each in accounts]
-    identical = all(result.identical for result in results)
+    identical = not index.damaged and all(result.identical for result in results)
     if as_json:
         entries = [result.model_dump(mode="json") for result in results]
-        print_json({"identical": identical, "accounts": entries})
+        print_json({"identical": identical, "index": index._asdict(), "accounts": entries})
     else:
         for choice, result in zip(choices_of(accounts), results, strict=True):
             _show(choice.label or choice.masked, result)
     raise typer.Exit(0 if identical else 1)
+
+
+def _show_index(index: IndexReport) -> None:
+    say(f"Index: {counted(index.items, 'item')}, and {len(index.damaged) or 'none'} damaged.")
+    for name in index.damaged:
+        say(f"  {name}")
+    if index.damaged:
+        say("  Restore a backup of the index, or run `canary rebuild --from-originals`.")
 
 
 def _show(account: str, result: Verification) -> None:
