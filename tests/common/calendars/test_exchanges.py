@@ -12,7 +12,7 @@ from tests.common.calendars.tables import FOLDER, YEARS, files, library_calendar
 DISPUTED = {
     "XMAD": "2010-12-24 2010-12-31 2021-12-24 2021-12-31",
     "XMIL": "2019-08-15 2019-12-24 2019-12-31 2020-12-24 2020-12-31 2021-12-24 2021-12-31 "
-    "2022-08-15",
+    "2022-08-15 2027-12-24 2027-12-31 2029-12-24 2029-12-31 2030-12-24 2030-12-31",
     "XHKG": "2029-09-24",
     "XTKS": "2020-10-01",
 }
@@ -36,6 +36,12 @@ def test_a_table_agrees_with_a_second_library(code):
     differing = theirs ^ set(calendar(code).sessions_between(first, last))
 
     assert sorted(map(str, differing)) == DISPUTED.get(code, "").split()
+
+
+def test_milan_trades_on_24_and_31_december_from_2027():
+    eves = [date(year, 12, day) for year in (2026, 2027) for day in (24, 31)]
+
+    assert list(map(calendar("XMIL").is_session, eves)) == [False, False, True, True]
 
 
 def test_a_calendar_says_which_years_it_knows():
