@@ -4,6 +4,7 @@ import gzip
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -111,3 +112,17 @@ def test_files_are_written_although_nobody_reads_the_output(tmp_path):
     status = subprocess.run(command, stdout=writer, stderr=writer).returncode
     os.close(writer)
     assert (status, (tmp_path / "rows" / "scores.csv").is_file()) == (0, True)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("words", ["changes --csv", "edge", "edge --json", "--help"])
+def test_a_full_disk_is_one_line_of_error(words):
+    command = [sys.executable, "-m", "canary", *words.split()]
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    with Path("/dev/full").open("w") as full:
+        ended = subprocess.run(
+            command, env=buffered, stdout=full, stderr=subprocess.PIPE, text=True
+        )
+
+    assert (ended.returncode, "Traceback" in ended.stderr) == (1, False)
+    assert ended.stderr.endswith("Error: The output cannot be written: No space left on device.\n")

@@ -1,20 +1,28 @@
-"""A reader that leaves early, as `head` does, must not stop a command in the middle of its work."""
+"""Standard output and error, when they lead to a pipe or a file that may stop taking text."""
 
 import io
 import sys
 from typing import Any
 
+from canary.common.errors import CanaryError
+
 
 class _Pipe(io.FileIO):
+    """After one failure it drops what it is given, or Python would fail again as it exits."""
+
+    _has_failed = False
+
     def write(self, data: Any) -> int:
         try:
-            return super().write(data)
-        except BrokenPipeError:
+            return len(data) if self._has_failed else super().write(data)
+        except BrokenPipeError:  # A reader that leaves early, as `head` does, stops no work.
             return len(data)
+        except OSError as error:
+            self._has_failed = True
+            raise CanaryError(f"The output cannot be written: {error.strerror}.") from None
 
 
-def outlive_readers() -> None:
-    """From now on, what is printed to a closed pipe is dropped."""
+def guard_output() -> None:
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is getattr(sys, f"__{name}__") and stream and not stream.isatty():

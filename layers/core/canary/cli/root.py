@@ -12,7 +12,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from canary.cli.pipes import outlive_readers
+from canary.cli.pipes import guard_output
 from canary.common.errors import CanaryError
 
 # The command `name` is the Typer object `app` of the module `canary.cli.<module>`.
@@ -94,11 +94,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     if arguments is None:
-        _spare_the_collector()
-        outlive_readers()
+        _tune_garbage_collection()
+        guard_output()
     try:
-        words = sys.argv[1:] if arguments is None else arguments
-        app(_put_first("--stack", _put_first("--region", words)), prog_name="canary")
+        _run(sys.argv[1:] if arguments is None else arguments)
     except Exception as error:
         from canary.cli.output import fail
         from canary.common.environment import environment
@@ -109,7 +108,15 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     sys.exit(0)
 
 
-def _spare_the_collector() -> None:
+def _run(words: Sequence[str]) -> None:
+    try:
+        app(_put_first("--stack", _put_first("--region", words)), prog_name="canary")
+    finally:
+        if sys.stdout:
+            sys.stdout.flush()  # so that a full disk is reported as any other failure
+
+
+def _tune_garbage_collection() -> None:
     """Looking for cycles among modules, as they load and again at exit, frees nothing."""
     gc.set_threshold(200_000)
     if "import" in sys.argv:
