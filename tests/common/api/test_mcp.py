@@ -14,6 +14,7 @@ META = {
     "io.modelcontextprotocol/protocolVersion": NEWEST,
     "io.modelcontextprotocol/clientCapabilities": {},
 }
+NO_CAPABILITIES = {"io.modelcontextprotocol/protocolVersion": NEWEST}
 
 
 @pytest.fixture
@@ -80,7 +81,6 @@ def test_lists_and_nulls_are_wrapped_as_the_official_server_wraps_them(client):
     [
         ("word", {"sise": 1}, "Unknown argument 'sise'. Did you mean size?"),
         ("word", {"size": -1}, "size should be greater than or equal to 0, not -1."),
-        ("wordz", {}, "Unknown tool 'wordz'. Did you mean word?"),
         ("missing", {}, "There is no such word."),
         ("broken", {}, "The tool failed. The server's log has the cause."),
     ],
@@ -89,6 +89,37 @@ def test_a_failed_call_is_a_result_that_names_the_cause(client, name, arguments,
     result = client.call(name, **arguments)
 
     assert (result.is_error, texts(result)) == (True, [cause])
+
+
+@pytest.mark.parametrize("name", ["wordz", "wörd"])  # The client sends the second in base64.
+def test_an_unknown_tool_is_an_error_of_the_protocol(client, name):
+    from mcp import MCPError
+
+    with pytest.raises(MCPError, match=f"Unknown tool '{name}'. Did you mean word") as refused:
+        client.call(name)
+
+    assert refused.value.code == -32602
+
+
+@pytest.mark.parametrize(
+    ("header", "status"),
+    [("=?base64?d29yZA==?=", 200), ("=?base64?d29yZHM=?=", 400), ("=?base64?d29y!ZA==?=", 400)],
+)
+def test_a_name_in_base64_is_decoded_before_it_is_compared(api, header, status):
+    message = request("tools/call", name="word", arguments={"size": 1}, _meta=META)
+    headers = {"MCP-Protocol-Version": NEWEST, "Mcp-Method": "tools/call", "Mcp-Name": header}
+
+    answer = api.post("/mcp/hedging", message, headers=headers)
+
+    assert answer.status == status
+    assert status == 200 or answer.json["error"]["code"] == -32020
+
+
+def test_a_request_without_capabilities_is_refused_on_stdio_too():
+    reply = toy_api.server().answer(request("tools/list", _meta=NO_CAPABILITIES))
+
+    assert reply["error"]["code"] == -32602
+    assert "clientCapabilities" in reply["error"]["message"]
 
 
 def test_a_reply_too_large_for_lambda_is_refused_whole(client):
@@ -142,7 +173,14 @@ def test_an_unknown_revision_in_a_handshake_is_offered_the_newest_that_has_one(a
         (request("tools/call", name=["word"]), {}, 200, -32602),
         (request("prompts/list"), {}, 200, -32601),
         (request("ping"), {"MCP-Protocol-Version": "2030-01-01"}, 400, -32022),
-        (request("tools/list"), {"MCP-Protocol-Version": NEWEST}, 400, -32020),
+        (request("tools/call", name="wordz"), {}, 200, -32602),
+        (request("tools/list"), {"MCP-Protocol-Version": NEWEST}, 400, -32602),
+        (
+            request("tools/list", _meta=NO_CAPABILITIES),
+            {"MCP-Protocol-Version": NEWEST, "Mcp-Method": "tools/list"},
+            400,
+            -32602,
+        ),
         (request("tools/list", _meta=META), {}, 400, -32020),
         (
             request("tools/call", name="word", _meta=META),

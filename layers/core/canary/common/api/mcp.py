@@ -95,6 +95,8 @@ class Server:
         if revision is not None:
             check_revision(revision)
         stateless = revision in STATELESS_REVISIONS or method == "server/discover"
+        if stateless:
+            check_envelope(params)
         if method == "server/discover":
             result = {"supportedVersions": list(REVISIONS)} | self._about | _CACHING
         elif method == "tools/list":
@@ -115,7 +117,10 @@ class Server:
             raise ProtocolError(INVALID_PARAMS, "params.name must be the name of a tool.")
         try:
             refuse_unknown([name], self._tools, "tool")
-            tool = self._tools[name]
+        except BadInput as error:
+            raise ProtocolError(INVALID_PARAMS, error.message) from None
+        tool = self._tools[name]
+        try:
             result = tool.call(_checked(tool, {} if arguments is None else arguments))
             return _presented(tool, json_data(result))
         except CanaryError as error:
@@ -148,6 +153,14 @@ def revision_of(request: Json) -> Any:
     return meta.get(f"{_META}protocolVersion") if isinstance(meta, dict) else None
 
 
+def check_envelope(params: Json) -> None:
+    """With no handshake, each request says what the handshake would have."""
+    meta = params.get("_meta")
+    for name, kind in (("protocolVersion", str), ("clientCapabilities", dict)):
+        if not (isinstance(meta, dict) and isinstance(meta.get(_META + name), kind)):
+            raise ProtocolError(INVALID_PARAMS, f"params._meta must have {_META}{name}.")
+
+
 def check_revision(revision: Any) -> None:
     if revision not in REVISIONS:
         raise ProtocolError(
@@ -159,10 +172,6 @@ def check_revision(revision: Any) -> None:
 
 def failure(cause: str) -> Json:
     return {"content": [{"type": "text", "text": cause}], "isError": True}
-
-
-def compact(value: Any) -> str:
-    return json_text(value)
 
 
 def _id_of(message: Any) -> str | int | None:
@@ -181,7 +190,7 @@ def _checked(tool: Tool, arguments: Any) -> Any:
 def _presented(tool: Tool, value: Any) -> Json:
     """A reply that is no object is wrapped, as the official SDK's servers do it."""
     return {
-        "content": [{"type": "text", "text": compact(value)}],
+        "content": [{"type": "text", "text": json_text(value)}],
         "structuredContent": value if _replies_with_object(tool) else {"result": value},
         "isError": False,
     }
@@ -205,12 +214,9 @@ def _listing(tool: Tool) -> Json:
 
 
 def _replies_with_object(tool: Tool) -> bool:
-    if isinstance(tool.reply, type) and issubclass(tool.reply, BaseModel):
-        return not tool.reply.__pydantic_root_model__ or _is_object(tool.reply)
-    return _is_object(tool.reply)
-
-
-def _is_object(kind: Any) -> bool:
+    kind = tool.reply
+    if isinstance(kind, type) and issubclass(kind, BaseModel) and not kind.__pydantic_root_model__:
+        return True  # without the cost of its schema
     return _schema(kind, "serialization").get("type") == "object"
 
 

@@ -1,6 +1,8 @@
 """MCP's two transports: Streamable HTTP, answered with plain JSON, and stdio."""
 
+import base64
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
@@ -15,6 +17,7 @@ from canary.common.api.limits import (
     check_reply_size,
 )
 from canary.common.api.mcp import Json, ProtocolError, Server
+from canary.common.api.results import json_text
 from canary.common.checking import quoted
 from canary.common.errors import BadInput
 
@@ -35,7 +38,7 @@ def answer_http(server: Server, headers: Mapping[str, str], body: bytes) -> tupl
     reply = _answer_text(body, answer)
     if not reply:
         return 202, ""
-    text = mcp.compact(reply)
+    text = json_text(reply)
     try:
         check_reply_size(text)
     except ReplyTooLarge as error:
@@ -43,7 +46,7 @@ def answer_http(server: Server, headers: Mapping[str, str], body: bytes) -> tupl
             raise
         del reply["result"]["structuredContent"]
         reply["result"] |= mcp.failure(error.message)
-        text = mcp.compact(reply)
+        text = json_text(reply)
     return _status(reply, headers), text
 
 
@@ -95,13 +98,26 @@ def _check_headers(request: Json, headers: Mapping[str, str]) -> None:
         mcp.check_revision(declared)
     if named is None and declared not in mcp.STATELESS_REVISIONS:
         return
+    params = request.get("params") or {}
+    if declared in mcp.STATELESS_REVISIONS:
+        mcp.check_envelope(params)
     expected = {"MCP-Protocol-Version": named, "Mcp-Method": request["method"]}
     if request["method"] == "tools/call":
-        expected["Mcp-Name"] = (request.get("params") or {}).get("name")
+        expected["Mcp-Name"] = params.get("name")
     for header, value in expected.items():
-        if headers.get(header.lower()) != value:
+        sent = headers.get(header.lower())
+        if (_decoded(sent) if header == "Mcp-Name" else sent) != value:
             cause = f"The {header} header must match the message, which says {quoted(value)}."
             raise ProtocolError(mcp.HEADER_MISMATCH, cause)
+
+
+def _decoded(header: str | None) -> str | None:
+    """A name that a header cannot carry as it is comes as `=?base64?...?=`."""
+    if wrapped := re.fullmatch(r"=\?base64\?(.*)\?=", header or ""):
+        with suppress(ValueError):
+            return base64.b64decode(wrapped[1], validate=True).decode()
+        return None
+    return header
 
 
 def _status(reply: Json | list[Json], headers: Mapping[str, str]) -> int:
