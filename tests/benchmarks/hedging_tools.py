@@ -21,7 +21,9 @@ from canary.app.wiring.api import api_of
 from canary.app.wiring.home import folder_home
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.jobs.market import keep_market
-from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Filing, MarketBatch, NewsItem
+from canary.hedging.model.market.batch import MarketBatch, News
+from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Filing, NewsItem, PriceSeries
+from canary.hedging.model.market.splits import Download
 from canary.hedging.store.market.views import MarketReader
 from canary.hedging.tools import TOOLS
 
@@ -64,12 +66,13 @@ def generated_market():
         return dice.randbytes(chars // 2).hex()
 
     for symbol in DEFAULT_POOL.symbols:
-        batch.prices[symbol] = {
+        bars = {
             day: Bar(round(dice.uniform(100, 500), 6), dice.randrange(10**8))
             for day in sessions_between(FIRST, LAST)
         }
+        batch.prices[symbol].append(Download(symbol, PriceSeries.of(bars)))
         items = [NewsItem(day, str(at), text(3000)) for at, day in enumerate(days, 1)]
-        batch.news[symbol] = {item.id: item for item in items}
+        batch.news[symbol] = News(items)
         filings = [Filing(day, "10-Q", text(60_000), text(60_000)) for day in days[::91]]
         batch.filings[symbol] = {filing[:2]: filing for filing in filings}
     return batch

@@ -123,7 +123,7 @@ class TestAStoreOfEachFormat:
             "import": statement(*rows, first="04-01", account="U0001234"),
             "prices import": price_file(51, of="ZZZ"),
             "protection import": record_file("r").replace(b"U5550123", b"U0001234"),
-            "hedging load": b"symbol,date,adj_close\nAAPL,2025-02-03,100\n",
+            "hedging load": b"symbol,date,adj_close\nAAPL,2025-02-03,120\n",
         }
         for command, content in files.items():
             (tmp_path / "file").write_bytes(content)

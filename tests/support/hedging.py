@@ -11,8 +11,9 @@ from datetime import date
 from canary.common.errors import StoreUnavailable
 from canary.hedging.data.files import read_stream, view_of
 from canary.hedging.jobs.market import load_market
-from canary.hedging.model.market.records import MarketBatch
+from canary.hedging.model.market.batch import MarketBatch
 from canary.hedging.model.runs.run import Action, DayRecord, Pair
+from canary.hedging.store.market.versions import publish
 
 PAIR = Pair("AAPL", "MSFT")
 CLOSES = {
@@ -78,6 +79,19 @@ def load(store, name, text):
     return load_market(store, name, io.BytesIO(text.encode()))
 
 
+def as_released(store):
+    """Leaves the market's manifest as the releases that checked no load wrote it."""
+
+    def bare(entry):
+        return {key: entry[key] for key in entry if key not in ("suspect", "same_day")}
+
+    def change(old):
+        kinds = old.symbols.items()
+        return old._replace(symbols={s: {k: bare(e) for k, e in own.items()} for s, own in kinds})
+
+    publish(store, change)
+
+
 def load_small_market(store):
     for name, text in FILES.items():
         load(store, name, text)
@@ -87,7 +101,7 @@ def load_small_market(store):
 def small_view(as_of=None):
     batch = MarketBatch()
     for name, text in FILES.items():
-        batch.add(read_stream(name, io.BytesIO(text.encode())))
+        read_stream(name, io.BytesIO(text.encode()), batch=batch)
     return view_of(batch).until(as_of)
 
 

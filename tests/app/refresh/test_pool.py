@@ -5,8 +5,8 @@ import pytest
 
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.jobs.fetch.prices import on_new_basis
-from canary.hedging.jobs.market import keep_market, replace_prices, set_pool
-from canary.hedging.model.market.records import Bar, MarketBatch
+from canary.hedging.jobs.market import replace_prices, set_pool
+from canary.hedging.model.market.records import Bar
 from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run, Strategy
 from canary.hedging.store.market.fetch_log import keep_up
 from canary.hedging.store.market.files import read_series
@@ -138,7 +138,7 @@ def live_run(owner, vendors):
     history = dict.fromkeys(sessions_between(date(2026, 1, 2), date(2026, 2, 24)), 100)
     for symbol in ("AAPL", "MSFT"):
         vendors.closes[symbol] |= history
-        keep_market(owner.store, MarketBatch(prices={symbol: bars(history)}))
+        replace_prices(owner.store, {symbol: bars(history | {WED: 100, THU: 110, FRI: 120})})
     run = Run(
         pair=Pair("AAPL", "MSFT"),
         model="m",

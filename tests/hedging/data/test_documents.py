@@ -15,7 +15,7 @@ from canary.hedging.data.files import read_stream
 from canary.hedging.data.tables import Spelling
 from canary.hedging.jobs.market import load_paths
 from canary.hedging.store.market.views import open_market
-from tests.support.hedging import january, load
+from tests.support.hedging import as_released, january, load
 
 CASES = Path(__file__).parents[2] / "cases"
 LATE = "2025-01-29T21:05:00Z"
@@ -61,7 +61,7 @@ def test_the_usual_layouts_give_the_same_item(content):
 
 @pytest.mark.parametrize("cell", ["AAPL,MSFT", "['AAPL', 'MSFT']", "AAPL; msft", "['AAPL' 'MSFT']"])
 def test_a_story_is_kept_for_each_of_its_symbols(cell):
-    content = f'date,symbols,title\n2025-01-29,"{cell}",Both\n2025-01-29,[],Neither\n'
+    content = f'date,symbols,title\n2025-01-28,"{cell}",Both\n2025-01-28,[],Neither\n'
     assert news(content) == [("AAPL", 29, "Both"), ("MSFT", 29, "Both")]
     assert news(content, symbol="MSFT") == [("MSFT", 29, "Both")]
 
@@ -109,7 +109,7 @@ def test_a_bad_file_is_refused_with_the_place(content, message):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
 def test_filings_read_the_same_with_any_line_end(end):
-    content = 'symbol,date,form,mda\nAAPL,2025-01-06,10-K,"One\n\nTwo"\n'.replace("\n", end)
+    content = 'symbol,date,form,mda\nAAPL,2025-01-05,10-K,"One\n\nTwo"\n'.replace("\n", end)
     batch = read_stream("filings", io.BytesIO(content.encode()))
     assert batch.filings["AAPL"][january(6), "10-K"].mda == "One\n\nTwo"
 
@@ -131,35 +131,111 @@ def test_items_without_ids_never_replace_each_other(store, together):
 
     assert not any(load_paths(store, [path]).changed for path in paths)
     assert stored(store) == [
-        ("AAPL|2025-03-03|0", "morning story"),
-        ("AAPL|2025-03-03|1", "evening story"),
+        ("AAPL|2025-03-04|0", "morning story"),
+        ("AAPL|2025-03-04|1", "evening story"),
     ]
 
 
-def test_an_id_that_is_used_for_another_story_is_warned_of(store):
-    rows = f"id,symbol,date,highlights\n1,AAPL,{LATE},"
-    assert load(store, "a.csv", rows + "Morning\n").warnings == []
-    assert (
-        "same id and another date or text" in load(store, "b.csv", rows + "Evening\n").warnings[0]
-    )
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize("second_day", [29, 30])
+def test_files_that_each_number_their_rows_from_one_lose_no_story(
+    store, tmp_path, together, second_day
+):
+    paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for path, day in zip(paths, (29, second_day), strict=True):
+        rows = (f"{at},AAPL,2025-01-{day},{path.stem}{at}\n" for at in (1, 2))
+        path.write_text("id,symbol,date,highlights\n" + "".join(rows))
+
+    loads = [load_paths(store, some) for some in ([paths] if together else [paths[:1], paths[1:]])]
+
+    assert "ids of other stories (2)" in loads[-1].warnings[0]
+    assert not any(load_paths(store, [path]).changed for path in paths)
+    assert stored(store) == [
+        *(("1", "a1"), ("2", "a2")),
+        *((f"AAPL|2025-01-{second_day}|{at}", f"b{at + 1}") for at in (0, 1)),
+    ]
 
 
-def test_the_load_says_what_it_cannot_check(store):
-    stamps = ["2025-01-27", "2025-01-27 00:00:00 UTC", "2025-01-27 16:30", LATE]
-    rows = "".join(f"AAPL,{stamp},{at}\n" for at, stamp in enumerate(stamps))
+def test_a_vendors_id_corrects_only_a_story_of_its_own_day(store):
+    for stamp, text in ((LATE, "Typo"), (LATE, "Right"), ("2025-02-03T12:00Z", "Another")):
+        load(store, "a.csv", f"id,symbol,date,title\n4711,AAPL,{stamp},{text}\n")
 
-    untimed, zoneless = load(store, "news.csv", "symbol,date,highlights\n" + rows).warnings
+    assert stored(store) == [("4711", "Right"), ("AAPL|2025-02-03|0", "Another")]
 
-    assert "only a date (2) cannot be checked" in untimed
-    assert "without a zone (1) were read as New York's" in zoneless
-    assert [entry.date.day for entry in open_market(store).news("AAPL")] == [27, 27, 28, 30]
+
+@pytest.mark.parametrize(
+    ("stamp", "day"),
+    [
+        ("2025-01-27", 28),
+        ("2025-01-27 00:00:00 UTC", 28),
+        ("2025-01-27T00:00:00-05:00", 28),
+        ("2025-01-27 09:30", 28),
+        ("2025-01-27 09:30 ET", 27),
+        ("2025-01-27T14:30Z", 27),
+    ],
+)
+def test_news_that_may_have_come_after_the_close_waits_for_the_next_day(store, stamp, day):
+    loaded = load(store, "news.csv", f"symbol,date,title\nAAPL,{stamp},Story\n")
+
+    view = open_market(store)
+    assert [entry.date.day for entry in view.news("AAPL")] == [day]
+    assert ["visible from the next day" in each for each in loaded.warnings] == [True] * (day - 27)
+    assert not view.sees_same_day(["AAPL"], january(1), january(31))
+
+
+def test_a_time_beside_a_bare_date_decides():
+    content = "symbol,date,published_at,title\nAAPL,2025-01-27,2025-01-27T14:30Z,Story\n"
+    assert news(content) == [("AAPL", 27, "Story")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,symbol,date,highlights\n7,AAPL,2025-01-27,Story\n",
+        "symbol,date,document_type,mda_content\nAAPL,2025-01-27,10-K,Text\n",
+        "symbol,date,prices,news\nAAPL,2025-01-27,100,Story\n",
+    ],
+)
+def test_the_benchmarks_layouts_keep_its_rule_and_the_view_says_so(store, content):
+    load(store, "data.csv", content)
+    load(store, "later.csv", f"symbol,date,title\nAAPL,{LATE},Timed\n")
+
+    view = open_market(store, as_of=january(27))
+    assert len([*view.news("AAPL"), *view.filings("AAPL")]) == 1
+    assert view.sees_same_day(view.pool, january(27), january(31))
+    assert not view.sees_same_day(["MSFT"], january(27), january(31))
+    assert not view.until(january(26)).sees_same_day(["AAPL"], january(1), january(31))
+    assert not open_market(store).sees_same_day(["AAPL"], january(28), january(31))
+
+
+def test_news_that_an_earlier_release_stored_is_treated_alike(store):
+    rows = [
+        "7,AAPL,2025-01-31,Benchmark",
+        ",AAPL,2025-01-31,Own",
+        "a|eodhd,AAPL,2025-01-31,Fetched",
+    ]
+    load(store, "old.csv", "\n".join(["id,symbol,date,highlights", *rows]))
+    as_released(store)
+
+    for _ in ("as it was stored", "after the file was loaded again"):
+        view = open_market(store)
+        days = {view.news_item("AAPL", each.id).text: each.date.day for each in view.news("AAPL")}
+        assert (days, len(stored(store))) == ({"Benchmark": 31, "Fetched": 31, "Own": 1}, 3)
+        assert view.sees_same_day(["AAPL"], january(31), january(31))
+        load(store, "own.csv", "symbol,date,title\nAAPL,2025-01-31,Own\n")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "utf16.csv", "jsonl", "parquet"])
 def test_long_sections_pass_through_the_disk_unchanged(store, tmp_path, suffix):
     texts = {day: f'Café "{day}",\n' * 200 for day in (8, 6, 7)}
     rows = [
-        {"symbol": "AAPL", "date": f"2025-01-0{day}", "form": "10-Q", "mda": text, "risk": "Few"}
+        {
+            "symbol": "AAPL",
+            "date": f"2025-01-0{day}T14:00Z",
+            "form": "10-Q",
+            "mda": text,
+            "risk": "Few",
+        }
         for day, text in texts.items()
     ]
     path = tmp_path / f"filings.{suffix}"
@@ -171,7 +247,7 @@ def test_long_sections_pass_through_the_disk_unchanged(store, tmp_path, suffix):
         with path.open("w", encoding="utf-16" if "16" in suffix else "utf-8", newline="") as file:
             csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
     load(
-        store, "old.csv", "symbol,date,form,mda\nAAPL,2025-01-02,10-K,Old\nAAPL,2024-05-02,10-Q,A\n"
+        store, "old.csv", "symbol,date,form,mda\nAAPL,2025-01-01,10-K,Old\nAAPL,2024-05-02,10-Q,A\n"
     )
 
     load_paths(store, [path])

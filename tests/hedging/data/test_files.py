@@ -21,6 +21,14 @@ def read(text, name="file.csv", **spelling):
     return read_stream(name, io.BytesIO(data), Spelling(**spelling))
 
 
+def bars(batch):
+    return {symbol: one.series.bars() for symbol, (one,) in batch.prices.items()}
+
+
+def contents(batch):
+    return bars(batch), batch.news, batch.filings, batch.same_day
+
+
 @pytest.fixture
 def folder(tmp_path):
     return write_small_market(tmp_path / "csv")
@@ -38,10 +46,11 @@ def database(folder, tmp_path):
 
 def test_duckdb_parquet_and_csv_give_the_same_data(folder, database, tmp_path):
     batch = read_paths([folder])
-    assert batch.prices["MSFT"][january(8)] == Bar(220, 1008)
+    assert bars(batch)["MSFT"][january(8)] == Bar(220, 1008)
     assert batch.news["AAPL"]["4"] == NewsItem(january(11), "4", None)
     assert batch.filings["AAPL"][january(14), "10-Q"].risk is None
-    assert read_paths([database]) == read_paths([tmp_path / "parquet"]) == batch
+    assert contents(read_paths([database])) == contents(batch)
+    assert contents(read_paths([tmp_path / "parquet"])) == contents(batch)
 
 
 def test_without_the_extra_a_duckdb_file_names_the_way_out(database, monkeypatch):
@@ -74,7 +83,7 @@ def test_the_per_symbol_layout_holds_news_and_filings_beside_each_price(tmp_path
     columns |= {"10k": [None, ["Part 1", "Part 2"]], "10q": ["[1] A note", None]}
     pq.write_table(pa.table(columns), tmp_path / "TSLA-00000-of-00001.parquet")
     batch = read_paths([tmp_path])
-    assert batch.prices == {"TSLA": {january(6): Bar(100.5, None)}}
+    assert bars(batch) == {"TSLA": {january(6): Bar(100.5, None)}}
     texts = {key: item.text for key, item in batch.news["TSLA"].items()}
     assert texts == {"TSLA|2025-01-06|0": "one", "TSLA|2025-01-06|1": "two"}
     assert sorted(batch.filings["TSLA"].values()) == [
@@ -88,7 +97,7 @@ def test_the_close_stands_in_only_for_a_symbol_with_no_adjusted_close_at_all():
     batch = read(
         "symbol,date,close,adj_close\nSPY,2025-01-06,10,9\nSPY,2025-01-07,11,\nQQQ,2025-01-06,20,\n"
     )
-    assert batch.prices == {"SPY": {january(6): Bar(9)}, "QQQ": {january(6): Bar(20)}}
+    assert bars(batch) == {"SPY": {january(6): Bar(9)}, "QQQ": {january(6): Bar(20)}}
     assert "no adjusted close for QQQ," in batch.warnings[0]
 
 
@@ -107,15 +116,7 @@ def test_the_close_stands_in_only_for_a_symbol_with_no_adjusted_close_at_all():
     ids=range(8),
 )
 def test_ordinary_downloads_give_the_adjusted_close(name, text):
-    assert read(text, name).prices == {"AAPL": {january(13): Bar(1234.5)}}
-
-
-def test_a_repeated_key_keeps_the_later_row_and_warns_only_if_they_differ():
-    rows = "date,adj_close\n2025-01-06,1\n2025-01-06,1\n"
-    assert read(rows, symbol="AAPL").warnings == []
-    batch = read(rows + "2025-01-06,2\n", symbol="AAPL")
-    assert batch.prices["AAPL"] == {january(6): Bar(2)}
-    assert "line 4 repeats the key" in batch.warnings[0]
+    assert bars(read(text, name)) == {"AAPL": {january(13): Bar(1234.5)}}
 
 
 def test_other_files_are_left_out_of_a_folder_or_an_archive_but_refused_by_name(folder):
@@ -158,5 +159,5 @@ def test_bad_rows_are_named(text, message):
 def test_a_bar_stamped_at_berlins_midnight_is_not_seen_a_day_early(symbol, day, doubts):
     batch = read(f"symbol,date,adj_close\n{symbol},2025-01-06 23:00:00+00:00,100\n")
 
-    assert list(batch.prices[symbol]) == [january(day)]
+    assert list(bars(batch)[symbol]) == [january(day)]
     assert sum("could be of that day or the next" in each for each in batch.warnings) == doubts

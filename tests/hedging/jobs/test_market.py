@@ -62,12 +62,6 @@ def test_equal_keys_are_replaced_and_the_rest_is_kept(store):
     assert view.news_item("AAPL", "3").text == "Corrected"
 
 
-def test_joining_prices_on_two_bases_is_warned_of(store):
-    load_small_market(store)
-    assert load(store, "p.csv", HEADER + "AAPL,2025-01-15,160.001\n").warnings == []
-    assert "--replace" in load(store, "p.csv", HEADER + "AAPL,2025-01-15,80\n").warnings[0]
-
-
 def test_a_vendors_prices_replace_a_symbols_whole_and_leave_its_news(store):
     replace_prices(load_small_market(store), {"AAPL": {january(15): Bar(80)}})
     assert (closes(store), len(closes(store, "MSFT"))) == ((80,), 6)
@@ -145,7 +139,7 @@ def test_a_damaged_file_is_reported_and_replacing_its_symbol_mends_it(store):
 
 @pytest.mark.parametrize("landed", [False, True])
 def test_a_failed_load_leaves_the_old_data_or_the_new_and_a_rerun_finishes(tmp_path, landed):
-    new = HEADER + "AAPL,2025-01-07,2\nMSFT,2025-01-07,2\n"
+    new = HEADER + "AAPL,2025-01-07,1.1\nMSFT,2025-01-07,1.1\n"
     versions = set()
     for call in count(1):
         store = FolderStore(tmp_path / str(call))
@@ -154,17 +148,17 @@ def test_a_failed_load_leaves_the_old_data_or_the_new_and_a_rerun_finishes(tmp_p
             versions.add(load(WatchedStore(store, call, landed), "new.csv", new).version)
             break
         except StoreUnavailable:
-            assert closes(store) == closes(store, "MSFT") in [(1,), (1, 2)]
+            assert closes(store) == closes(store, "MSFT") in [(1,), (1, 1.1)]
             versions.add(load(store, "new.csv", new).version)
     assert call > 5
     assert len(versions) == 1
 
 
 def test_racing_loads_lose_nothing(store):
-    rows = [HEADER + f"AAPL,2025-01-{day:02},{day}\n" for day in range(1, 7)]
+    rows = [HEADER + f"AAPL,2025-01-{day:02},1{day}\n" for day in range(1, 7)]
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(lambda text: load(store, "p.csv", text), rows))
-    assert closes(store) == (1, 2, 3, 4, 5, 6)
+    assert closes(store) == (11, 12, 13, 14, 15, 16)
 
 
 def test_clean_up_spares_a_pinned_version_until_it_is_let_go(store):

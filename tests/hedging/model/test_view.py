@@ -88,7 +88,7 @@ def test_a_decision_sees_all_that_came_before_its_close_and_nothing_else(close):
     news = "".join(f"AAPL,{stamp.isoformat()},{second}\n" for second, stamp in stamps.items())
     filings = "".join(f"AAPL,{stamp},{second},Text\n" for second, stamp in stamps.items())
     batch = read_stream("news", io.BytesIO(f"symbol,published_at,title\n{news}".encode()))
-    batch.add(read_stream("filings", io.BytesIO(f"symbol,date,form,mda\n{filings}".encode())))
+    read_stream("filings", io.BytesIO(f"symbol,date,form,mda\n{filings}".encode()), batch=batch)
 
     view = view_of(batch).until(close.date())
 

@@ -187,6 +187,7 @@ class Canary:
         encoding: str | None = None,
         columns: Mapping[str, str] | None = None,
         replace: bool = False,
+        adjusted: bool = False,
     ) -> "Loaded":
         """Keep prices, news and filings for hedging. If a file is refused, nothing is kept."""
         from canary.hedging.data.tables import Spelling
@@ -196,7 +197,9 @@ class Canary:
         if symbol is not None and ticker(symbol) is None:
             raise BadInput(f"{symbol[:40]!r} is not a ticker.")
         order, mark = _spelling(date_format, decimal)
-        spelling = Spelling(symbol and ticker(symbol), order, mark, encoding, columns or {})
+        spelling = Spelling(
+            symbol and ticker(symbol), order, mark, encoding, columns or {}, adjusted
+        )
         try:
             return load_paths(self._store, _paths(paths), spelling=spelling, replace=replace)
         except OSError as error:

@@ -30,6 +30,9 @@ def load(
             "--replace", help="Drop the stored prices, news or filings of each symbol loaded."
         ),
     ] = False,
+    adjusted: Annotated[
+        bool, typer.Option("--adjusted", help="The closes are adjusted for splits: jumps are real.")
+    ] = False,
     date_format: Annotated[
         DateOrder | None,
         typer.Option(parser=date_order, metavar="mdy|dmy|ymd", help="For dates like 01/02/2025."),
@@ -55,7 +58,9 @@ def load(
     from canary.hedging.data.tables import Spelling, listed
     from canary.hedging.jobs.market import load_paths
 
-    spelling = Spelling(symbol, date_format, decimal, encoding, parse_columns(columns or []))
+    spelling = Spelling(
+        symbol, date_format, decimal, encoding, parse_columns(columns or []), adjusted
+    )
     loaded = load_paths(home_of(context).store, paths, spelling=spelling, replace=replace)
     print_warnings(loaded.warnings)
     if as_json:

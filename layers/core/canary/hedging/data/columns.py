@@ -58,6 +58,12 @@ def holds_documents(keys: Set[str]) -> bool:
     return has(keys, DATE) and (news or has(keys, (*MDA, *RISK, "prices")))
 
 
+def is_benchmarks(keys: Set[str]) -> bool:
+    """Whether news or filings are in one of the benchmark's own layouts."""
+    layouts = ({"id", "symbol", "highlights"}, {"symbol", "documenttype", "mdacontent"}, {"prices"})
+    return "date" in keys and any(layout <= keys for layout in layouts)
+
+
 def first_filled(table: Table, *headings: str) -> Column | None:
     """As one column, each row's first filled cell under these headings: vendors' rows get mixed."""
     found = [column for heading in headings if (column := table.find(heading))]

@@ -12,7 +12,8 @@ from canary.common.files.numbers import bare
 from canary.common.files.table import Column, Table
 from canary.hedging.data import columns
 from canary.hedging.data.shelf import Shelve, whole
-from canary.hedging.model.market.records import Filing, NewsItem, NumberedNews
+from canary.hedging.model.market.batch import NumberedNews
+from canary.hedging.model.market.records import Filing, NewsItem
 
 MAX_KEY_CHARS = 200
 
@@ -21,11 +22,16 @@ Keys = Sequence[tuple[int, str, date]]
 
 
 def news_in(table: Table, keys: Keys) -> Iterator[tuple[int, str, NewsItem]]:
-    ids, texts = table.find(*columns.ID), _stories(table)
+    column, texts = table.find(*columns.ID), _stories(table)
+    ids = [
+        re.sub(r"^(\d+)\.0$", r"\1", _key_text(column, row)) if column else ""
+        for row in range(len(table))
+    ]
+    item = NewsItem if {"0", "1"}.isdisjoint(ids) else NumberedNews
     counts: Counter[tuple[str, date]] = Counter()
     for row, symbol, day in keys:
-        if news_id := re.sub(r"^(\d+)\.0$", r"\1", _key_text(ids, row) if ids else ""):
-            yield row, symbol, NewsItem(day, news_id, texts[row] or None)
+        if ids[row]:
+            yield row, symbol, item(day, ids[row], texts[row] or None)
         else:
             yield row, symbol, NumberedNews.of(symbol, day, counts[symbol, day], texts[row] or None)
             counts[symbol, day] += 1

@@ -19,13 +19,13 @@ from canary.hedging.data.duckdb import duckdb_tables, is_duckdb
 from canary.hedging.data.shelf import Shelve
 from canary.hedging.data.streams import Keeper, streamed_table
 from canary.hedging.data.tables import OtherTable, Spelling, read_market_table
+from canary.hedging.model.market.batch import MarketBatch
 from canary.hedging.model.market.memory import MemoryMarket
 from canary.hedging.model.market.records import (
     DEFAULT_POOL,
-    MarketBatch,
-    PriceSeries,
     pool_in_force,
 )
+from canary.hedging.model.market.splits import join
 from canary.hedging.model.market.view import MarketView
 from canary.prices.files.layouts import is_wide_header
 
@@ -37,20 +37,24 @@ _WAY_OUT = "For news or filings under other headings, give --columns."
 
 
 def read_stream(
-    name: str, stream: BinaryIO, spelling: Spelling = AS_WRITTEN, shelve: Shelve = str
+    name: str,
+    stream: BinaryIO,
+    spelling: Spelling = AS_WRITTEN,
+    shelve: Shelve = str,
+    batch: MarketBatch | None = None,
 ) -> MarketBatch:
     """A parquet, CSV or JSON file, or a .gz or .zip of them. Long sections go to `shelve`."""
     if not stream.seekable():
         stream = io.BytesIO(read_bytes(name, stream))
     opening = stream.read(4096)
     refuse_workbook(name, opening)
-    batch = MarketBatch()
+    batch = batch or MarketBatch()
     for document in documents(name, stream):
         with _among_others(batch, opening.startswith(_ZIP)), SpooledTemporaryFile(2**23) as file:
             for chunk in document.chunks():
                 file.write(chunk)
             table = _table(document.name, file, spelling, shelve)
-            batch.add(read_market_table(table, spelling, shelve))
+            read_market_table(table, spelling, shelve, batch)
     return batch
 
 
@@ -64,18 +68,22 @@ def read_paths(
             with _among_others(batch, file != path), file.open("rb") as stream:
                 if is_duckdb(stream.peek(12)):
                     for table in duckdb_tables(file, shelve):
-                        batch.add(read_market_table(table, spelling, shelve))
+                        read_market_table(table, spelling, shelve, batch)
                 else:
-                    batch.add(read_stream(str(file), stream, spelling, shelve))
+                    read_stream(str(file), stream, spelling, shelve, batch)
     return batch
 
 
 def view_of(batch: MarketBatch) -> MarketView:
     """Files served as they are, with no store."""
     data = MemoryMarket(
-        {symbol: PriceSeries.of(bars) for symbol, bars in batch.prices.items()},
+        {
+            symbol: join(symbol, each, batch.warnings).series
+            for symbol, each in batch.prices.items()
+        },
         {symbol: items.values() for symbol, items in batch.news.items()},
         {symbol: filings.values() for symbol, filings in batch.filings.items()},
+        batch.same_day,
     )
     return MarketView(
         data, pool_in_force(DEFAULT_POOL, environment.pool_name, environment.pool_symbols)

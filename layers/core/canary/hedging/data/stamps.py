@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from typing import NamedTuple
 
+from canary.common.calendars.nyse import DAY, new_york
 from canary.common.errors import BadInput
 from canary.common.files.dates import DateOrder, read_times
 from canary.common.files.table import Column, Table, heading_key
@@ -17,13 +18,12 @@ _CLOCK = re.compile(r"\s*\d\d?:\d\d")
 
 class Stamp(NamedTuple):
     day: date
-    timed: bool
-    """Whether it could be checked against the close."""
-    zoned: bool
+    checked: bool
+    """Whether it had a time and a zone, to hold against the close."""
 
 
-def stamps_of(table: Table, order: DateOrder | None) -> list[Stamp]:
-    """Where columns differ, the latest day stands."""
+def stamps_of(table: Table, order: DateOrder | None, *, same_day: bool) -> list[Stamp]:
+    """`same_day` is the benchmark's rule: an item with only a date is visible on that date."""
     main = table.require(*DATE)
     moments = _moments(_with_clock(main), order)
     others = list(_other_times(table, main, order))
@@ -35,16 +35,18 @@ def stamps_of(table: Table, order: DateOrder | None) -> list[Stamp]:
         first = moment or known[0][1]
         # A `created_at` far from the date is when somebody saved the row.
         counted = (t for binding, t in known if binding or abs(t.date() - first.date()).days <= 1)
-        found = map(_stamp, (first, *counted))
-        stamps.append(Stamp(*map(max, zip(*found, strict=True))))
+        stamps.append(_stamp([first, *counted], same_day))
     return stamps
 
 
-def _stamp(moment: datetime) -> Stamp:
-    # Data sets pad a bare date to midnight, in UTC or in no zone.
-    if moment.time() == time() and not moment.utcoffset():
-        return Stamp(moment.date(), timed=False, zoned=False)
-    return Stamp(visible_from(moment), timed=True, zoned=moment.tzinfo is not None)
+def _stamp(moments: Sequence[datetime], same_day: bool) -> Stamp:
+    """Where columns differ, the latest day stands. Data sets pad a bare date to midnight."""
+    timed = [moment for moment in moments if moment.time() != time()]
+    checked = any(moment.tzinfo for moment in timed)
+    wait = DAY * (not (same_day or checked))
+    days = [moment.date() + wait for moment in moments if moment not in timed]
+    days += [visible_from(m) if m.tzinfo or same_day else m.date() + DAY for m in timed]
+    return Stamp(max(days), checked)
 
 
 def _other_times(
@@ -72,10 +74,13 @@ def _with_clock(days: Column) -> Column:
 
 
 def _moments(column: Column, order: DateOrder | None) -> Sequence[datetime | None]:
-    # ET is New York's time, as which a time without a zone is read.
-    cells = [cell.removesuffix(" ET") for cell in column.cells]
-    moments = read_times(with_cells(column, cells), order=order)
-    if heading_key(column.heading) != "acceptancedatetime":
-        return moments
+    cells = column.cells
+    moments = read_times(with_cells(column, [c.removesuffix(" ET") for c in cells]), order=order)
     # EDGAR's ends in Z even where its digits are New York's time.
-    return [m.replace(tzinfo=None) if m and not m.utcoffset() else m for m in moments]
+    is_edgars = heading_key(column.heading) == "acceptancedatetime"
+    return [
+        moment.replace(tzinfo=new_york())
+        if moment and not moment.utcoffset() and (is_edgars or cell.endswith(" ET"))
+        else moment
+        for cell, moment in zip(cells, moments, strict=True)
+    ]

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
 from types import MappingProxyType
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from canary.common.errors import BadInput
 from canary.common.files.dates import DateOrder, read_times
@@ -18,14 +18,14 @@ from canary.hedging.data.downloads import price_tables
 from canary.hedging.data.shelf import Shelve
 from canary.hedging.data.stamps import stamps_of
 from canary.hedging.data.symbols import symbol_lists_of, symbols_of
-from canary.hedging.model.market.records import Bar, Filing, MarketBatch, NewsItem
+from canary.hedging.model.market.batch import MarketBatch
+from canary.hedging.model.market.records import Bar, Filing, Kind, NewsItem, PriceSeries
+from canary.hedging.model.market.spans import Days
+from canary.hedging.model.market.splits import Download
 from canary.hedging.model.runs.result_file import is_price
 from canary.prices.files import layouts as price_layouts
 from canary.prices.files.days import trading_days
 from canary.prices.model.tickers import parse_ticker
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 
 class OtherTable(BadInput):
@@ -41,13 +41,14 @@ class Spelling(NamedTuple):
     encoding: str | None = None
     columns: Mapping[str, str] = MappingProxyType({})
     """For news and filings, the heading of each field that has no usual one."""
+    adjusted: bool = False
 
 
-def read_market_table(table: Table, spelling: Spelling, shelve: Shelve = str) -> MarketBatch:
+def read_market_table(table: Table, spelling: Spelling, shelve: Shelve, batch: MarketBatch) -> None:
     table = columns.renamed(table, spelling.columns)
     keys = set(table.keys)
     if columns.holds_documents(keys):
-        rows = _Rows(table, spelling)
+        rows = _Rows(table, spelling, batch)
         if columns.has(keys, (*columns.MDA, *columns.RISK)):
             rows.read_filings()
         elif "prices" in keys:
@@ -55,15 +56,13 @@ def read_market_table(table: Table, spelling: Spelling, shelve: Shelve = str) ->
             rows.read_documents_in_cells(shelve)
         else:
             rows.read_news()
-        batch = rows.finish()
     else:
-        batch = _read_prices(table, spelling)
+        _read_prices(table, spelling, batch)
     if not spelling.encoding:
         batch.warnings += encoding_note(table.name, table.encoding)
-    return batch
 
 
-def _read_prices(table: Table, spelling: Spelling) -> MarketBatch:
+def _read_prices(table: Table, spelling: Spelling, batch: MarketBatch) -> None:
     try:
         parts = price_tables(table)
     except BadInput:
@@ -73,17 +72,15 @@ def _read_prices(table: Table, spelling: Spelling) -> MarketBatch:
         raise OtherTable(
             f"{table.name} needs the columns {columns.NEEDS}. It has {found}."
         ) from None
-    batch, unadjusted = MarketBatch(), []
+    unadjusted = []
     for part in parts:
-        rows = _Rows(part, spelling)
+        rows = _Rows(part, spelling, batch)
         unadjusted += rows.read_prices(part.find("adj_close"), part.find("close"))
-        batch.add(rows.finish())
-    if unadjusted:
+    if unadjusted and not spelling.adjusted:
         batch.warnings.append(
             f"{table.name} has no adjusted close for {listed(unadjusted)}, so the close is used. "
-            "A split or a dividend that it leaves out will read as a loss."
+            "Returns will lack any dividends that it leaves out."
         )
-    return batch
 
 
 def listed(symbols: Sequence[str]) -> str:
@@ -91,11 +88,10 @@ def listed(symbols: Sequence[str]) -> str:
 
 
 class _Rows:
-    def __init__(self, table: Table, spelling: Spelling) -> None:
+    def __init__(self, table: Table, spelling: Spelling, batch: MarketBatch) -> None:
         self._table = table
         self._spelling = spelling
-        self._batch = MarketBatch()
-        self._replaced: list[int] = []
+        self._batch = batch
 
     def read_prices(self, adjusted: Column | None, close: Column | None) -> list[str]:
         """Returns the symbols that had no adjusted close at all, and got the close instead."""
@@ -103,11 +99,17 @@ class _Rows:
         priced = {symbol for symbol, price in zip(symbols, prices, strict=True) if price}
         closes = self._prices(close) if set(symbols) - priced else prices
         volumes = self._volumes()
+        bars: dict[str, dict[date, Bar]] = defaultdict(dict)
         for row, symbol, day in self._daily(symbols):
             # A gap in the adjusted closes stays a gap: a close there would be on another basis.
             if price := prices[row] if symbol in priced else closes[row]:
-                self._put(self._batch.prices, row, symbol, day, Bar(price, volumes[row]))
-        return sorted(self._batch.prices.keys() - priced)
+                bars[symbol][day] = Bar(price, volumes[row])
+        for symbol, own in bars.items():
+            known = self._spelling.adjusted or symbol in priced
+            self._batch.prices[symbol].append(
+                Download(self._table.name, PriceSeries.of(own), known)
+            )
+        return sorted(bars.keys() - priced)
 
     def read_news(self) -> None:
         table, given = self._table, self._spelling.symbol
@@ -126,20 +128,6 @@ class _Rows:
         read = partial(documents.documents_in_cells, self._table, shelve=shelve)
         self._keep(self._one_symbol_each(), read)
 
-    def finish(self) -> MarketBatch:
-        if self._replaced:
-            self._batch.warnings.append(
-                f"{self._table.where(self._replaced[0])} repeats the key of an earlier row with "
-                f"other values ({len(set(self._replaced))} in all). The later row is kept."
-            )
-        return self._batch
-
-    def _put(self, target: dict[str, dict[K, V]], row: int, symbol: str, key: K, value: V) -> None:
-        values = target.setdefault(symbol, {})
-        if values.get(key, value) != value:
-            self._replaced.append(row)
-        values[key] = value
-
     def _one_symbol_each(self) -> list[list[str]]:
         return [[symbol] for symbol in symbols_of(self._table, self._spelling.symbol)]
 
@@ -148,15 +136,27 @@ class _Rows:
         symbols: Sequence[Sequence[str]],
         read: Callable[[documents.Keys], Iterable[tuple[int, str, NewsItem | Filing]]],
     ) -> None:
-        batch, stamps = self._batch, stamps_of(self._table, self._spelling.date_order)
+        batch, table = self._batch, self._table
+        same_day = columns.is_benchmarks(set(table.keys))
+        stamps = stamps_of(table, self._spelling.date_order, same_day=same_day)
         keys = [(row, name, stamps[row].day) for row, names in enumerate(symbols) for name in names]
+        news: dict[str, list[NewsItem]] = defaultdict(list)
         for row, symbol, item in read(keys):
+            kind: Kind = "filings" if isinstance(item, Filing) else "news"
             if isinstance(item, Filing):
-                self._put(batch.filings, row, symbol, item[:2], item)
+                batch.filings[symbol][item[:2]] = item
             else:
-                self._put(batch.news, row, symbol, item.id, item)
-            batch.untimed += not stamps[row].timed
-            batch.zoneless += stamps[row].timed and not stamps[row].zoned
+                news[symbol].append(item)
+            if same_day and not stamps[row].checked:
+                first, last = batch.same_day.get((symbol, kind), (item.date, item.date))
+                batch.same_day[symbol, kind] = Days(min(first, item.date), max(last, item.date))
+        for symbol, items in news.items():
+            batch.warnings += batch.news[symbol].add(symbol, items)
+        if not same_day and (count := sum(not stamp.checked for stamp in stamps)):
+            batch.warnings.append(
+                f"{table.name}: rows without a time and a zone ({count:,}) may have come out "
+                "after the close, and are visible from the next day."
+            )
 
     def _daily(self, symbols: Sequence[str]) -> Iterator[tuple[int, str, date]]:
         column = self._table.require(*columns.DATE)

@@ -13,25 +13,24 @@ from canary.common.store.sweep import sweep
 from canary.hedging.data.files import AS_WRITTEN, read_paths, read_stream
 from canary.hedging.data.shelf import Shelf, whole_filing
 from canary.hedging.data.symbols import MAX_SYMBOLS
-from canary.hedging.data.tables import Spelling, listed
+from canary.hedging.data.tables import Spelling
+from canary.hedging.model.market.batch import MarketBatch, News
 from canary.hedging.model.market.records import (
     Bar,
+    Kind,
     Loaded,
-    MarketBatch,
     Pool,
     PriceSeries,
-    add_news,
     pool_in_force,
 )
+from canary.hedging.model.market.spans import spanning
+from canary.hedging.model.market.splits import Download, join
 from canary.hedging.model.runs.result_file import is_price
 from canary.hedging.store import runs
-from canary.hedging.store.market import fetch_log, files, versions
+from canary.hedging.store.market import fetch_log, files, upgrade, versions
 from canary.hedging.store.market.versions import Manifest
 
 GRACE = timedelta(days=1)
-
-# Vendors round differently. A change of basis, such as a dividend, is larger than this.
-_SAME_BASIS = 5e-4
 
 
 def load_market(
@@ -67,7 +66,7 @@ def keep_market(
             raise BadInput(f"The store holds up to {MAX_SYMBOLS:,} symbols. Nothing was loaded.")
         merge = _Merge(store, Manifest(old.pool, {}) if replace else old, batch)
         merged = {name: old.symbols.get(name, {}) | merge.entries(name) for name in symbols}
-        warnings[:] = merge.warnings()
+        warnings[:] = merge.warnings
         return Manifest(old.pool, {**old.symbols, **merged})
 
     version, manifest, changed = versions.publish(store, change)
@@ -80,35 +79,29 @@ def keep_market(
     return Loaded(
         version=version,
         changed=changed,
-        prices=sum(map(len, batch.prices.values())),
+        prices=sum(len(one.series.dates) for each in batch.prices.values() for one in each),
         news=sum(map(len, batch.news.values())),
         filings=sum(map(len, batch.filings.values())),
         symbols=[manifest.holding(symbol, pool) for symbol in symbols],
-        warnings=batch.warnings + warnings + _unchecked(batch),
+        warnings=batch.warnings + warnings,
     )
 
 
-def _unchecked(batch: MarketBatch) -> list[str]:
-    """What a load could not check for look-ahead."""
-    warnings = {
-        "News items and filings with only a date ({:,}) cannot be checked against the close. They "
-        "are visible from that date, even if they came out after its close.": batch.untimed,
-        "Times without a zone ({:,}) were read as New York's. If they are from further west, add "
-        "the zone and load them again with --replace.": batch.zoneless,
-    }
-    return [text.format(count) for text, count in warnings.items() if count]
-
-
-def replace_prices(store: Store, prices: Mapping[str, Mapping[date, Bar]]) -> Loaded:
+def replace_prices(
+    store: Store,
+    prices: Mapping[str, Mapping[date, Bar]],
+    suspect: Mapping[str, Sequence[date]] | None = None,
+) -> Loaded:
     """Replace each symbol's prices whole, as a vendor adjusts them today.
 
-    Adjusted history changes with every split and dividend, so old and new rows are never joined.
-    Ask the vendor from the symbol's first stored date (`market_contents`) to keep its history.
+    `suspect` has the unchecked jumps among any stored days that are kept along with the vendor's.
     """
+    batch = MarketBatch()
     for symbol, bars in prices.items():
         if not bars or not all(is_price(bar.price) for bar in bars.values()):
             raise BadInput(f"The new prices of {symbol} are empty, or not all above zero.")
-    batch = MarketBatch(prices={symbol: dict(bars) for symbol, bars in prices.items()})
+        unchecked = (suspect or {}).get(symbol, ())
+        batch.prices[symbol].append(Download(symbol, PriceSeries.of(bars), suspect=unchecked))
     return keep_market(store, batch, replace=True, source="The vendor's reply")
 
 
@@ -156,45 +149,37 @@ class _Merge:
         self._base = base
         self._batch = batch
         self._writer = files.FileWriter(store, base.objects())
-        self._spliced: list[str] = []
-        self._overwritten: list[str] = []
+        self.warnings: list[str] = []
 
     def entries(self, symbol: str) -> Data:
         entries = {}
-        if bars := self._batch.prices.get(symbol):
-            key = self._base.entry(symbol, "prices").get("key")
-            stored = files.read_series(self._store, key).bars() if key else {}
-            if _on_another_basis(stored, bars):
-                self._spliced.append(symbol)
-            entries["prices"] = self._writer.prices(PriceSeries.of(stored | bars))
+        if downloads := self._batch.prices.get(symbol):
+            entries["prices"] = self._prices(symbol, downloads)
         if items := self._batch.news.get(symbol):
-            months = self._base.entry(symbol, "news").get("months", {}).values()
-            news = {
-                i.id: i for key in months for i in files.read_rows(self._store, key, files.NEWS)
-            }
-            self._overwritten += add_news(news, symbol, items.values())
-            entries["news"] = self._writer.news(news.values())
+            entries["news"] = self._news(symbol, items) | self._same_day(symbol, "news")
         if filings := self._batch.filings.get(symbol):
             in_order = (whole_filing(filings[key]) for key in sorted(filings))
-            entries["filings"] = self._writer.filings(in_order, self._base.entry(symbol, "filings"))
+            written = self._writer.filings(in_order, self._base.entry(symbol, "filings"))
+            entries["filings"] = written | self._same_day(symbol, "filings")
         return entries
 
-    def warnings(self) -> list[str]:
-        warnings = []
-        if self._spliced:
-            warnings.append(
-                f"The new prices of {listed(self._spliced)} differ from the stored ones on the "
-                "dates that they share, and stored prices remain on other dates. If the two were "
-                "adjusted at different times, the join is a false return: load one whole history "
-                "with --replace."
-            )
-        return warnings + self._overwritten
+    def _prices(self, symbol: str, downloads: list[Download]) -> Data:
+        if entry := self._base.entry(symbol, "prices"):
+            series = files.read_series(self._store, entry["key"])
+            suspect = upgrade.suspect_days(entry, series)
+            downloads = [Download("the store", series, suspect=suspect), *downloads]
+        joined = join(symbol, downloads, self.warnings)
+        return self._writer.prices(joined.series) | {"suspect": list(map(str, joined.suspect))}
 
+    def _news(self, symbol: str, items: News) -> Data:
+        entry = self._base.entry(symbol, "news")
+        keys = entry.get("months", {}).values()
+        stored = [item for key in keys for item in files.read_rows(self._store, key, files.NEWS)]
+        news = News(upgrade.delayed(entry, stored))
+        self.warnings += news.add(symbol, items.values())
+        return self._writer.news(news.values())
 
-def _on_another_basis(stored: Mapping[date, Bar], new: Mapping[date, Bar]) -> bool:
-    """A new basis moves every earlier price, so it shows on the first date that both have."""
-    shared = stored.keys() & new.keys()
-    if not shared or len(shared) == len(stored):
-        return False
-    first = min(shared)
-    return abs(new[first].price / stored[first].price - 1) > _SAME_BASIS
+    def _same_day(self, symbol: str, kind: Kind) -> Data:
+        stored = upgrade.same_day_span(self._store, symbol, kind, self._base.entry(symbol, kind))
+        span = spanning([*(stored or ()), *self._batch.same_day.get((symbol, kind), ())])
+        return {"same_day": list(map(str, span or ()))}

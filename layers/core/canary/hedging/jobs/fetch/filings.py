@@ -11,7 +11,8 @@ from canary.hedging.data.filings.edgar import FORMS, MAX_DOCUMENT_BYTES, Edgar, 
 from canary.hedging.data.filings.sections import Missing, sections_of
 from canary.hedging.jobs.fetch.run import Fetch
 from canary.hedging.jobs.market import keep_market
-from canary.hedging.model.market.records import Filing, MarketBatch
+from canary.hedging.model.market.batch import MarketBatch
+from canary.hedging.model.market.records import Filing
 from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.views import market_contents, open_market
 from canary.prices.vendors.source import SourceError

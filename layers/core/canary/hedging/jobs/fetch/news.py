@@ -9,8 +9,9 @@ from canary.common.errors import NotFound
 from canary.hedging.data.eodhd_news import PAGE, story_pages
 from canary.hedging.jobs.fetch.run import Fetch
 from canary.hedging.jobs.market import keep_market
+from canary.hedging.model.market.batch import MarketBatch, News
 from canary.hedging.model.market.digest import Story, digest
-from canary.hedging.model.market.records import MarketBatch, NewsItem
+from canary.hedging.model.market.records import NewsItem
 from canary.hedging.model.market.spans import Days, joined, uncovered
 from canary.hedging.model.market.visibility import visible_from
 from canary.hedging.store.market import fetch_log
@@ -70,7 +71,7 @@ def _keep(fetch: Fetch, symbol: str, days: Days, stories: list[Story]) -> None:
             by_day[day].append(story)
     items = [NewsItem(day, f"{symbol}|{day}|eodhd", digest(told)) for day, told in by_day.items()]
     if items:
-        keep_market(fetch.store, MarketBatch(news={symbol: {item.id: item for item in items}}))
+        keep_market(fetch.store, MarketBatch(news={symbol: News(items)}))
         fetch.count(symbol, len(items))
     elif days.last - days.first >= 7 * DAY:
         fetch.warnings.append(f"EODHD has no news of {symbol} for {days.first} to {days.last}.")

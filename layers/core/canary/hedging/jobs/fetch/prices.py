@@ -23,6 +23,7 @@ Bars = Mapping[date, Bar]
 def fetch_prices(fetch: Fetch, sources: Sequence[PriceSource]) -> None:
     store, view, vendors = fetch.store, open_market(fetch.store), _Vendors(sources)
     fresh: dict[str, Bars] = {}
+    suspect: dict[str, list[date]] = {}
     answered, unanswered = [], []
     try:
         for symbol in filter(fetch.may_go_on, _wanted(fetch)):
@@ -35,6 +36,7 @@ def fetch_prices(fetch: Fetch, sources: Sequence[PriceSource]) -> None:
             bars = vendors.more_than(stored, symbol, first, fetch.today - DAY)
             if bars:
                 fresh[symbol] = bars
+                suspect[symbol] = view.suspect_days(symbol, date.min, vendors.reach[symbol])
                 fetch.count(symbol, len(bars.keys() - stored.keys()))
                 fetch.progress(f"{symbol}: {len(bars):,} prices, {min(bars)} to {max(bars)}")
             elif bars is None:
@@ -48,7 +50,7 @@ def fetch_prices(fetch: Fetch, sources: Sequence[PriceSource]) -> None:
     finally:
         vendors.close()
         if fresh:
-            replace_prices(store, fresh)
+            replace_prices(store, fresh, suspect)
     for symbol in answered if fetch.start else ():
         fetch_log.write_progress(store, "prices", symbol, {"asked_from": str(fetch.start)})
     fetch.left += unanswered
@@ -107,6 +109,7 @@ class _Vendors:
 
     def __init__(self, sources: Sequence[PriceSource]) -> None:
         self._errors: dict[PriceSource, dict[str, SourceError]] = {each: {} for each in sources}
+        self.reach: dict[str, date] = {}
 
     def more_than(self, stored: Bars, symbol: str, first: date, last: date) -> Bars | None:
         """A longer history. Empty if no vendor has one, and None if some vendor could not say."""
@@ -129,6 +132,7 @@ class _Vendors:
             }
             bars = on_new_basis(stored, fetched) if stored else fetched
             if bars and _is_longer(bars, stored):
+                self.reach[symbol] = min(fetched)
                 return bars
         return {} if all_answered else None
 

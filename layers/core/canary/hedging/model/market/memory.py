@@ -1,16 +1,20 @@
 """Market data held in memory, for files that are served as they are."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 
 from canary.hedging.model.market.records import (
+    KINDS,
     Filing,
     FilingEntry,
+    Kind,
     NewsEntry,
     NewsItem,
     PriceSeries,
     Section,
     news_order,
 )
+from canary.hedging.model.market.spans import Days
 
 
 class MemoryMarket:
@@ -19,7 +23,9 @@ class MemoryMarket:
         prices: Mapping[str, PriceSeries],
         news: Mapping[str, Iterable[NewsItem]],
         filings: Mapping[str, Iterable[Filing]],
+        same_day: Mapping[tuple[str, Kind], Days] | None = None,
     ) -> None:
+        self._same_day = same_day or {}
         self._prices = dict(prices)
         self._news = {
             symbol: {
@@ -48,3 +54,10 @@ class MemoryMarket:
     def filing_text(self, symbol: str, entry: FilingEntry, section: Section) -> str | None:
         filing = self._filings[symbol][entry]
         return filing.mda if section == "mda" else filing.risk
+
+    def suspect_days(self, symbol: str) -> Sequence[date]:
+        """None: files are checked as they are read."""
+        return ()
+
+    def same_day_spans(self, symbol: str) -> Sequence[Days]:
+        return [span for kind in KINDS if (span := self._same_day.get((symbol, kind)))]

@@ -1,15 +1,13 @@
 """Prices, news and filings as the hedging tools see them."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date
-from itertools import count, takewhile
 from typing import Literal, NamedTuple, Protocol, get_args
 
 from canary.common.errors import BadInput
 from canary.common.record import Record
+from canary.hedging.model.market.spans import Days
 
 MAX_PREVIEW_CHARS = 2000
 MAX_POOL = 500
@@ -57,16 +55,6 @@ class NewsItem(NamedTuple):
     date: date
     id: str
     text: str | None
-
-
-class NumberedNews(NewsItem):
-    """An item that came without an id. Its text tells it apart, and its id only counts."""
-
-    __slots__ = ()
-
-    @classmethod
-    def of(cls, symbol: str, day: date, number: int, text: str | None) -> "NumberedNews":
-        return cls(day, f"{symbol}|{day}|{number}", text)
 
 
 class Filing(NamedTuple):
@@ -119,33 +107,9 @@ class MarketData(Protocol):
 
     def filing_text(self, symbol: str, entry: FilingEntry, section: Section) -> str | None: ...
 
+    def suspect_days(self, symbol: str) -> Sequence[date]: ...
 
-@dataclass
-class MarketBatch:
-    """What files hold, by symbol and then by key. A later row replaces an earlier of equal key."""
-
-    prices: dict[str, dict[date, Bar]] = field(default_factory=dict)
-    news: dict[str, dict[str, NewsItem]] = field(default_factory=dict)
-    filings: dict[str, dict[tuple[date, str], Filing]] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    untimed: int = 0
-    """How many news items and filings came with only a date."""
-    zoneless: int = 0
-    """How many came with a time in no zone."""
-
-    def add(self, other: "MarketBatch") -> None:
-        for symbol, bars in other.prices.items():
-            self.prices.setdefault(symbol, {}).update(bars)
-        for symbol, items in other.news.items():
-            self.warnings += add_news(self.news.setdefault(symbol, {}), symbol, items.values())
-        for symbol, filings in other.filings.items():
-            self.filings.setdefault(symbol, {}).update(filings)
-        self.warnings += other.warnings
-        self.untimed += other.untimed
-        self.zoneless += other.zoneless
-
-    def symbols(self) -> list[str]:
-        return sorted({*self.prices, *self.news, *self.filings})
+    def same_day_spans(self, symbol: str) -> Sequence[Days]: ...
 
 
 class Gap(Record):
@@ -220,39 +184,6 @@ def pool_in_force(pool: Pool, name: str | None, listed: str | None) -> Pool:
     """A stored pool, under the values of HEDGING_POOL_NAME and HEDGING_STOCK_POOL."""
     symbols = pool_symbols([listed], "HEDGING_STOCK_POOL") if listed else pool.symbols
     return Pool(name or pool.name, symbols)
-
-
-def add_news(held: dict[str, NewsItem], symbol: str, items: Iterable[NewsItem]) -> list[str]:
-    """Lay items over those held, and warn if that overwrites another story.
-
-    An item without an id joins its day under the next free number, unless its text is there.
-    """
-    numbered: dict[date, list[NewsItem]] = {}
-    overwritten = []
-    for item in items:
-        if isinstance(item, NumberedNews):
-            numbered.setdefault(item.date, []).append(item)
-            continue
-        if held.get(item.id, item) != item:
-            overwritten.append(item.id)
-        held[item.id] = item
-    for day, new in numbered.items():
-        ids = (NumberedNews.of(symbol, day, number, None).id for number in count())
-        texts = Counter(held[each].text for each in takewhile(held.__contains__, ids))
-        number = texts.total()
-        for item in new:
-            texts[item.text] -= 1
-            if texts[item.text] < 0:
-                while (fresh := NumberedNews.of(symbol, day, number, item.text)).id in held:
-                    number += 1
-                held[fresh.id] = fresh
-    if not overwritten:
-        return []
-    return [
-        f"News of {symbol} replaced items that had the same id and another date or text: "
-        f"{len(overwritten):,}, from {overwritten[0]!r} on. Different items need different ids, "
-        "or none."
-    ]
 
 
 def news_order(day: date, news_id: str) -> tuple[date, str, str]:

@@ -15,6 +15,11 @@ class Days(NamedTuple):
     last: date
 
 
+def spanning(days: Iterable[date]) -> Days | None:
+    ordered = sorted(days)
+    return Days(ordered[0], ordered[-1]) if ordered else None
+
+
 def joined(spans: Iterable[Days]) -> list[Days]:
     """Oldest first, with those that touch or overlap made one."""
     runs: list[Days] = []

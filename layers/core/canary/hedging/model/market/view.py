@@ -174,6 +174,19 @@ class MarketView:
                 return self._whole.data.filing_text(symbol, entry, section) or ""
         return None
 
+    def sees_same_day(self, symbols: Iterable[str], start: date, end: date) -> bool:
+        """Whether a decision on these days could read news or filings under the benchmark's rule.
+
+        Those are visible on their own date, though they may have come out after its close.
+        """
+        spans = (span for symbol in symbols for span in self._whole.data.same_day_spans(symbol))
+        return any(max(start, first) <= min(end, self._end, last) for first, last in spans)
+
+    def suspect_days(self, symbol: str, start: date, end: date) -> list[date]:
+        """The days after `start` with a jump that may be a split: see `refuse_split_jumps`."""
+        days = self._whole.data.suspect_days(symbol)
+        return [day for day in days if start < day <= min(end, self._end)]
+
     def _rows(self, dates: Sequence[date], start: date, end: date, last: int | None) -> slice:
         stop = bisect_right(dates, min(end, self._end))
         first = 0 if start is date.min else bisect_left(dates, start)

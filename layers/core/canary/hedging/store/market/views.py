@@ -4,11 +4,13 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from canary.common.environment import environment
 from canary.common.store.base import Store
 from canary.hedging.model.market.records import (
+    MAX_POOL,
     FilingEntry,
     MarketContents,
     NewsEntry,
@@ -16,8 +18,9 @@ from canary.hedging.model.market.records import (
     Section,
     pool_in_force,
 )
+from canary.hedging.model.market.spans import Days
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.store.market import files
+from canary.hedging.store.market import files, upgrade
 from canary.hedging.store.market.versions import Manifest, current_version, read_manifest
 
 CACHE_BYTES = 128 * 2**20
@@ -52,6 +55,7 @@ class StoredMarket:
         self._store = store
         self._manifest = manifest
         self._cache = cache
+        self._spans = lru_cache(MAX_POOL)(self._same_day_spans)
 
     def prices(self, symbol: str) -> PriceSeries:
         key = self._manifest.entry(symbol, "prices").get("key")
@@ -61,10 +65,12 @@ class StoredMarket:
         return series
 
     def news(self, symbol: str) -> Sequence[NewsEntry]:
-        return self._rows(self._manifest.entry(symbol, "news").get("key"), files.NEWS_LISTING)
+        entry = self._manifest.entry(symbol, "news")
+        return upgrade.delayed(entry, self._rows(entry.get("key"), files.NEWS_LISTING))
 
     def news_text(self, symbol: str, entry: NewsEntry) -> str | None:
-        text: str | None = self._document(symbol, entry, files.NEWS).text
+        stored = entry.date - upgrade.delay_of(self._manifest.entry(symbol, "news"), entry.id)
+        text: str | None = self._document(symbol, entry._replace(date=stored), files.NEWS).text
         return text
 
     def filings(self, symbol: str) -> Sequence[FilingEntry]:
@@ -73,6 +79,19 @@ class StoredMarket:
     def filing_text(self, symbol: str, entry: FilingEntry, section: Section) -> str | None:
         text: str | None = getattr(self._document(symbol, entry, files.FILINGS), section)
         return text
+
+    def suspect_days(self, symbol: str) -> Sequence[date]:
+        return upgrade.suspect_days(self._manifest.entry(symbol, "prices"), self.prices(symbol))
+
+    def same_day_spans(self, symbol: str) -> Sequence[Days]:
+        return self._spans(symbol)
+
+    def _same_day_spans(self, symbol: str) -> Sequence[Days]:
+        spans = (
+            upgrade.same_day_span(self._store, symbol, kind, self._manifest.entry(symbol, kind))
+            for kind in ("news", "filings")
+        )
+        return list(filter(None, spans))
 
     def _document(self, symbol: str, entry: NewsEntry | FilingEntry, layout: files.Layout) -> Any:
         key = self._manifest.entry(symbol, layout.folder)["months"][files.month_of(entry.date)]

@@ -1,0 +1,50 @@
+"""Manifest entries that were written before loads were checked for splits and for look-ahead.
+
+Versions are immutable and may be pinned, so such an entry is brought up to date as it is read.
+"""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Any
+
+from canary.common.calendars.nyse import DAY
+from canary.common.store.base import Data, Store
+from canary.hedging.model.market.records import Kind, PriceSeries, news_order
+from canary.hedging.model.market.spans import Days, spanning
+from canary.hedging.model.market.splits import jumps_in
+from canary.hedging.store.market import fetch_log, files
+
+
+def suspect_days(entry: Data, series: PriceSeries) -> list[date]:
+    """Nothing tells whether older prices were adjusted, or where two downloads met."""
+    if "suspect" not in entry:
+        return list(jumps_in(series))
+    return list(map(date.fromisoformat, entry["suspect"]))
+
+
+def same_day_span(store: Store, symbol: str, kind: Kind, entry: Data) -> Days | None:
+    if not entry or "same_day" in entry:
+        return spanning(map(date.fromisoformat, entry.get("same_day", ())))
+    if kind == "news":
+        listing = files.read_rows(store, entry["key"], files.NEWS_LISTING)
+        return spanning(item.date for item in listing if item.id.isdecimal())
+    if fetch_log.read_progress(store, kind, symbol):  # EDGAR's were dated by their acceptance.
+        return None
+    return Days(date.fromisoformat(entry["first"]), date.fromisoformat(entry["last"]))
+
+
+def delay_of(entry: Data, news_id: str) -> timedelta:
+    """An older item's time was not kept, so it is taken to have had only a date.
+
+    The benchmark's ids are whole numbers, and fetched digests were dated by their stories' times.
+    """
+    is_dated_right = "same_day" in entry or news_id.isdecimal() or news_id.endswith("|eodhd")
+    return timedelta() if is_dated_right else DAY
+
+
+def delayed(entry: Data, news: Sequence[Any]) -> Sequence[Any]:
+    """Items or a listing's entries, each on the day from which it is visible."""
+    if "same_day" in entry:
+        return news
+    rows = (row._replace(date=row.date + delay_of(entry, row.id)) for row in news)
+    return sorted(rows, key=lambda row: news_order(row.date, row.id))
