@@ -6,7 +6,7 @@ SYNC := $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(
 # Many tests start Python again, and would each compile the whole package.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint format layer wheel lowest old-pip soak peers bench fuzz calendar reference requirements screenshot clean
+.PHONY: demo test lint format layer stack wheel lowest old-pip soak peers bench fuzz calendar reference requirements screenshot clean
 
 demo: .venv/.product
 	@$(BIN)/canary demo
@@ -30,6 +30,10 @@ format: .venv/.lint
 # Builds the Lambda layer and runs every handler from it. Needs Python 3.13.
 layer: .venv/.test
 	$(BIN)/pytest -q tests/stack/smoke_layer.py
+
+# Deploys the template to ministack on loopback, and uses it. Needs Python 3.13.
+stack: .venv/.test build/ministack/.installed
+	$(BIN)/pytest -q tests/stack/smoke_deployment.py
 
 # Installs a built wheel, and the repository's git URL, outside the checkout and runs both.
 wheel: .venv/.test
@@ -106,6 +110,13 @@ $(BIN)/uv:
 # numpy and pandas slow pyarrow's import, so the heavy peers live in an environment of their own.
 .venv/.peers: uv.lock | $(BIN)/uv
 	UV_PROJECT_ENVIRONMENT=build/peers $(SYNC) --group test --group peers --all-extras
+	@touch $@
+
+# ministack pins another botocore, and runs the functions under its own Python.
+build/ministack/.installed: Makefile | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear build/ministack --python \
+		"$(or $(shell $(MAKE) -s --no-print-directory -C layers/core which-python313),3.13)"
+	$(BIN)/uv pip install --quiet --compile-bytecode --python build/ministack ministack==1.5.33
 	@touch $@
 
 .venv/.%: uv.lock | $(BIN)/uv

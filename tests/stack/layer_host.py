@@ -1,6 +1,6 @@
 """Stands where Lambda's runtime does: calls one function's handler for each line of its input.
 
-Run by test_layer.py under Python 3.13, with nothing to import but the built layer.
+Run by smoke_layer.py under Python 3.13, with nothing to import but its built layers.
 """
 
 import importlib
@@ -11,8 +11,8 @@ import traceback
 from types import SimpleNamespace
 
 
-def main(layer, function_folder):
-    sys.path[:0] = [function_folder, layer]
+def main(function_folder, *layers):
+    sys.path[:0] = [function_folder, *layers]
     replies, sys.stdout = sys.stdout, sys.stderr
     handler = importlib.import_module("app").handler
     for line in sys.stdin:

@@ -1,8 +1,8 @@
-"""Every handler, run from the layer as built, under Python 3.13. `make layer` runs this file.
+"""Every handler, run from its layers as built, under Python 3.13. `make layer` runs this file.
 
-Each function is a process of its own that can import the layer and the standard library only. It
-reaches the stack in moto through a loopback port. LAYER_DIR names a build to test in place of a
-fresh one, such as .aws-sam/build/CoreLayer.
+Each function is a process of its own that can import its layers and the standard library only. It
+reaches the stack in moto through a loopback port. BUILD_DIR names a build to test in place of a
+fresh one, such as .aws-sam/build.
 """
 
 import json
@@ -24,7 +24,7 @@ from canary.sample.account import SampleAccount
 from canary.sample.market import sample_market
 from tests.support.api import mcp_over_http, serving
 from tests.support.stack import deployed
-from tests.support.template import ROOT
+from tests.support.template import ROOT, build_layers, translated
 
 MAKE = ["make", "--silent", "--no-print-directory", "-C", str(ROOT / "layers/core")]
 
@@ -37,11 +37,22 @@ def python():
 
 
 @pytest.fixture(scope="module")
-def layer(tmp_path_factory):
-    if not (folder := os.environ.get("LAYER_DIR")):
-        folder = tmp_path_factory.mktemp("layer")
-        subprocess.run([*MAKE, "build-CoreLayer", f"ARTIFACTS_DIR={folder}"], check=True)
-    return Path(folder).resolve() / "python"
+def layers(tmp_path_factory):
+    if build := os.environ.get("BUILD_DIR"):
+        return {path.parent.name: path for path in Path(build).resolve().glob("*/python")}
+    built = build_layers(tmp_path_factory.mktemp("layers"))
+    return {name: folder / "python" for name, folder in built.items()}
+
+
+@pytest.fixture(scope="module")
+def layer(layers):
+    return layers["CoreLayer"]
+
+
+def layers_of(function, layers):
+    # The translated template adds a hash to each layer's name.
+    named = translated()["Resources"][f"{function.title()}Function"]["Properties"]["Layers"]
+    return [folder for name, folder in layers.items() if name in json.dumps(named)]
 
 
 @contextmanager
@@ -90,14 +101,22 @@ class Function:
 
 
 @pytest.fixture
-def stack(python, layer):
+def stack(python, layers):
     with deployed() as stack, moto_on_loopback() as endpoint, ExitStack() as processes:
         aws = {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
         host, started = Path(__file__).with_name("layer_host.py"), {}
 
         def start(name):
             process = subprocess.Popen(
-                [python, "-I", "-S", "-B", host, layer, ROOT / "functions" / name],
+                [
+                    python,
+                    "-I",
+                    "-S",
+                    "-B",
+                    host,
+                    ROOT / "functions" / name,
+                    *layers_of(name, layers),
+                ],
                 env=aws | stack.variables(name) | {"AWS_ENDPOINT_URL": endpoint},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

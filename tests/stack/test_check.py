@@ -23,7 +23,7 @@ DENIED = f"User: arn:aws:iam::{ACCOUNT}:user/{EMAIL} is not authorized in accoun
 
 
 class Site:
-    """A whole stack, with the parts that moto's CloudFormation skips. `answers` stand in for
+    """The store in moto, and what else the check looks at. `answers` stand in for
     AWS's, by operation, and `pages` for the API's, by the start of the path."""
 
     def __init__(self):

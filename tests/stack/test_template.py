@@ -1,10 +1,7 @@
-import json
 import re
 import tomllib
 
-import boto3
 import pytest
-from moto import mock_aws
 
 from tests.support.iam import ACCOUNT, REGION, listed, permissions_for
 from tests.support.stack import FUNCTIONS, deployed
@@ -29,23 +26,6 @@ def resources(kind):
 
 def properties(kind):
     return [resource["Properties"] for resource in resources(kind).values()]
-
-
-@pytest.mark.filterwarnings("ignore:Tried to parse")  # moto skips the HTTP API, among others
-def test_cloudformation_creates_the_translated_template():
-    with mock_aws(config={"lambda": {"use_docker": False}}):
-        s3, template = boto3.client("s3"), translated()
-        s3.create_bucket(Bucket="packaged")
-        for name in ["CoreLayer", *resources("Lambda::Function")]:
-            s3.put_object(Bucket="packaged", Key=f"{name}.zip", Body=b"")
-        boto3.client("cloudformation").create_stack(
-            StackName="trading", TemplateBody=json.dumps(template)
-        )
-
-        functions = boto3.client("lambda").list_functions()["Functions"]
-        (table,) = boto3.client("dynamodb").list_tables()["TableNames"]
-
-    assert [each["Environment"]["Variables"]["CANARY_TABLE"] for each in functions] == [table] * 4
 
 
 def test_the_api_role_has_no_write_action(roles):

@@ -12,6 +12,7 @@ with mcp_over_stdio("mcp", "edge", revision="2025-03-26") as client:
 
 import json
 import os
+import ssl
 import sys
 import threading
 from contextlib import asynccontextmanager, contextmanager
@@ -131,7 +132,9 @@ def mcp_over_http(url, *, token=TOKEN, revision=NEWEST):
     async def transport():
         headers = {"Authorization": f"Bearer {token}"}
         async with (
-            httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http,
+            httpx2.AsyncClient(
+                headers=headers, trust_env=False, verify=ssl.create_default_context(), timeout=60
+            ) as http,
             streamable_http_client(url, http_client=http) as streams,
         ):
             yield streams

@@ -1,4 +1,4 @@
-"""The real template's stack in moto, with the real handlers held to their roles.
+"""The template's bucket, table and state machines in moto, with the real handlers in this process.
 
     with deployed() as stack:
         stack.secrets.put("flex/token", "...")
@@ -9,6 +9,7 @@
 
 An AWS call that a function's role does not allow is denied, and fails the test. The stack's
 variables are set only while a handler runs, so commands without `--stack` still use the folder.
+No other resource is created: `make stack` deploys the template itself.
 """
 
 import importlib.util

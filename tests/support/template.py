@@ -6,6 +6,7 @@ show only in it.
 
 import json
 import os
+import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,18 @@ def written():
     from samtranslator.yaml_helper import yaml_parse
 
     return yaml_parse((ROOT / "template.yaml").read_text(encoding="utf-8"))
+
+
+def build_layers(folder):
+    """Each layer, built as `sam build` does it, in the folder of its name. Gives those folders."""
+    built = {}
+    for name, resource in written()["Resources"].items():
+        if resource["Type"] == "AWS::Serverless::LayerVersion":
+            source, built[name] = ROOT / resource["Properties"]["ContentUri"], folder / name
+            target = [f"build-{name}", f"ARTIFACTS_DIR={built[name]}"]
+            built[name].mkdir()
+            subprocess.run(["make", "--silent", "-C", source, *target], check=True)
+    return built
 
 
 def translated():

@@ -5,8 +5,6 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock
-
 from canary.common.errors import BadInput
 from canary.common.files.atomic import write_atomically
 from canary.common.store.base import FORMAT, check_format
@@ -44,6 +42,8 @@ class FolderRuns:
         return [read_result(path).model for path in sorted(self.root.glob("hedging_*.json"))]
 
     def update(self, model: str, change: Change) -> Run:
+        from filelock import FileLock  # not in the layer, and slow to import
+
         if self.root.is_file():
             raise BadInput(
                 f"{self.root} is a file. --output-root names the folder for result files."
