@@ -6,7 +6,7 @@ import pytest
 from canary.common.calendars.exchanges import ZONES, calendar
 from canary.prices.model.closes import Listing
 from canary.prices.model.venues import calendar_of
-from tests.common.calendars.tables import FOLDER, YEARS, files, library_calendar
+from tests.common.calendars.tables import FILE, YEARS, library_calendar, table_text
 
 # Days on which `holidays` and the library that made the tables differ.
 DISPUTED = {
@@ -20,9 +20,7 @@ DISPUTED = {
 
 @pytest.mark.peers
 def test_the_tables_and_zones_are_those_of_the_library_that_made_them():
-    made = files()
-
-    assert {name: (FOLDER / name).read_text() for name in made} == made
+    assert FILE.read_text() == table_text()
     assert {code: str(library_calendar(code, YEARS).tz) for code in ZONES} == ZONES
 
 
@@ -47,7 +45,7 @@ def test_milan_trades_on_24_and_31_december_from_2027():
 def test_a_calendar_says_which_years_it_knows():
     london = calendar("XLON")
 
-    assert london.years == YEARS
+    assert not london.covers(date(YEARS[-1] + 1, 1, 1))
     assert london.covers(date(2010, 1, 1))
     assert not london.covers(date(2009, 12, 25))
 

@@ -3,12 +3,9 @@
 import json
 import pkgutil
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
 from datetime import date, datetime, timedelta
-from functools import cache, cached_property
+from functools import cache
 from zoneinfo import ZoneInfo
-
-from canary.common.calendars.nyse_closures import CLOSURES
 
 DAY = timedelta(days=1)
 
@@ -40,7 +37,7 @@ def is_weekday(day: date) -> bool:
 
 
 class Calendar:
-    """Outside `years` every weekday counts, so ask `covers` before relying on a session."""
+    """Outside its table every weekday counts, so ask `covers` before relying on a session."""
 
     def __init__(self, code: str) -> None:
         self.code = code
@@ -50,12 +47,8 @@ class Calendar:
     def zone(self) -> ZoneInfo:
         return ZoneInfo(ZONES[self.code])
 
-    @property
-    def years(self) -> range:
-        return range(min(self._closures), max(self._closures) + 1)
-
     def covers(self, day: date) -> bool:
-        return day.year in self._closures
+        return day.year in read_table(self.code)
 
     def day_of(self, instant: datetime) -> date:
         """The date at the exchange."""
@@ -81,21 +74,21 @@ class Calendar:
             day += DAY
         return day
 
-    @cached_property
-    def _closures(self) -> Mapping[int, str]:
-        if self.code == "XNYS":
-            return CLOSURES
-        tables = json.loads(pkgutil.get_data(__name__, "closures.json") or b"")
-        return {int(year): days for year, days in tables[self.code].items()}
-
     def _sessions_of(self, year: int) -> dict[date, None]:
         """A dict, because it is both ordered and quick to search."""
         if year not in self._sessions:
-            closed = self._closures.get(year, "").split()
+            closed = read_table(self.code).get(year, "").split()
             ordinals = range(date(year, 1, 1).toordinal(), date(year, 12, 31).toordinal() + 1)
             weekdays = filter(is_weekday, map(date.fromordinal, ordinals))
             self._sessions[year] = {d: None for d in weekdays if d.isoformat()[5:] not in closed}
         return self._sessions[year]
+
+
+@cache
+def read_table(name: str) -> dict[int, str]:
+    """An exchange's closed weekdays, or the NYSE's `early_closes`, by year."""
+    tables = json.loads(pkgutil.get_data(__name__, "closures.json") or b"")
+    return {int(year): days for year, days in tables[name].items()}
 
 
 @cache

@@ -4,9 +4,8 @@ from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from canary.common.calendars.exchanges import DAY as DAY
-from canary.common.calendars.exchanges import calendar
+from canary.common.calendars.exchanges import calendar, read_table
 from canary.common.calendars.exchanges import is_weekday as is_weekday
-from canary.common.calendars.nyse_closures import EARLY_CLOSES
 
 NYSE = calendar("XNYS")
 
@@ -25,5 +24,6 @@ def closing_time(day: date) -> datetime | None:
     """When that day's session ends, in New York's zone. None when there is no session."""
     if not is_session(day):
         return None
-    early = dict(close.split("T") for close in EARLY_CLOSES.get(day.year, "").split())
+    closes = read_table("early_closes").get(day.year, "").split()
+    early = dict(close.split("T") for close in closes)
     return datetime.combine(day, time.fromisoformat(early.get(f"{day:%m-%d}", "16:00")), NYSE.zone)
