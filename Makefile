@@ -74,6 +74,7 @@ bench: .venv/.test .venv/.peers
 	$(BIN)/python -m tests.benchmarks.statements build/peers/bin/python
 	$(BIN)/python -m tests.benchmarks.originals
 	$(BIN)/python -m tests.benchmarks.many_accounts
+	$(BIN)/python -m tests.benchmarks.store_growth
 	$(BIN)/python -m tests.benchmarks.reads
 	$(BIN)/python -m tests.benchmarks.saved_page
 	$(BIN)/python -m tests.benchmarks.api_cold_start

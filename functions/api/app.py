@@ -14,7 +14,7 @@ logger = Logger()
 
 @cache
 def _api() -> Api:
-    return api_of(lambda_home(readable=("snapshots/", "market/", "runs/", "backtests/")))
+    return api_of(lambda_home())
 
 
 def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:

@@ -32,9 +32,9 @@ def handler(event: dict[str, Any], _context: Any) -> dict[str, Any]:
             ingested = ingest(home.store, upload.key, upload.download, now=home.clock())
     except Exception as error:
         # Lambda logs what is raised, with its causes, and AWS's refusals quote the file's name.
-        if with_accounts_masked(told := "".join(traceback.format_exception(error))) == told:
+        if with_accounts_masked(trace := "".join(traceback.format_exception(error))) == trace:
             raise
-        logger.error("A file could not be handled", cause=with_accounts_masked(told))
+        logger.error("A file could not be handled", cause=with_accounts_masked(trace))
         raise CanaryError(with_accounts_masked(str(error))) from None
     result: dict[str, Any] = json.loads(with_accounts_masked(ingested.model_dump_json()))
     log = logger.warning if result["outcome"] == "refused" else logger.info

@@ -43,7 +43,8 @@ def test_it_is_refused_and_then_recovered(stack, canary, tmp_path, made_by, left
         copy_of(unpack(1, tmp_path / "released"), stack.store)
     stack.guard.calls.clear()
     scored = stack.api.get("/api/edge").json["coverage"]["scored_by_horizon"]
-    assert "s3:ListBucket" not in [action for _, action, _ in stack.guard.calls]
+    listed = "s3:ListBucket" in [action for _, action, _ in stack.guard.calls]
+    assert listed == (made_by == "the release")  # which has no id yet to go by
     stack.guard.calls.clear()
     assert (stack.api.get("/api/edge").status, len(stack.guard.calls)) == (200, 1)
     before = keys(stack)

@@ -34,8 +34,8 @@ def stack(clock, monkeypatch):
             counted[:] = stack.waits
             return clock()
 
-        def home(**options):
-            return replace(lambda_home(**options), clock=now)
+        def home():
+            return replace(lambda_home(), clock=now)
 
         for function in ("refresh", "api"):
             monkeypatch.setattr(stack.module(function), "lambda_home", home)

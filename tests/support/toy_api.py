@@ -3,11 +3,11 @@
 from datetime import date
 from typing import Literal
 
+from aws_lambda_powertools.event_handler import Response
 from pydantic import BaseModel, Field
 
 from canary.common.api.mcp import Server, Tool
 from canary.common.api.mcp_transports import serve_stdio
-from canary.common.api.replies import rendered
 from canary.common.errors import NotFound
 
 AREAS = {__name__: ("/api", "/mcp", "/assets")}
@@ -77,7 +77,7 @@ def register(app, _services):
 
     @app.operation("GET", "/assets/cached", "A file with its own headers")
     def cached():
-        return rendered("[1,  2]", headers={"cache-control": "max-age=60"})
+        return Response(200, "application/json", "[1,  2]", {"cache-control": "max-age=60"})
 
     app.operation("GET", "/api/missing", "Nothing")(lambda: missing(None))
     app.operation("GET", "/api/broken", "A fault")(lambda: broken(None))

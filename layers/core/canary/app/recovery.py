@@ -100,6 +100,8 @@ def _take_in_statements(store: Store, now: datetime) -> tuple[int, list[str]]:
         else:
             unread.append(f"{key} is damaged. Import that statement again.")
     if uploads:
+        # An account's evidence is written again for each batch that holds a file of its own.
+        uploads.sort(key=lambda upload: sorted(upload.reading.accounts))
         keep_uploads(store, uploads, now=now)
     return len(uploads), unread
 

@@ -35,7 +35,7 @@ def serve(context: typer.Context, port: Port = DEFAULT_PORT) -> None:
     serve_home(home_of(context), port)
 
 
-def serve_home(home: Home, port: int = DEFAULT_PORT) -> None:
+def serve_home(home: Home, port: int) -> None:
     """Says where it listens, and returns when interrupted."""
     from canary.app.loopback import LoopbackServer
     from canary.app.wiring.api import api_of

@@ -12,12 +12,12 @@ M = TypeVar("M", bound=BaseModel)
 _MAX_FAULTS = 5
 
 
-def checked(model: type[M], given: object, what: str = "", *, strict: bool | None = None) -> M:
-    """`given` as a `model`, or `BadInput` that begins with `what` and names each fault."""
-    if not isinstance(given, dict):
-        raise BadInput(f"{what or 'The arguments'} must be a JSON object, not {quoted(given)}.")
+def checked(model: type[M], values: object, what: str = "", *, strict: bool | None = None) -> M:
+    """`values` as a `model`, or `BadInput` that begins with `what` and names each fault."""
+    if not isinstance(values, dict):
+        raise BadInput(f"{what or 'The arguments'} must be a JSON object, not {quoted(values)}.")
     try:
-        return model.model_validate(given, strict=strict)
+        return model.model_validate(values, strict=strict)
     except ValidationError as error:
         faults = describe_faults(error.errors(), model.model_fields)
         raise BadInput(f"{what}: {faults}" if what else faults) from None

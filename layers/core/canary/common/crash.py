@@ -1,4 +1,4 @@
-"""A function that died on Lambda, told from what Step Functions caught."""
+"""Why a function died on Lambda, from what Step Functions caught."""
 
 import json
 from collections.abc import Mapping
@@ -18,8 +18,8 @@ def cause_of(crash: Mapping[str, str]) -> str:
 
 def ran_out_of_memory(crash: Mapping[str, str]) -> bool:
     """Lambda names the error in several ways, or says only that it killed the process."""
-    told = f"{crash.get('Error')} {crash.get('Cause')}"
-    return any(mark in told for mark in ("OutOfMemory", "MemoryError", "signal: killed"))
+    text = f"{crash.get('Error')} {crash.get('Cause')}"
+    return any(mark in text for mark in ("OutOfMemory", "MemoryError", "signal: killed"))
 
 
 def out_of_memory() -> str:

@@ -55,7 +55,8 @@ def api(stack: Deployed) -> Verdict:
                 "The log group ApiLogs has the cause."
             )
     if code == "token_not_issued":
-        return "warning", f"It refuses everyone until you run `{_command(stack)} token`."
+        name = stack.home.stack
+        return "warning", f"It refuses everyone until you run `canary --stack {name} token`."
     return "ok", "It refuses a request with no token, and one with a wrong token."
 
 
@@ -121,10 +122,6 @@ def concurrency(stack: Deployed) -> Verdict:
         f"{allowed}, so a backtest or many uploads can crowd out the API. Ask for more in "
         "Service Quotas."
     )
-
-
-def _command(stack: Deployed) -> str:
-    return f"canary --stack {stack.home.stack}"
 
 
 PARTS: dict[str, Callable[[Deployed], Verdict]] = {

@@ -26,9 +26,7 @@ _ONLY_INFORMS = ("concurrency",)
 """Being unable to ask about these does not mean that anything is broken."""
 
 
-def check_stack(
-    stack: str, region: str | None = None, watch: Callable[[Finding], object] = lambda _: None
-) -> CheckReport:
+def check_stack(stack: str, region: str | None, watch: Callable[[Finding], object]) -> CheckReport:
     with suppress(CanaryError), aws_errors():  # the first part reports a bad profile
         region = aws_region(region)
     outputs: dict[str, str] = {}
@@ -56,22 +54,24 @@ def _verdicts(
         outputs.update(outputs_of(found))
         return _deployment(found, region)
 
-    signed_in = _tried(partial(_credentials, region))
+    signed_in = _verdict_of(partial(_credentials, region))
     yield "credentials", signed_in
-    yield "outputs", _tried(find) if signed_in[0] == "ok" else _SKIPPED
+    yield "outputs", _verdict_of(find) if signed_in[0] == "ok" else _SKIPPED
     if not {"BucketName", "TableName"} <= outputs.keys():
         yield from ((part, _SKIPPED) for part in PARTS)
         return
-    given = {each["ParameterKey"]: each["ParameterValue"] for each in found.get("Parameters", [])}
-    deployed = Deployed(stack_home(stack, region), given)
+    parameters = {
+        each["ParameterKey"]: each["ParameterValue"] for each in found.get("Parameters", [])
+    }
+    deployed = Deployed(stack_home(stack, region), parameters)
     for part, check in PARTS.items():
-        status, message = _tried(partial(check, deployed))
+        status, message = _verdict_of(partial(check, deployed))
         if status == "failed" and part in _ONLY_INFORMS:
             status = "warning"
         yield part, (status, message)
 
 
-def _tried(check: Callable[[], Verdict]) -> Verdict:
+def _verdict_of(check: Callable[[], Verdict]) -> Verdict:
     try:
         with aws_errors():
             return check()

@@ -35,15 +35,13 @@ class Home:
 def open_home(stack: str | None = None, region: str | None = None) -> Home:
     """The named stack, else `CANARY_STACK`, else the folder `CANARY_HOME`."""
     stack = stack or environment.stack
-    return stack_home(stack, region) if stack else replace(folder_home(local_root()), region=region)
+    if stack:
+        return stack_home(stack, region)
+    if not (root := environment.home):
+        from platformdirs import user_data_path
 
-
-def local_root() -> Path:
-    if named := environment.home:
-        return named
-    from platformdirs import user_data_path
-
-    return user_data_path("canary", appauthor=False)
+        root = user_data_path("canary", appauthor=False)
+    return replace(folder_home(root), region=region)
 
 
 def folder_home(root: Path) -> Home:
@@ -62,10 +60,10 @@ def stack_home(stack: str, region: str | None = None) -> Home:
             f"`canary --stack {stack} check` says more."
         )
     bucket, table = outputs["BucketName"], outputs["TableName"]
-    return _aws_home(described["StackName"], bucket, table, outputs, region=aws_region(region))
+    return _aws_home(described["StackName"], bucket, table, outputs, aws_region(region))
 
 
-def describe_stack(stack: str, region: str | None = None) -> Mapping[str, Any]:
+def describe_stack(stack: str, region: str | None) -> Mapping[str, Any]:
     from canary.common.store.aws import aws_errors
 
     with aws_errors():
@@ -86,16 +84,16 @@ def outputs_of(described: Mapping[str, Any]) -> dict[str, str]:
     return {entry["OutputKey"]: entry["OutputValue"] for entry in described.get("Outputs", [])}
 
 
-def lambda_home(readable: tuple[str, ...] = ()) -> Home:
-    """The stack that this function belongs to. `readable` is as `AwsStore` takes it."""
+def lambda_home() -> Home:
+    """The stack that this function belongs to."""
     gc.set_threshold(200_000)  # rows hold no cycles, and looking among millions of them is slow
     stack, bucket, table = environment.stack, environment.bucket, environment.table
     if not (stack and bucket and table):
         raise BadInput("A function needs CANARY_STACK, CANARY_BUCKET and CANARY_TABLE.")
-    return _aws_home(stack, bucket, table, {}, readable)
+    return _aws_home(stack, bucket, table, {}, None)
 
 
-def aws_region(named: str | None = None) -> str | None:
+def aws_region(named: str | None) -> str | None:
     """In the order of the AWS and SAM commands. botocore alone ignores `AWS_REGION`."""
     import boto3
 
@@ -114,18 +112,13 @@ def aws_client(service: str, region: str | None = None) -> Any:
 
 
 def _aws_home(
-    stack: str,
-    bucket: str,
-    table: str,
-    outputs: Mapping[str, str],
-    readable: tuple[str, ...] = ("",),
-    region: str | None = None,
+    stack: str, bucket: str, table: str, outputs: Mapping[str, str], region: str | None
 ) -> Home:
     from canary.common.store.aws import AwsStore
 
     s3, dynamodb, ssm = (aws_client(service, region) for service in ("s3", "dynamodb", "ssm"))
     return Home(
-        store=AwsStore(s3, dynamodb, bucket, table, readable),
+        store=AwsStore(s3, dynamodb, bucket, table),
         secrets=ParameterSecrets(ssm, stack),
         region=region,
         stack=stack,

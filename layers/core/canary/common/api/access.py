@@ -130,12 +130,12 @@ def _bearer(authorization: str) -> str:
 
 
 def _asked_date(query: Sequence[tuple[str, str]]) -> date | None:
-    given = [text for name, text in query if name == "as_of"]
-    if not given:
+    texts = [text for name, text in query if name == "as_of"]
+    if not texts:
         return None
-    if len(given) > 1:
-        raise BadInput(f"The parameter as_of is given {len(given)} times. Give it once.")
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", given[0]):
+    if len(texts) > 1:
+        raise BadInput(f"The parameter as_of is given {len(texts)} times. Give it once.")
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", texts[0]):
         with suppress(ValueError):
-            return date.fromisoformat(given[0])
-    raise BadInput(f"as_of: {quoted(given[0])} is not a date of the form YYYY-MM-DD.")
+            return date.fromisoformat(texts[0])
+    raise BadInput(f"as_of: {quoted(texts[0])} is not a date of the form YYYY-MM-DD.")

@@ -41,11 +41,11 @@ def from_query(model: type[Model], pairs: Iterable[tuple[str, str]]) -> Model:
     Powertools' own reading of a query takes no JSON, and lets a misspelt or repeated name pass.
     """
     fields = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
-    given: dict[str, list[str]] = {}
+    by_name: dict[str, list[str]] = {}
     for name, text in pairs:
-        given.setdefault(name, []).append(text)
-    refuse_unknown(given, fields, "parameter")
-    values = {name: _query_value(name, texts, fields[name]) for name, texts in given.items()}
+        by_name.setdefault(name, []).append(text)
+    refuse_unknown(by_name, fields, "parameter")
+    values = {name: _query_value(name, texts, fields[name]) for name, texts in by_name.items()}
     return checked(model, values, strict=False)
 
 

@@ -1,6 +1,5 @@
 """Replies, and the one shape of an error."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from aws_lambda_powertools.event_handler import Response
@@ -17,9 +16,9 @@ class Error(Record):
     message: str = Field(description="Names the cause, for people.")
 
 
-def reply(result: Any, status: int = 200) -> Reply:
+def reply(result: Any) -> Reply:
     """A pydantic model, or plain data that may hold models."""
-    return rendered(json_text(result), status)
+    return rendered(json_text(result))
 
 
 class LastReply:
@@ -34,6 +33,6 @@ class LastReply:
         return rendered(self._last[1])
 
 
-def rendered(text: str, status: int = 200, headers: Mapping[str, str] | None = None) -> Reply:
+def rendered(text: str, status: int = 200) -> Reply:
     """A text that is JSON already, sent without being parsed again."""
-    return Response(status, "application/json", text, dict(headers or {}))
+    return Response(status, "application/json", text)

@@ -41,17 +41,8 @@ _ROWS_AT_ONCE = 10
 class AwsStore(GuardedStore):
     seconds_of_trust = 5.0
 
-    def __init__(
-        self,
-        s3: "S3Client",
-        dynamodb: "DynamoDBClient",
-        bucket: str,
-        table: str,
-        readable: tuple[str, ...] = ("",),
-    ) -> None:
-        """An object is looked for by its key under the `readable` prefixes, else by listing."""
+    def __init__(self, s3: "S3Client", dynamodb: "DynamoDBClient", bucket: str, table: str) -> None:
         super().__init__(f"The index, the DynamoDB table {table},")
-        self._readable = readable
         self._s3 = s3
         self._dynamodb = dynamodb
         self._bucket = bucket
@@ -79,16 +70,6 @@ class AwsStore(GuardedStore):
             for page in pages.paginate(Bucket=self._bucket, Prefix=prefix):
                 for entry in page.get("Contents", []):
                     yield StoredObject(entry["Key"], entry["LastModified"])
-
-    def _holds(self, key: str) -> bool:
-        if key.startswith(self._readable):
-            return self._get(key) is not None
-        return any(self._objects(key))
-
-    def _folders(self) -> set[str]:
-        with aws_errors():
-            reply = self._s3.list_objects_v2(Bucket=self._bucket, Delimiter="/")
-        return {entry["Prefix"].rstrip("/") for entry in reply.get("CommonPrefixes", [])}
 
     def _read(self, partition: str, key: str) -> Item | None:
         raw = self._get_raw(partition, key)

@@ -89,15 +89,6 @@ class FolderStore(GuardedStore):
                 except FileNotFoundError:
                     continue  # another job removed it meanwhile
 
-    def _holds(self, key: str) -> bool:
-        with self._errors():
-            return self._path(key).is_file()
-
-    def _folders(self) -> set[str]:
-        with self._errors():
-            folders = self._object_folder.glob("*/")
-            return {each.name for each in folders if any(map(Path.is_file, each.rglob("[!.]*")))}
-
     def _read(self, partition: str, key: str) -> Item | None:
         return next(iter(self._select(_ONE_KEY, partition, key)), None)
 

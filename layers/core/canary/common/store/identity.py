@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from canary.common.errors import LostIndex
-from canary.common.store import unmarked
+from canary.common.store import without_id
 from canary.common.store.base import (
     MAX_WRITES,
     Conflict,
@@ -154,9 +154,7 @@ class GuardedStore(ABC):
             return "is being recovered, or its recovery was interrupted"
         if identity and marked_id:
             return None if identity["id"] == marked_id else "is another store's"
-        return unmarked.fault(
-            lambda partition: self._query(partition, "", False, None), self._holds, self._folders
-        )
+        return without_id.fault(lambda name: self._query(name, "", False, None), self._objects)
 
     def _claim(self) -> None:
         """Before a write: a new store, or one from before there were ids, gets its id."""
@@ -195,13 +193,6 @@ class GuardedStore(ABC):
 
     @abstractmethod
     def _objects(self, prefix: str) -> Iterator[StoredObject]: ...
-
-    @abstractmethod
-    def _holds(self, key: str) -> bool: ...
-
-    @abstractmethod
-    def _folders(self) -> set[str]:
-        """The top folders that hold any object."""
 
     @abstractmethod
     def _read(self, partition: str, key: str) -> Item | None: ...

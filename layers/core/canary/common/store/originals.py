@@ -73,7 +73,7 @@ class Archive:
         self.digest = ""
         self.body = b""
 
-    def passing(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    def tee(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         hashed, packer, packed = hashlib.sha256(), zlib.compressobj(1, wbits=_GZIP), []
 
         def keep(chunk: bytes) -> None:

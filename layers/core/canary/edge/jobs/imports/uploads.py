@@ -87,7 +87,7 @@ def _held(
 def _read(document: Document, date_format: str | None, encoding: str | None) -> Upload:
     archive = Archive()
     reading = read_file(
-        document.name, lambda: archive.passing(document.chunks()), date_format, encoding
+        document.name, lambda: archive.tee(document.chunks()), date_format, encoding
     )
     if len(reading.accounts) > MAX_ACCOUNTS:
         raise BadInput(f"{document.name} was refused: it holds more than {MAX_ACCOUNTS} accounts.")

@@ -24,6 +24,17 @@ class Rereader:
         self._store = store
         self._keys = AccountKeys(store)
         self._waiting: dict[tuple[str, int, str], Evidence] = {}
+        self._listed_at: dict[str, Account] = {}
+        self._originals: dict[str, list[Original]] = {}
+
+    def originals_of(self, account: Account) -> list[Original]:
+        """One listing serves every account that has not changed since just before it."""
+        if self._listed_at.get(account.key) != account:
+            self._listed_at, self._originals = read_catalog(self._store).known, {}
+            for original in all_originals(self._store):
+                for key in original.accounts:
+                    self._originals.setdefault(key, []).append(original)
+        return self._originals.get(account.key, [])
 
     def evidence(self, account: Account, originals: Sequence[Original]) -> Evidence:
         # Folding after each file takes quadratic time, and only at the end too much memory.
@@ -84,7 +95,7 @@ def reread_outdated(store: Store, loaded: Loaded | None = None) -> list[str]:
 
 def reread(store: Store, rereader: Rereader, key: str, loaded: Loaded | None = None) -> None:
     account = read_catalog(store).known[key]
-    evidence = rereader.evidence(account, all_originals(store))
+    evidence = rereader.evidence(account, rereader.originals_of(account))
     tables = put_evidence(store, evidence, {} if loaded is None else loaded)
     store.commit(account.put(evidence=tables, revision=account.revision + 1, reading=READING))
 

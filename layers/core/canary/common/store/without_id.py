@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from canary.common.store.base import Item
+from canary.common.store.base import Item, StoredObject
 
 FOLDERS = frozenset(
     ("originals", "evidence", "snapshots", "closes", "protection", "market", "runs", "backtests")
@@ -15,11 +15,13 @@ _FOREIGN = "leads to objects that are not here, so it is another store's or they
 
 
 def fault(
-    query: Callable[[str], list[Item]],
-    holds: Callable[[str], bool],
-    folders: Callable[[], set[str]],
+    query: Callable[[str], list[Item]], objects: Callable[[str], Iterator[StoredObject]]
 ) -> str | None:
     """It goes by what is most particular to one store, of all that the index leads to."""
+
+    def holds(prefix: str) -> bool:
+        return any("/." not in found.key for found in objects(prefix))  # a draft is no object
+
     edge = _documents(query("edge"))
     reviews = [key for key in edge if key.startswith("snapshots/")]
     if any(map(holds, reviews)):
@@ -30,11 +32,11 @@ def fault(
     market = [f"market/versions/{item.data['version']}.json" for item in query("market")]
     if keys := results or market + edge:
         return None if any(map(holds, keys)) else _FOREIGN
-    held = folders() & FOLDERS
     # Format 1's first import wrote the salt, then these objects, and may have died there.
-    if not held or (held <= {"originals", "evidence"} and query("meta")):
-        return None
-    return "is missing or empty, although the store holds data"
+    harmless = {"originals", "evidence"} if query("meta") else set()
+    if any(holds(f"{folder}/") for folder in FOLDERS - harmless):
+        return "is missing or empty, although the store holds data"
+    return None
 
 
 def _documents(items: list[Item]) -> list[str]:
