@@ -32,7 +32,7 @@ RIVALS = JOBS | {
     "later statement": importing(MAY),
     "other prices": pricing(price_file(400, of="SPY")),
     "other records": protecting(record_file("third")),
-    "other market": loading("CCC,2025-02-03,70\n"),
+    "other market": loading("CCC,2025-02-03,110\n"),
     "other upsert": recording(10),
 }
 QUICK = [
