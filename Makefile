@@ -6,7 +6,7 @@ SYNC := $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(
 # Many tests start Python again, and would each compile the whole package.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint format layer stack wheel lowest old-pip soak peers bench fuzz calendar reference requirements screenshot clean
+.PHONY: demo test lint format layer stack wheel lowest old-pip soak peers bench real-model fuzz calendar reference requirements screenshot clean
 
 demo: .venv/.product
 	@$(BIN)/canary demo
@@ -79,9 +79,25 @@ bench: .venv/.test .venv/.peers
 	$(BIN)/python -m tests.benchmarks.saved_page
 	$(BIN)/python -m tests.benchmarks.api_cold_start
 	$(BIN)/python -m tests.benchmarks.hedging_tools
+	$(BIN)/python -m tests.benchmarks.hedging_growth
+	$(BIN)/python -m tests.benchmarks.concurrency
+	$(BIN)/python -m tests.benchmarks.largest_sweep
 	$(BIN)/python -m tests.benchmarks.filings
 	build/peers/bin/python -m tests.benchmarks.backtests
 	$(BIN)/python -m tests.benchmarks.large_pools build/peers/bin/python
+
+# A backtest with a small local model. It downloads 3.4 GB, and needs ollama or micromamba.
+REAL := build/real-model
+OLLAMA ?= $(or $(shell command -v ollama),$(REAL)/conda/bin/ollama)
+real-model: .venv/.product $(OLLAMA) $(REAL)/weights/model.safetensors
+	$(BIN)/python -m tests.real_model.run $(OLLAMA) $(REAL)/weights
+
+$(REAL)/conda/bin/ollama:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(REAL)/conda --channel conda-forge 'ollama=0.24=cpu*'
+
+$(REAL)/weights/model.safetensors: | $(BIN)/uv
+	$(BIN)/uv tool run --quiet --from huggingface_hub hf download HuggingFaceTB/SmolLM2-1.7B-Instruct \
+		config.json model.safetensors tokenizer.json tokenizer_config.json --local-dir $(@D)
 
 screenshot: .venv/.test
 	$(BIN)/python -m tests.app.page.screenshot docs/screenshot.png
@@ -90,9 +106,14 @@ reference: .venv/.test
 	$(BIN)/python -m tests.interface.current
 	$(BIN)/python -c 'from canary.edge.statements.flex.guide import reference_page; print(reference_page(), end="")' > docs/flex-fields.md
 
+# A group's pins, with their markers settled for Lambda.
+PINS = $(BIN)/uv export -q --frozen --only-group $(1) --no-hashes --no-annotate --no-header \
+	| $(BIN)/uv pip compile -q - --no-deps --python-version 3.13 --python-platform linux --no-annotate --no-header
 requirements: | $(BIN)/uv
 	(echo '# The `layer` group of uv.lock. `make requirements` writes this file.'; \
-	 $(BIN)/uv export -q --frozen --only-group layer --no-hashes --no-annotate --no-header) > layers/core/requirements.txt
+	 $(call PINS,layer)) > layers/core/requirements.txt
+	(echo '# What the `models` group of uv.lock adds to the core layer. `make requirements` writes this file.'; \
+	 $(call PINS,models) | grep -vxFf layers/core/requirements.txt) > layers/models/requirements.txt
 
 calendar: .venv/.peers
 	build/peers/bin/python -m tests.common.calendars.tables

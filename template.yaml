@@ -134,6 +134,18 @@ Resources:
       CompatibleArchitectures: [x86_64]
       RetentionPolicy: Delete
 
+  ModelsLayer:
+    Type: AWS::Serverless::LayerVersion
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: x86_64
+    Properties:
+      LayerName: !Sub "${AWS::StackName}-models"
+      ContentUri: layers/models
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [x86_64]
+      RetentionPolicy: Delete
+
   # ---- The API. It checks tokens itself, and only reads.
 
   HttpApi:
@@ -282,6 +294,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/refresh
+      Layers: [!Ref ModelsLayer] # for live runs
       MemorySize: !Ref MaxMemoryMB
       EphemeralStorage: {Size: 4096}
       Timeout: 900
@@ -356,6 +369,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/backtest
+      Layers: [!Ref ModelsLayer]
       MemorySize: !If [MemoryIsAtMost1024, !Ref MaxMemoryMB, 1769] # one whole processor
       Timeout: 900
       LoggingConfig: {LogGroup: !Ref BacktestLogs}
@@ -557,7 +571,7 @@ Outputs:
     Description: The nightly refresh.
     Value: !Ref RefreshStateMachine
   BacktestStateMachineArn:
-    Description: Backtests. An execution's name is the backtest's id.
+    Description: Backtests. The input's id, or else the execution's name, names the backtest.
     Value: !Ref BacktestStateMachine
   FailureQueueUrl:
     Description: Events that could not be handled.

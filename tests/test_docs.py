@@ -8,7 +8,7 @@ import pytest
 from canary.common.api.tokens import SIGNING_KEY, TOKEN_HASH
 from canary.common.environment import variable_for
 from canary.hedging.jobs.agent.command import VARIABLES
-from canary.hedging.store.model_settings import KEY_SECRET
+from canary.hedging.store.model_settings import key_secret
 from canary.prices.vendors.registry import vendors
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -33,8 +33,8 @@ def test_every_link_leads_to_a_file_and_its_heading(page):
 
 
 def test_every_make_target_that_the_manual_names_exists():
-    targets = set(re.findall(r"^([a-z]+):", (ROOT / "Makefile").read_text(), re.MULTILINE))
-    named = {name for page in PAGES for name in re.findall(r"`make ([a-z]+)", page.read_text())}
+    targets = set(re.findall(r"^([a-z-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE))
+    named = {name for page in PAGES for name in re.findall(r"`make ([a-z-]+)", page.read_text())}
 
     assert named <= targets
 
@@ -64,7 +64,9 @@ def variables_in_the_code():
         *re.findall(r"^ +([A-Z_]+):", template, re.MULTILINE),
         *VARIABLES.values(),
         *(variable_for(f"{name}/url") for name in addresses),
-        *map(variable_for, [*keys, KEY_SECRET, TOKEN_HASH, SIGNING_KEY]),
+        *map(variable_for, [*keys, TOKEN_HASH, SIGNING_KEY]),
+        *(variable_for(key_secret(provider)) for provider in ("openai", "anthropic")),
+        *(variable_for(f"{provider}_endpoint") for provider in ("openai", "bedrock")),
     }
 
 

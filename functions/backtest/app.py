@@ -8,7 +8,7 @@ from aws_lambda_powertools import Logger
 from canary.app.wiring.backtest import backtest_services
 from canary.app.wiring.home import lambda_home
 from canary.hedging.jobs.backtest import Services, machine
-from canary.hedging.llm.patience import Allowance
+from canary.hedging.llm.retry import Allowance
 
 logger = Logger()
 

@@ -58,13 +58,15 @@ def tables(prices):
 
 
 def with_canary(view):
-    from canary.hedging.deciders import make_decider, play, weekdays
+    from canary.hedging.deciders.driver import advance
+    from canary.hedging.deciders.factory import make_decider
+    from canary.hedging.model.runs.days import weekdays
     from canary.hedging.model.runs.run import Pair, Run
-    from canary.hedging.scoring.benchmark import score_records
+    from canary.hedging.scoring.account import score_records
 
     decider = make_decider("cointegration", {"entry": ENTRY, "exit": EXIT, "stop": 1000})
     run = Run(pair=Pair("AAA", "BBB"), model="benchmark")
-    return score_records(play(view, decider, run, weekdays(START, END)).records)
+    return score_records(advance(view, decider, run, weekdays(START, END)).records)
 
 
 def seconds(work, *arguments, **options):

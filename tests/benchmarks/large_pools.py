@@ -60,8 +60,8 @@ def whole_processes(folder):
 
 
 def selection(peer):
-    from canary.hedging.deciders import make_decider, select
-    from tests.support.backtests import view_of, walks
+    from canary.hedging.deciders.factory import make_decider
+    from tests.support.backtests import select, view_of, walks
 
     view = view_of(walks(1, date(2024, 12, 2), START, symbols(500)))
 

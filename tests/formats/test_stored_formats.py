@@ -82,7 +82,12 @@ class TestAStoreOfEachFormat:
         if rebuilt:
             assert canary("rebuild").status == 0
         for command, kept in kept_answers(version).items():
-            now = dict(leaves(canary(*command.split(), "--json").json))
+            answer = canary(*command.split(), "--json").json
+            for run in answer.get(
+                "runs", ()
+            ):  # The figure at a run's own prices now stands beside.
+                run["score"] = run["recorded"]
+            now = dict(leaves(answer))
             differing = {
                 path: (value, now.get(path, "gone"))
                 for path, value in leaves(kept)
@@ -105,7 +110,7 @@ class TestAStoreOfEachFormat:
             assert len(answer) == rows, answer
         (run,) = canary("hedging", "runs", "list", "--json").json["runs"]
         # Half of the equity is long a leg that goes from 100 to 110.
-        assert run["score"]["cumulative_return_pct"] == pytest.approx(5)
+        assert run["recorded"]["cumulative_return_pct"] == pytest.approx(5)
         assert api.get("/api/hedging/runs/sample").status == 200
         report = canary("backtest", "show", "sample", "--json").json
         assert [row["days_recorded"] for row in report["windows"]["rows"]] == [11, 11]

@@ -20,9 +20,14 @@ import requests
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
+from canary.hedging.jobs.models import save_model
+from canary.hedging.store.model_settings import key_secret
 from canary.sample.account import SampleAccount
 from canary.sample.market import sample_market
+from tests.support import backtests
 from tests.support.api import mcp_over_http, serving
+from tests.support.backtests import Anthropic, Bedrock, OpenAi
+from tests.support.loopback import Loopback
 from tests.support.stack import deployed
 from tests.support.template import ROOT, build_layers, translated
 
@@ -134,13 +139,14 @@ def ingested(stack, files):
         assert answer["outcome"] == "imported", answer
 
 
-def test_the_layer_is_small_and_compiled_and_every_module_in_it_imports(python, layer):
-    files = [path for path in layer.rglob("*") if path.is_file()]
+def test_the_layers_are_small_and_compiled_and_every_module_imports(python, layer, layers):
+    files = [path for folder in layers.values() for path in folder.rglob("*") if path.is_file()]
     sources = [path for path in files if path.suffix == ".py" and layer / "canary" in path.parents]
     modules = [".".join(path.relative_to(layer).with_suffix("").parts) for path in sources]
-    program = f"import sys; sys.path.insert(0, {str(layer)!r}); import {', '.join(modules)}"
+    folders = list(map(str, layers.values()))
+    program = f"import sys; sys.path[:0] = {folders!r}; import {', '.join(modules)}"
 
-    assert sum(path.stat().st_size for path in files) < 170 * 2**20
+    assert sum(path.stat().st_size for path in files) < 245 * 2**20  # Lambda allows 250
     for path in sources:
         assert (path.parent / "__pycache__" / f"{path.stem}.cpython-313.pyc").exists()
     subprocess.run([python, "-I", "-S", "-B", "-c", program], check=True)
@@ -189,6 +195,24 @@ def test_market_data_is_loaded_backtested_and_served(stack):
     ):
         assert len(client.call("get_prices", **days).structured_content["result"]) == 4
         assert not client.call("list_news", **days).is_error
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic", "bedrock"])
+def test_only_the_backtest_loads_the_library_that_calls_a_model(stack, provider):
+    backtests.load(stack.store)
+    hold = ("record_decision", {"action": "HOLD", "reason": "Why not."})
+    protocol = {"openai": OpenAi, "anthropic": Anthropic, "bedrock": Bedrock}[provider]
+    asked = {"start": "2025-04-01", "end": "2025-04-02", "pair": "AAA,BBB", "strategies": "agent"}
+    stack.secrets.put(key_secret(provider), "a-key")
+
+    with Loopback(protocol.reply(hold)) as server:
+        save_model(stack.store, f"{provider}:some-model", server.url)
+        finished = stack.execute("backtest", asked, "model")
+
+    report = stack.api.get("/api/hedging/backtests/model").json
+    assert finished.output["status"] == "completed", report["failures"]
+    assert report["usage"]["turns"] == 2
+    assert "pydantic_ai" in {*stack.module("backtest").modules} - {*stack.module("api").modules}
 
 
 def test_the_trimmed_layer_still_knows_bedrock_and_new_york(python, layer):

@@ -2,6 +2,7 @@ import re
 import tomllib
 
 import pytest
+from packaging.markers import Marker
 
 from tests.support.iam import ACCOUNT, REGION, listed, permissions_for
 from tests.support.stack import FUNCTIONS, deployed
@@ -153,17 +154,41 @@ def test_every_asynchronous_call_has_a_failure_destination():
     assert invocation["DestinationConfig"]["OnFailure"]["Destination"] == queue
 
 
-def test_the_layer_pins_what_the_lock_file_does():
+def locked(group):
+    """The pins that a dependency group comes to on Lambda."""
     lock = tomllib.loads((ROOT / "uv.lock").read_text(encoding="utf-8"))
-    packages = {package["name"]: package for package in lock["package"]}
-    wanted, pins = list(packages["canary"]["dev-dependencies"]["layer"]), set()
+    packages = {
+        (each["name"], v): each for each in lock["package"] for v in (None, each["version"])
+    }
+    on_lambda = {"python_full_version": "3.13.0", "python_version": "3.13", "sys_platform": "linux"}
+    wanted, pins = list(packages["canary", None]["dev-dependencies"][group]), set()
     while wanted:
-        package = packages[wanted.pop()["name"]]
-        pins.add(f"{package['name']}=={package['version']}")
-        wanted += package.get("dependencies", [])
-    listed_pins = (ROOT / "layers/core/requirements.txt").read_text(encoding="utf-8").splitlines()
+        asked = wanted.pop()
+        if "marker" not in asked or Marker(asked["marker"]).evaluate(on_lambda):
+            package = packages[asked["name"], asked.get("version")]
+            pins.add(f"{package['name']}=={package['version']}")
+            wanted += package.get("dependencies", [])
+            wanted += [
+                d for e in asked.get("extra", []) for d in package["optional-dependencies"][e]
+            ]
+    return pins
 
-    assert {line for line in listed_pins if line[0] != "#"} == pins, "Run `make requirements`."
+
+def test_the_layers_pin_what_the_lock_file_does():
+    files = (ROOT / "layers" / name / "requirements.txt" for name in ("core", "models"))
+    core, models = (set(file.read_text(encoding="utf-8").splitlines()[1:]) for file in files)
+
+    assert core == locked("layer"), "Run `make requirements`."
+    assert models == locked("models") - core, "Run `make requirements`."
+
+
+def test_only_the_functions_that_call_a_model_carry_its_library():
+    layers = {name: f["Properties"]["Layers"] for name, f in resources("Lambda::Function").items()}
+
+    assert {name for name in layers if len(layers[name]) > 1} == {
+        "BacktestFunction",
+        "RefreshFunction",
+    }
 
 
 def test_the_layer_keeps_the_sdk_of_every_service_that_a_role_may_call(roles):

@@ -7,11 +7,17 @@ import random
 from datetime import UTC, date, datetime
 
 from canary.common.calendars.nyse import sessions_between
+from canary.hedging.deciders.driver import eligible
 from canary.hedging.jobs.backtest import Services, plan, run_here
 from canary.hedging.jobs.market import load_market, set_pool
-from canary.hedging.model.backtests.backtest import BacktestRequest
-from canary.hedging.model.conversation import Reply, ToolCall
+from canary.hedging.model.backtests.backtest import BacktestRequest, StrategyChoice, WindowRow
+from canary.hedging.model.conversation import Reply, Tokens, ToolCall
+from canary.hedging.model.runs.report import Costs
 from canary.hedging.queries.backtests import BacktestReader
+from canary.hedging.scoring.luck import Draws
+from canary.hedging.scoring.performance import accounts_of, scores_of
+from canary.hedging.scoring.strategy import Tally
+from canary.hedging.scoring.sweep import Leaders
 from tests.generators.market import memory_view
 from tests.support.loopback import Answer
 
@@ -40,6 +46,10 @@ def view_of(prices, **more):
     return memory_view(prices, pool=sorted(set(prices) - {"SPY"}), **more)
 
 
+def select(view, decider, day):
+    return decider.select(eligible(view, decider, day))
+
+
 def load(store, prices=None):
     rows = (f"{s},{day},{p}\n" for s, by in (prices or walks()).items() for day, p in by.items())
     text = "symbol,date,adj_close\n" + "".join(rows)
@@ -53,7 +63,7 @@ def request(**changes):
 
 
 def services(store, model=None):
-    models = model and (lambda name: ("scripted:model", model))
+    models = model and (lambda *_: ("scripted:model", model))
     return Services(store=store, clock=lambda: NOW, models=models, allow_own=True)
 
 
@@ -67,14 +77,47 @@ def runs(store, name="test"):
     return [state.run for state in BacktestReader(store).states(name)]
 
 
+FREE = Costs(cost_bps=0, borrow_pct=0, fill_delay=0)
+
+
+def tally_of(label, by_window, **changes):
+    """A setting's report and rows, without costs. A window without a run has failed."""
+    choice = StrategyChoice(name="x", label=label, setting={"x": label})
+    tally = Tally(choice, request(costs=FREE, **changes))
+    for window, made in by_window.items():
+        scores = scores_of(accounts_of(made, FREE), None) if made else None
+        status = "completed" if made else "failed"
+        row = WindowRow(**dict(window), strategy=label, status=status, scores=scores)
+        tally.add(row, made or None, Draws(1, [1], 0, 0))
+    return tally.report(None), tally.rows
+
+
+def sweep_of(settings):
+    leaders, results = Leaders(), []
+    for label, by_window in settings.items():
+        result, rows = tally_of(label, by_window)
+        leaders.add(result, rows)
+        results.append(result)
+
+    def follow(choices):
+        chosen = {(c.start, c.label) for c in choices}
+        runs = {
+            w: r for k, each in settings.items() for w, r in each.items() if (w.start, k) in chosen
+        }
+        return tally_of("forward", dict(sorted(runs.items(), key=lambda each: each[0].start)))[0]
+
+    return leaders.report(results, follow)
+
+
 def next_call(task, results):
     """A model that reads a week of prices and then follows the last day's move."""
     day = task.removeprefix("Today is ")[:10]
     if not results:
         week = date.fromordinal(date.fromisoformat(day).toordinal() - 7).isoformat()
         return "get_prices", {"symbol": "CCC", "date_start": week, "date_end": day}
-    *_, before, last = json.loads(results[-1])["data"]
-    rising = last["price"] > before["price"]
+    _key, *months = json.loads(results[-1])["data"].values()
+    *_, before, last = (float(day.split()[1]) for day in "; ".join(months).split("; "))
+    rising = last > before
     if "select_pair" in task:
         return "select_pair", {"left": "AAA", "right": "CCC" if rising else "DDD", "reason": "Why."}
     return "record_decision", {"action": "LONG_SHORT" if rising else "CLOSE", "reason": "Trend."}
@@ -91,16 +134,16 @@ class FollowingModel:
         task = turns[0].text
         self.days.append(task.removeprefix("Today is ")[:10])
         if self.days[-1] in self.broken:
-            return Reply("I would hold.", [], 100, 10)
+            return Reply("I would hold.", [], Tokens(100, 10))
         results = [result.content for result in turns[-1].results]
-        return Reply("", [ToolCall("1", *next_call(task, results))], 100, 10)
+        return Reply("", [ToolCall("1", *next_call(task, results))], Tokens(100, 10))
 
 
 class OpenAi:
     name = "openai"
 
     @staticmethod
-    def reply(*calls, text=None):
+    def reply(*calls, text=None, **fields):
         sent = [
             {
                 "id": f"c{at}",
@@ -112,7 +155,7 @@ class OpenAi:
         message = {"role": "assistant", "content": text} | ({"tool_calls": sent} if sent else {})
         choice = {"message": message, "finish_reason": "tool_calls" if sent else "stop"}
         usage = {"prompt_tokens": 100, "completion_tokens": 10}
-        return Answer({"choices": [choice], "usage": usage})
+        return Answer({"choices": [choice], "usage": usage} | fields)
 
     @staticmethod
     def error(status, _kind):
@@ -176,3 +219,16 @@ class Bedrock:
     @staticmethod
     def tools(sent):
         return [tool["toolSpec"]["name"] for tool in sent.json["toolConfig"]["tools"]]
+
+
+class Anthropic:
+    @staticmethod
+    def reply(*calls, **fields):
+        uses = [
+            {"type": "tool_use", "id": f"c{at}", "name": name, "input": arguments}
+            for at, (name, arguments) in enumerate(calls)
+        ]
+        message = {"id": "m", "type": "message", "role": "assistant", "model": "some-model"}
+        usage = {"input_tokens": 100, "output_tokens": 10}
+        message |= {"content": uses, "stop_reason": "tool_use", "usage": usage}
+        return Answer(message | fields)

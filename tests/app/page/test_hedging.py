@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from canary.app.page.backtest import backtest_page
 from canary.hedging.jobs.backtest import plan
+from canary.hedging.jobs.backtest.cleanup import delete_backtest
 from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.store.runs import StoredRuns
 from tests.app.page.browser import fact, signed
@@ -43,12 +44,12 @@ def test_a_backtest_opens_down_to_one_days_reasons(visit, sample):
     visit.check()
 
 
-def test_overlapping_windows_are_paged_and_not_chained(desktop, sample):
+def test_overlapping_windows_are_paged_and_show_each_start(desktop, sample):
     total = sample.api.get(f"{BACKTESTS}/overlap").json["windows"]["total"]
     page = desktop.go(sample.link("tab=hedging&backtest=overlap")).page
 
     expect(page.locator("main")).to_contain_text("The windows overlap")
-    expect(page.locator("canvas")).to_have_count(0)
+    expect(desktop.rows("By start date")).to_have_count(1)
     desktop.press("Last")
     expect(desktop.rows("Windows")).to_have_count(total - 25)
 
@@ -112,6 +113,7 @@ def test_a_sweep_is_a_heat_map_and_a_table_that_sorts(desktop, serve, store):
 
     page.get_by_title(worst.label, exact=True).click()
     expect(page.get_by_role("heading", name=f"Equity and windows of {worst.label}")).to_be_visible()
+    expect(desktop.settle().rows("Windows").first).to_be_in_viewport()
     desktop.settle().rows("Windows").first.get_by_role("link").click()
     expect(desktop.rows("Benchmark view").first.locator("b")).to_have_text(worst.label)
 
@@ -129,6 +131,53 @@ def test_a_running_backtest_shows_its_progress_until_it_stops(desktop, serve, st
     page.clock.fast_forward(3000)
 
     expect(page.locator("main")).to_contain_text("It has stopped")
+    expect(desktop.rows("Windows")).to_have_count(3)
+
+    made.backtests.renew_lease("test", "b", backtests.NOW + timedelta(9999))
+    page.clock.fast_forward(3000)
+    expect(page.get_by_role("status")).to_contain_text("Running.")
+
+    delete_backtest(store, "test")
+    page.clock.fast_forward(3000)
+    expect(page.locator("main")).to_contain_text("There is no backtest 'test'")
+    desktop.expect_refusal(404)
+
+
+def test_differences_are_drawn_with_their_intervals(visit, serve, store):
+    backtests.load(store)
+    backtests.run(store, strategies=["hold", "distance"])
+    backtests.run(store, "other", strategies=["momentum"])
+    site = serve(store)
+    (row,) = site.api.get(f"{BACKTESTS}/test/comparison").json["differences"]
+    page = visit.go(site.link("tab=hedging&backtest=test")).page
+
+    interval = f"{signed(row['low_pct'])} to {signed(row['high_pct'])}"
+    expect(visit.rows("Differences")).to_contain_text([interval])
+    assert page.locator(".interval i").bounding_box()["width"] > 50
+    visit.check()
+
+    page.get_by_role("combobox", name="With the backtest").select_option("other")
+    expect(visit.rows("Differences")).to_contain_text(["distance", "momentum"])
+    page.get_by_role("combobox", name="Against").select_option("distance")
+    expect(visit.rows("Differences")).to_contain_text(["hold", "momentum"])
+
+
+def test_back_from_a_choice_of_the_walk_forward_leads_to_that_choice(desktop, serve, store):
+    backtests.load(store)
+    backtests.run(store, grid={"entry": [0.75, 1]}, step_days=2, pair="AAA,BBB")
+    page = desktop.go(serve(store).link("tab=hedging&backtest=test")).page
+    page.locator(".part", has_text="Its choices").get_by_role("button", name="Next").click()
+    expect(page.locator(".part", has_text="Its choices")).to_contain_text("13–")
+    choice = desktop.rows("Choices").last.get_by_role("link")
+    start = choice.inner_text()
+
+    choice.click()
+    expect(page.get_by_role("heading", name="AAA/BBB")).to_be_visible()
+    page.go_back()
+
+    expect(choice).to_have_text(start)
+    expect(choice).to_be_focused()
+    expect(choice).to_be_in_viewport()
 
 
 class Crashing:

@@ -127,3 +127,14 @@ def test_the_theme_follows_the_system_until_another_is_chosen(phone, sample):
     page.reload()
 
     expect(page.locator("body")).to_have_css("background-color", "rgb(245, 245, 242)")
+
+
+def test_a_wrong_token_leaves_remember_unticked(desktop, sample):
+    page = desktop.go(sample.url).page
+    page.get_by_label("Remember").uncheck()
+
+    sign_in(desktop, "not-the-token")
+
+    expect(page.get_by_role("alert")).to_contain_text("The token is wrong")
+    desktop.expect_refusal(401)
+    expect(page.get_by_label("Remember")).not_to_be_checked()

@@ -1,13 +1,14 @@
 import io
 import os
 import sys
+from importlib.metadata import version
 
 import pyarrow.parquet as pq
 import pytest
 
 from canary.hedging.model.market.records import DEFAULT_POOL
 from tests.support.backtests import OpenAi, load
-from tests.support.loopback import Loopback
+from tests.support.loopback import Answer, Loopback
 from tests.support.template import ROOT
 
 FLAGS = "backtest", "--start", "2025-01-01", "--end", "2025-03-31", "--formation-days", "120"
@@ -21,6 +22,12 @@ class Plain:
         return view.pool[:2]
     def decide(self, view, situation):
         return self.action
+
+class Quitting(Plain):
+    def decide(self, view, situation):
+        if str(view.as_of) == "2025-01-08":
+            raise SystemExit("Gone.\\nFailed: nothing")
+        return Decision("LONG_SHORT", "Why.\\nRank 1\\u2028Rank 2")
 
 class Fragile(Decider):
     formation_days: int = 60
@@ -43,13 +50,14 @@ def _market(store, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "windows", [(), ("--window-days", "40"), ("--window-days", "40", "--step-days", "20")]
 )
-def test_strategies_are_compared_within_80_columns(canary, windows):
+def test_strategies_are_compared_within_the_terminals_width(canary, windows, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "84")
     done = canary(*FLAGS, *windows, "--strategy", "hold,cointegration", "--id", "a")
 
     assert done.status == 0
     assert "Realistic view: next-day fills, 5 bps a leg" in done.out
-    assert max(map(len, done.out.splitlines())) <= 80
-    assert ("not chained" in done.out) == ("--step-days" in windows)
+    assert max(map(len, done.out.splitlines())) <= 84
+    assert ("from each start date" in done.out) == ("--step-days" in windows)
     assert canary("backtest", "show", "a").out == done.out
     assert canary("backtest", "list").out.startswith("a  completed")
 
@@ -260,3 +268,78 @@ def test_a_sweep_is_printed_and_no_sharpe_ratio_from_under_20_returns(canary, st
     overall = canary("backtest", "show", "short", "--json").json["results"][0]["overall"]
     assert (overall["benchmark"]["trading_days"], short.out.count("±")) == (20, 1)  # in the key
     assert overall["benchmark"]["sharpe"] is not None
+
+
+def test_a_decider_that_exits_fails_only_its_window_and_keeps_its_days(canary):
+    done = canary(*FLAGS, "--window-days=45", "--strategy=own_deciders:Quitting", "--id=a")
+    shown = canary("backtest", "show", "a", "--window=2025-01-01").out
+    day = canary("backtest", "show", "a", "--window=2025-01-01", "--day=2025-01-03").out
+
+    rows = canary("backtest", "show", "a", "--json").json["windows"]["rows"]
+    assert [(row["status"], row["days_recorded"]) for row in rows][:1] == [("failed", 4)]
+    assert (done.status, rows[1]["status"]) == (1, "completed")
+    assert "raised SystemExit: Gone. Failed: nothing (own_deciders.py" in done.err
+    assert not [line for line in (shown + day).splitlines() if line.startswith("Rank")]
+
+
+def test_a_strategy_with_a_failed_window_has_no_overall_figure_anywhere(canary, tmp_path):
+    flags = "--window-days=45", "--strategy=hold,own_deciders:Quitting", "--cutoff=2025-03-01"
+    done = canary(*FLAGS, *flags, "--id=a", "--parquet=out")
+
+    _, failed = canary("backtest", "show", "a", "--json").json["results"]
+    figures = "overall", "across", "curves", "effects", "luck", "rank_percentile", "split"
+    assert {failed[name] for name in (*figures, "beat_held")} == {None}
+    assert "quitting: 1 of 2 windows did not finish" in done.err
+    assert "quitting" not in done.out.partition("Windows of")[0]
+    for name in ("overall", "equity", "cutoff"):
+        table = pq.read_table(tmp_path / "out" / f"{name}.parquet")
+        assert set(table["strategy"].to_pylist()) == {"hold"}
+
+
+@pytest.mark.parametrize("edited", ["rule.py", "helper.py"])
+def test_a_resume_is_refused_once_the_deciders_source_was_edited(canary, tmp_path, edited):
+    (tmp_path / "helper.py").write_text(OWN)
+    (tmp_path / "rule.py").write_text("import helper\nclass Rule(helper.Quitting): pass\n")
+    canary(*FLAGS, "--strategy=rule:Rule", "--id=a")
+    assert "raised SystemExit" in canary("backtest", "--resume=a").err
+
+    with (tmp_path / edited).open("a") as source:
+        source.write("EDITED = True\n")
+
+    assert "The source of rule is not what began a" in canary("backtest", "--resume=a").err
+    assert "Another backtest is named a" in canary(*FLAGS, "--strategy=rule:Rule", "--id=a").err
+
+
+def test_a_models_row_is_labelled_by_it_and_the_report_says_what_decided(canary):
+    def serving(sent):
+        answer = OpenAi.following(sent)
+        return Answer(answer.body | {"model": sent.json["model"] + "-2024-08-06"})
+
+    models = "--strategy=agent,agent,model=openai:gpt-4o-mini,masked=true", "--pair=AAA,CCC"
+    with Loopback(serving) as server:
+        canary("backtest", "model", "openai:gpt-4o", "--endpoint", server.url)
+        flags = *FLAGS, "--end=2025-01-03", "--strategy=agent", "--max-cost=1", "--id=a"
+        report = canary(*flags, "--json").json
+        server.script = [OpenAi.reply()]
+        labels = canary(*FLAGS, "--end=2025-01-02", *models, "--param=retries=0", "--json").out
+
+    (result,) = report["results"]
+    assert (result["label"], result["conduct"]["served_models"]) == (
+        "gpt-4o",
+        ["gpt-4o-2024-08-06"],
+    )
+    assert (result["conduct"]["tool_use_pct"], result["conduct"]["invalid_answer_pct"]) == (100, 0)
+    # Six calls of 100 tokens in and 10 out, at 2.50 and 10 dollars a million.
+    assert report["usage"]["cost"] == pytest.approx(6 * 0.00035)
+    assert report["canary_version"] == version("canary")
+    assert '"gpt-4o-mini-masked"' in labels
+    assert canary("backtest", "show", "a", "--window=2025-01-01", "--strategy=agent").status == 0
+
+
+def test_the_estimate_grows_with_the_pool(canary):
+    def tokens(symbols):
+        asked = *FLAGS, "--strategy=agent", f"--symbols={symbols}", "--estimate", "--json"
+        return canary(*asked).json["estimate"]["input_tokens"]
+
+    # Two more symbols, of 84 days and 10 tokens a day, which three later turns send again.
+    assert tokens("AAA,BBB,CCC,DDD") - tokens("AAA,BBB") == 2 * 84 * 10 * 3

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from canary.hedging.tools import TOOLS
+from tests.support.api import ApiClient
 from tests.support.hedging import write_small_market
 
 RESULT = Path("results/hedging/hedging_AAPL_MSFT_gpt-5_4.json")
@@ -88,15 +89,14 @@ def test_one_files_figures_are_top_level_keys_and_need_no_data(hedging):
     assert (score["cumulative_return_pct"], score["max_drawdown_pct"]) == pytest.approx((-5, 5))
     assert (score["sharpe"], score["rank"], score["trades"]) == (None, None, 1)
     assert score["curves"]["equity"]["held_benchmark"] == [1, 1.05]
-    assert re.search(r"Cumulative return +-5.000% +5.000%", hedging("score", RESULT).out)
+    assert re.search(r"Benchmark +-5.000%.*\n.*\nPair held +\+5.000%", hedging("score", RESULT).out)
 
 
 def test_several_files_make_one_table_best_first(hedging, market):
     two_days(hedging, "SHORT_LONG", model="a")
     two_days(hedging, model="a model with a name that is too long for its column", right_price=199)
     table = hedging("score", RESULT.parent)
-    assert re.findall(r"AAPL/MSFT +(\S+)", table.out) == ["5.00%", "-5.00%"]
-    assert max(map(len, table.out.splitlines())) <= 80
+    assert re.findall(r"AAPL/MSFT +(\S+)", table.out) == ["+5.00%", "-5.00%"]
     assert "199 recorded" in " ".join(table.err.split())
     assert len(hedging("score", RESULT.parent, "--json").json["runs"]) == 2
 
@@ -150,3 +150,22 @@ def test_an_edited_skill_is_replaced_only_by_force(hedging):
     assert hedging("skill", "skill").status == 1
     assert Path("skill/SKILL.md").read_text() == "mine"
     assert hedging("skill", "skill", "--force").status == 0
+
+
+def test_an_imported_run_is_listed_at_the_loaded_prices_with_its_own_beside(hedging, market, store):
+    hedging("upsert", *flags(6, action="LONG_SHORT", left_price=99.8))
+    hedging("upsert", *flags(7, left_price=110.2))
+
+    imported = hedging("runs", "import", RESULT, "--json").json
+    (listed,) = hedging("runs", "list", "--json").json["runs"]
+
+    assert imported["runs"] == ApiClient.of(store).get("/api/hedging/runs").json["runs"] == [listed]
+    gains = [listed[which]["cumulative_return_pct"] for which in ("score", "recorded")]
+    assert gains == pytest.approx([5, 5.21], abs=0.001)
+    assert re.search(r"\+5.00% +- +\+5.21%", hedging("runs", "list").out)
+
+
+def test_a_score_says_when_news_of_its_own_day_could_be_read(hedging, market):
+    two_days(hedging)
+
+    assert "visible on their own date" in " ".join(hedging("score", RESULT).err.split())

@@ -8,10 +8,12 @@ import pytest
 from canary.app.wiring.home import folder_home
 from canary.app.wiring.refresh import refresh_services
 from canary.common.calendars.nyse import sessions_between
-from canary.hedging.deciders import make_decider, open_run, play, weekdays
+from canary.hedging.deciders.driver import advance, open_run
+from canary.hedging.deciders.factory import make_decider
 from canary.hedging.jobs.live import advance_live_runs
 from canary.hedging.jobs.market import replace_prices, set_pool
 from canary.hedging.model.market.records import Bar
+from canary.hedging.model.runs.days import weekdays
 from canary.hedging.store.market.views import open_market
 from canary.hedging.store.runs import StoredRuns
 from canary.hedging.store.runs_folder import FolderRuns
@@ -116,7 +118,7 @@ def test_stepping_day_by_day_gives_the_run_that_a_backtest_plays(hedging, histor
         assert hedging("step", "--date", day).status == 0
     view, decider = open_market(history), make_decider(strategy, {"formation_days": 90})
     run = open_run(view, decider, first, name=strategy, model=strategy)
-    assert FOLDER.find(strategy) == play(view, decider, run, days).onto(run)
+    assert FOLDER.find(strategy) == advance(view, decider, run, days)
     assert "selection" not in FOLDER.path(run).read_text()
 
 

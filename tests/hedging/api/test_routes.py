@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -142,7 +143,8 @@ def test_files_are_served_without_touching_the_store(tmp_path, home_folder):
 
 def test_a_stored_run_comes_ready_to_draw(api, store):
     runs = StoredRuns(store)
-    upsert(runs, "GPT-5.4", PAIR, record(6, "SHORT_LONG"), figures={january(6): {"reason": "Why"}})
+    upsert(runs, "GPT-5.4", PAIR, record(6, "SHORT_LONG"))
+    runs.update("GPT-5.4", lambda run: replace(run, figures={january(6): {"reason": "Why"}}))
     upsert(runs, "GPT-5.4", PAIR, record(7))
     (listed,) = api.get("/api/hedging/runs").json["runs"]
     assert (listed["id"], listed["total_records"]) == ("gpt-5_4", 2)

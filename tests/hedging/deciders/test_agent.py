@@ -8,13 +8,18 @@ import pytest
 
 from canary.app.wiring.home import folder_home
 from canary.app.wiring.models import language_models
+from canary.common.calendars.nyse import sessions_between
 from canary.common.errors import BadInput
-from canary.hedging.deciders import DecisionFailed, make_decider, play, select
+from canary.hedging.deciders.base import DecisionFailed
+from canary.hedging.deciders.driver import advance
+from canary.hedging.deciders.factory import make_decider
 from canary.hedging.jobs.models import save_model
-from canary.hedging.model.market.records import Filing, NewsItem
+from canary.hedging.model.market.memory import MemoryMarket
+from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Filing, NewsItem, PriceSeries
+from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.run import Pair, Run
 from canary.hedging.tools import TOOLS
-from tests.support.backtests import Bedrock, OpenAi, view_of, walks
+from tests.support.backtests import Bedrock, OpenAi, select, view_of, walks
 from tests.support.loopback import Answer, Loopback
 
 DAY = date(2025, 1, 2)
@@ -42,7 +47,7 @@ def agent(home_folder):
         home.secrets.put("model/key", "sk-secret")
         with Loopback(*script) as server:
             server.waits = []
-            save_model(home, f"{protocol.name}:some-model", server.url)
+            save_model(home.store, f"{protocol.name}:some-model", server.url)
             models = language_models(home, sleep=server.waits.append)
             yield make_decider("agent", {"formation_days": 120} | parameters, models=models), server
             for sent in server.requests:
@@ -52,7 +57,7 @@ def agent(home_folder):
 
 
 def decide(decider):
-    played = play(VIEW, decider, Run(pair=Pair("AAA", "BBB"), model="m"), [DAY])
+    played = advance(VIEW, decider, Run(pair=Pair("AAA", "BBB"), model="m"), [DAY])
     return played.records[0].action, played.figures[DAY]
 
 
@@ -205,19 +210,64 @@ def test_bedrock_is_given_only_the_schema_keys_that_nova_takes(agent):
     assert "$ref" not in json.dumps(schemas)  # its definitions would have been dropped
 
 
-def test_a_bedrock_model_that_takes_no_text_beside_tools_gets_none(agent):
-    def llama(sent):
-        messages = sent.json["messages"]
-        if any(len({kind for block in m["content"] for kind in block}) > 1 for m in messages):
-            said = "Conversation blocks and tool use blocks cannot be provided in the same turn."
-            return Answer({"message": said}, 400, {"x-amzn-ErrorType": "ValidationException"})
-        return Bedrock.reply(BUY if len(messages) == 5 else POOL, text="Let me see.")
-
-    with agent(Bedrock, llama, max_turns=3) as (decider, server):
+def test_an_answer_may_carry_extra_keys_and_its_action_is_an_enum(agent, speaks):
+    chatty = "record_decision", {"action": "close", "reason": ".", "left": "AAA", "confidence": 1}
+    with agent(speaks, speaks.reply(chatty)) as (decider, server):
         action, figures = decide(decider)
 
-    assert (action, figures["turns"], len(server.requests)) == ("LONG_SHORT", 3, 4)
-    assert Bedrock.results(server.requests[-1])[-1].endswith("call record_decision now.")
+    assert (action, figures["invalid_answers"]) == ("CLOSE", 0)
+    assert b'"enum":["LONG_SHORT","SHORT_LONG","HOLD","CLOSE"]' in server.requests[0].body.replace(
+        b" ", b""
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "limit"), [(OpenAi.reply(POOL), {"max_turns": 2}), (OpenAi.reply(), {"retries": 1})]
+)
+def test_the_last_turn_requires_the_answering_tool(agent, first, limit):
+    with agent(OpenAi, first, OpenAi.reply(BUY), **limit) as (decider, server):
+        decide(decider)
+
+    assert [sent.json["tool_choice"] for sent in server.requests] == [
+        "auto",
+        {"type": "function", "function": {"name": "record_decision"}},
+    ]
+
+
+def test_a_model_that_cannot_be_made_to_call_a_tool_is_offered_no_other(agent):
+    with agent(Bedrock, Bedrock.reply(POOL), Bedrock.reply(BUY), max_turns=2) as (decider, server):
+        decide(decider)
+
+    assert "record_decision" in Bedrock.tools(server.requests[-1])
+    assert "get_prices" not in Bedrock.tools(server.requests[-1])
+
+
+def test_on_invalid_holds_for_want_of_an_answer_but_never_for_a_refusal(agent):
+    with agent(OpenAi, OpenAi.reply(text="Buy!"), on_invalid="hold") as (decider, _):
+        action, figures = decide(decider)
+    with (
+        agent(OpenAi, OpenAi.error(403, ""), on_invalid="hold") as (decider, _),
+        pytest.raises(DecisionFailed),
+    ):
+        decide(decider)
+
+    assert (action, figures["unanswered"], figures["invalid_answers"]) == ("HOLD", True, 3)
+    assert figures["transcript"][2] == {"role": "model", "text": "Buy!"}
+
+
+def test_a_year_of_eight_symbols_takes_under_50_000_characters(agent):
+    days = sessions_between(date(2024, 1, 2), DAY)
+    bars = {day: Bar(243.58218383789062 + at, 55_740_700) for at, day in enumerate(days)}
+    data = MemoryMarket(dict.fromkeys(DEFAULT_POOL.symbols, PriceSeries.of(bars)), {}, {})
+    year = {"date_start": "2024-01-02", "date_end": str(DAY)}
+    reads = OpenAi.reply(*(("get_prices", {"symbol": s, **year}) for s in DEFAULT_POOL.symbols))
+    choice = OpenAi.reply(("select_pair", {"left": "AAPL", "right": "MSFT", "reason": "."}))
+    with agent(OpenAi, reads, choice) as (decider, server):
+        select(MarketView(data), decider, DAY)
+
+    results = OpenAi.results(server.requests[1])
+    assert sum(map(len, results)) < 40_000
+    assert json.loads(results[0])["data"]["2024-01"].startswith("02 243.582 55.7; 03 244.582")
 
 
 def test_an_agent_without_a_model_says_how_to_choose_one(home_folder):

@@ -8,9 +8,12 @@ from itertools import pairwise
 import pytest
 
 from canary.common.calendars.nyse import next_session
-from canary.hedging.deciders import make_decider, open_run, play, weekdays
-from canary.hedging.model.conversation import Reply, ToolCall
+from canary.hedging.deciders.driver import advance, open_run
+from canary.hedging.deciders.factory import make_decider
+from canary.hedging.deciders.mask import Mask
+from canary.hedging.model.conversation import Reply, Tokens, ToolCall
 from canary.hedging.model.market.records import Filing, NewsItem
+from canary.hedging.model.runs.days import weekdays
 from canary.hedging.scoring.luck import draws_of, luck_of
 from tests.support.backtests import view_of, walks
 
@@ -32,7 +35,7 @@ class Cheat:
             call = "select_pair", {"left": left, "right": right, "reason": f"{left} it is."}
         else:
             call = "record_decision", {"action": self.action(task), "reason": task[:20]}
-        return Reply("", [ToolCall("1", *call)], 1, 1)
+        return Reply("", [ToolCall("1", *call)], Tokens(1, 1))
 
     def action(self, task):
         day = date.fromisoformat(task[9:19])
@@ -51,15 +54,15 @@ class Cheat:
 
 def played(view, model, last=END, **parameters):
     agent = make_decider(
-        "agent", {"formation_days": 120} | parameters, models=lambda _: ("m", model)
+        "agent", {"formation_days": 120} | parameters, models=lambda *_: ("m", model)
     )
     run = open_run(view, agent, START, name="agent", model="m")
-    return play(view, agent, run, weekdays(START, last)).onto(run)
+    return advance(view, agent, run, weekdays(START, last))
 
 
 def luck_of_cheat(seed, masked):
     prices = walks(seed, last=date(2025, 4, 4), symbols=("SPY", *REAL))
-    return luck_of([draws_of(played(view_of(prices), Cheat(prices), masked=masked))])
+    return luck_of(draws_of(played(view_of(prices), Cheat(prices), masked=masked)))
 
 
 def test_a_model_that_cheats_wins_unmasked_and_not_when_masked():
@@ -101,7 +104,7 @@ class Curious(Cheat):
             ("get_prices", {"symbol": "AAPL", **ever}),
             ("get_prices", {}),
         ]
-        return Reply("", [ToolCall(str(at), *call) for at, call in enumerate(calls)], 1, 1)
+        return Reply("", [ToolCall(str(at), *call) for at, call in enumerate(calls)], Tokens(1, 1))
 
 
 def test_nothing_real_is_sent_and_the_run_has_only_what_is_real():
@@ -116,7 +119,7 @@ def test_nothing_real_is_sent_and_the_run_has_only_what_is_real():
     sent = " ".join(model.sent + model.results)
     assert not re.search(rf"{'|'.join(REAL)}|SPY|202\d-|offline_tech", sent)
     _, series, news, filings, dates, *_ = (json.loads(each).get("data") for each in model.results)
-    assert (series[-1]["price"], series[-1]["volume"], news, filings) == (100, None, [], [])
+    assert (series["2301-01"].split("; ")[-1], news, filings) == ("07 100", [], [])
     assert len(dates) == 84  # the formation, and nothing before it
     assert {(date.fromisoformat(b) - date.fromisoformat(a)).days for a, b in pairwise(dates)} == {
         1,
@@ -127,5 +130,29 @@ def test_nothing_real_is_sent_and_the_run_has_only_what_is_real():
         date(2025, 1, 13),
         *view.pair_prices(run.pair, date(2025, 1, 13)),
     )
-    assert run.figures[START]["selection"]["reason"] == f"{run.pair.left} it is."
+    assert run.selection["reason"] == f"{run.pair.left} it is."
     assert run.figures[date(2025, 1, 10)]["reason"] == "Today is 2025-01-10,"
+
+
+@pytest.mark.parametrize(
+    "real",
+    [
+        *("nvda", "Nvda", "$NVDA", "nvda's", "_NVDA_"),
+        *("March 3 2025", "March 3, 2025", "3 March 2025", "3rd of March", "mar. 3", "March 2025"),
+        *("3/3/2025", "03/03/25", "3.3.2025", "2025/3/3", "20250303", "3-Mar-25", "3/2025"),
+        *("2025-03-03T16:00:00Z", "2025-03", "Q1 2025", "FY2025", "2025Q1", "in 2025"),
+    ],
+)
+def test_a_ticker_or_a_date_in_the_instructions_is_masked_however_it_is_written(real):
+    mask = Mask(view_of(walks(symbols=("SPY", *REAL))).until(START), START, 120)
+
+    hidden = re.sub(r"Z\d{5}", "", mask.hide(f"Mind {real}."))
+
+    assert not re.search(r"nvda|mar|\d", hidden, re.IGNORECASE), hidden
+
+
+def test_ordinary_words_and_figures_in_the_instructions_stay_as_they_are():
+    mask = Mask(view_of(walks(symbols=("SPY", "A", "NVDA"))).until(START), START, 120)
+    text = "You may open a pair at 1.5 deviations, for 20 days, on a margin of 50%."
+
+    assert mask.hide(text) == text

@@ -8,23 +8,26 @@ from hypothesis import strategies as st
 
 from canary.common.calendars.nyse import DAY, sessions_between
 from canary.common.errors import BadInput
-from canary.hedging.deciders import DECIDERS, make_decider, open_run, play, select, weekdays
-from tests.support.backtests import FollowingModel, view_of, walks
+from canary.hedging.deciders.driver import advance, open_run
+from canary.hedging.deciders.factory import DECIDERS, make_decider
+from canary.hedging.model.runs.days import weekdays
+from tests.support.backtests import FollowingModel, select, view_of, walks
 
 START, END = date(2025, 1, 2), date(2025, 3, 31)
+BUILT_IN = [name for name in DECIDERS if name != "command"]
 SESSIONS = sessions_between(START, END)
 
 
 def decider(name, **parameters):
     return make_decider(
-        name, {"formation_days": 120} | parameters, models=lambda _: ("m", FollowingModel())
+        name, {"formation_days": 120} | parameters, models=lambda *_: ("m", FollowingModel())
     )
 
 
 def whole_run(prices, name, end=END, **parameters):
     view, chosen = view_of(prices), decider(name, **parameters)
     run = open_run(view, chosen, START, name=name, model=name)
-    return play(view, chosen, run, weekdays(START, end)).onto(run)
+    return advance(view, chosen, run, weekdays(START, end))
 
 
 def sides_along(name, scores):
@@ -44,7 +47,7 @@ def sides_along(name, scores):
     return [record.action for record in run.records if record.date in SESSIONS[1:]][: len(scores)]
 
 
-@pytest.mark.parametrize("name", DECIDERS)
+@pytest.mark.parametrize("name", BUILT_IN)
 @settings(max_examples=8)
 @given(seed=st.integers(0, 10_000), day=st.sampled_from(SESSIONS[:-1]))
 def test_changing_data_after_a_day_changes_no_decision_up_to_it(name, seed, day):
@@ -65,13 +68,13 @@ def test_changing_data_after_a_day_changes_no_decision_up_to_it(name, seed, day)
     assert known(one)[1][-1][0].date == day
 
 
-@pytest.mark.parametrize("name", DECIDERS)
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_a_fresh_decider_each_day_makes_the_same_run(name):
     prices = walks(6)
     view = view_of(prices)
     run = open_run(view, decider(name), START, name=name, model=name)
     for day in weekdays(START, END):
-        run = play(view, decider(name), run, [day]).onto(run)
+        run = advance(view, decider(name), run, [day])
 
     assert run == whole_run(prices, name)
     assert {record.action for record in run.records} != {"HOLD"}
@@ -135,7 +138,7 @@ def test_a_symbol_with_too_little_history_is_left_out_and_a_lone_one_is_refused(
     prices = walks()
     prices["CCC"] = {day: p for day, p in prices["CCC"].items() if day >= START - 30 * DAY}
 
-    assert whole_run(prices, "distance").figures[START]["selection"]["left_out"] == ["CCC"]
+    assert whole_run(prices, "distance").selection["left_out"] == ["CCC"]
     with pytest.raises(BadInput, match="from 2024-09-04, but those of CCC start on 2024-12-03"):
         whole_run({symbol: prices[symbol] for symbol in ("AAA", "CCC")}, "distance")
 

@@ -5,11 +5,11 @@ from datetime import date
 
 import pytest
 
-from canary.hedging.deciders import make_decider, select
+from canary.hedging.deciders.factory import make_decider
 from canary.hedging.deciders.rules import cointegration, distance
 from canary.hedging.deciders.rules.engle_granger import Centred, engle_granger, half_life
 from canary.hedging.deciders.rules.screen import engle_granger_of_all
-from tests.support.backtests import view_of, walks
+from tests.support.backtests import select, view_of, walks
 
 FIRST, DAY = date(2024, 6, 3), date(2025, 1, 3)
 SYMBOLS = [f"S{number:02}" for number in range(14)]

@@ -3,10 +3,10 @@ from datetime import date
 
 import pytest
 
-from canary.hedging.deciders import make_decider
+from canary.hedging.deciders.factory import make_decider
 from canary.hedging.jobs.live import advance_live_runs
 from canary.hedging.jobs.step import StepRequest, step_run
-from canary.hedging.scoring.benchmark import score_records
+from canary.hedging.scoring.account import score_records
 from canary.hedging.store.market.views import open_market
 from canary.hedging.store.runs import StoredRuns
 from tests.support.backtests import FollowingModel, load, run, runs, walks
@@ -15,7 +15,7 @@ END = date(2025, 1, 31)
 
 
 def deciders(model=None):
-    return lambda name, given: make_decider(name, given, models=lambda _: ("m", model))
+    return lambda name, given: make_decider(name, given, models=lambda *_: ("m", model))
 
 
 def start(store, strategy, live=True):

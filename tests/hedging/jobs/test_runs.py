@@ -77,7 +77,8 @@ def test_a_result_file_that_was_made_private_stays_private(tmp_path):
 
 def test_deleting_the_file_also_forgets_its_figures(tmp_path):
     runs = FolderRuns(tmp_path)
-    runs.path(upsert(runs, "m", PAIR, record(6), figures={january(6): {"z": 1}})).unlink()
+    run = Run(pair=PAIR, model="m", records=(record(6),), figures={january(6): {"z": 1}})
+    runs.path(runs.update("m", lambda _: run)).unlink()
     upsert(runs, "m", PAIR, record(6))
     assert runs.find("m").figures == {}
 

@@ -6,10 +6,11 @@ import pytest
 
 from canary.common.errors import BadInput
 from canary.hedging.data.files import read_stream, view_of
+from canary.hedging.deciders import Decider, Decision
+from canary.hedging.deciders.driver import advance
 from canary.hedging.model.market.records import Filing, NewsItem
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.run import Action
-from canary.hedging.model.runs.step import take_step
+from canary.hedging.model.runs.run import Action, Run
 from canary.hedging.tools import TOOLS
 from tests.generators.market import memory_view
 from tests.support.hedging import CALLS, PAIR, january, record, small_view
@@ -145,13 +146,14 @@ def test_a_history_keeps_the_dates_that_all_share():
 def test_the_step_asks_only_on_a_trading_day_and_hands_over_that_days_view():
     seen = []
 
-    def decide(view):
-        seen.append(view.last_date("AAPL"))
-        return Action.CLOSE
+    class Closing(Decider):
+        formation_days: int = 0
 
-    trading, holiday, gap = (take_step(small_view(), PAIR, january(d), decide) for d in (8, 9, 13))
+        def decide(self, view, situation):
+            seen.append(view.last_date("AAPL"))
+            return Decision(Action.CLOSE)
+
+    run = advance(small_view(), Closing(), Run(pair=PAIR, model="m"), map(january, (8, 9, 13)))
+
     assert seen == [january(8)]
-    assert trading == record(8, "CLOSE")
-    assert holiday == record(9, "HOLD", 120, 220)
-    assert gap.date == january(13)
-    assert not hasattr(gap, "action")
+    assert run.records == (record(8, "CLOSE"), record(9, "HOLD", 120, 220))

@@ -2,31 +2,52 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import cycle
 
 import pytest
 
+from canary.common.calendars.nyse import sessions_between
 from canary.common.errors import BadInput
-from canary.hedging.model.runs.run import Run
+from canary.hedging.model.runs.run import Action, DayRecord, Run
 from canary.hedging.scoring.audit import detail_of
+from tests.generators.market import memory_view
 from tests.support.hedging import PAIR, january, record, small_view
 
 HONEST = Run(pair=PAIR, model="m", records=(record(6, "LONG_SHORT"), record(7), record(8)))
 
 
-def test_a_run_at_its_own_prices_has_no_rank_until_it_is_repriced():
+def test_a_run_is_scored_and_ranked_at_the_loaded_prices_with_its_own_figure_beside():
     cheat = HONEST.with_records(record(6, "LONG_SHORT", left=30))
 
-    recorded = detail_of(cheat, small_view())
-    repriced = detail_of(cheat, small_view(), reprice=True)
+    scored, honest = (detail_of(run, small_view()) for run in (cheat, HONEST))
 
-    assert (recorded.cumulative_return_pct, recorded.rank, recorded.luck) == (
-        pytest.approx(145),
+    assert (scored.cumulative_return_pct, scored.rank.place) == (pytest.approx(5), 1)
+    assert (scored.scores, scored.luck) == (honest.scores, honest.luck)
+    assert (scored.recorded.cumulative_return_pct, honest.recorded) == (pytest.approx(145), None)
+
+
+def test_shading_prices_within_their_rounding_earns_nothing():
+    days = sessions_between(january(6), january(21))
+    view = memory_view({leg: dict.fromkeys(days, 1.0) for leg in PAIR})
+    flips = cycle([(0.9951, 1.0049, Action.LONG_SHORT), (1.0049, 0.9951, Action.SHORT_LONG)])
+    run = Run(pair=PAIR, model="m", records=tuple(DayRecord(d, *next(flips)) for d in days))
+
+    scored = detail_of(run, view)
+
+    assert (scored.cumulative_return_pct, scored.luck.significant) == (0, False)
+    assert scored.recorded.cumulative_return_pct > 9
+
+
+def test_one_day_past_the_loaded_prices_does_not_bring_the_runs_own_back():
+    cheat = HONEST.with_records(record(6, "LONG_SHORT", left=30), record(16, "HOLD", 120, 220))
+
+    scored = detail_of(cheat, small_view())
+
+    assert (scored.cumulative_return_pct, scored.rank, scored.luck) == (
+        pytest.approx(5),
         None,
         None,
     )
-    assert "--reprice" in recorded.warnings[-1]
-    assert repriced == detail_of(HONEST, small_view()).model_copy(update={"repriced": True})
-    assert (repriced.cumulative_return_pct, repriced.rank.place) == (pytest.approx(5), 1)
 
 
 def test_prices_from_before_a_split_keep_the_rank():
@@ -49,7 +70,7 @@ def test_a_day_is_live_only_if_decided_before_the_next_session_opened():
     decided = {7: (8, 14, 30), 8: (10, 14, 29), 10: (11, 9, 0)}
     times = {january(day): datetime(2025, 1, *at, tzinfo=UTC) for day, at in decided.items()}
 
-    detail = detail_of(replace(run, decided=times), None)
+    detail = detail_of(replace(run, decided=times), memory_view({}))
 
     live = detail.live_record
     assert [day.on_time for day in detail.days] == [None, False, True, True]

@@ -3,29 +3,27 @@
 import math
 import random
 from datetime import date
+from functools import reduce
 from itertools import product
 
 import pytest
 
 from canary.common.calendars.nyse import sessions_between
-from canary.hedging.deciders import make_decider, play, select, weekdays
-from canary.hedging.model.backtests.backtest import StrategyChoice
+from canary.hedging.deciders.driver import advance
+from canary.hedging.deciders.factory import make_decider
+from canary.hedging.model.backtests.comparison import Difference
 from canary.hedging.model.backtests.windows import cut_windows
-from canary.hedging.model.runs.report import Costs
+from canary.hedging.model.runs.days import weekdays
 from canary.hedging.model.runs.run import Pair, Run
-from canary.hedging.scoring.comparison import Outcome
-from canary.hedging.scoring.luck import draws_of, luck_of
-from canary.hedging.scoring.performance import accounts_of
-from canary.hedging.scoring.sweep import report_sweep
-from tests.support.backtests import view_of, walks
+from canary.hedging.scoring.comparison import adjusted, measure
+from canary.hedging.scoring.luck import chain_draws, draws_of, luck_of
+from tests.support.backtests import select, sweep_of, tally_of, view_of, walks
 
 pytestmark = pytest.mark.soak
 
 FIRST, START, END = date(2023, 6, 1), date(2024, 1, 2), date(2024, 12, 30)
 TIED, UNRELATED = Pair("A", "B"), Pair("B", "C")
 HALVES, QUARTERS = cut_windows(START, END, 182), cut_windows(START, END, 91)
-# Costs would make every setting a loser, and the test too easy.
-FREE = Costs(cost_bps=0, borrow_pct=0, fill_delay=0)
 GRID = [
     {"entry": entry, "exit": leave, "stop": stop}
     for entry, leave, stop in product(
@@ -50,24 +48,23 @@ def traded(view, pair, window, name, parameters):
         Run(pair=pair, model="m"),
         make_decider(name, parameters | {"formation_days": 180}),
     )
-    return play(view, decider, run, weekdays(window.start, window.end)).onto(run)
+    return advance(view, decider, run, weekdays(window.start, window.end))
 
 
 def deflated(seed, pair):
-    view, trials = market(seed), []
-    for number, setting in enumerate(GRID):
-        runs = {window: traded(view, pair, window, "cointegration", setting) for window in HALVES}
-        outcomes = {
-            w: Outcome(pair, accounts_of(run.records, FREE), None) for w, run in runs.items()
-        }
-        trials.append((StrategyChoice(name="c", label=str(number), setting=setting), outcomes))
-    best = report_sweep(trials).best
+    view = market(seed)
+    settings = {
+        str(number): {w: traded(view, pair, w, "cointegration", setting) for w in HALVES}
+        for number, setting in enumerate(GRID)
+    }
+    best = sweep_of(settings).best  # Without costs, which would make the test too easy.
     return best.deflated_sharpe if best else 0
 
 
 def luck(seed, pair, windows, rule):
     view = market(seed)
-    return luck_of(draws_of(traded(view, pair, window, *RULES[rule])) for window in windows)
+    draws = (draws_of(traded(view, pair, window, *RULES[rule])) for window in windows)
+    return luck_of(reduce(chain_draws, draws))
 
 
 def at_most_5_pct(what, claims):
@@ -109,7 +106,7 @@ def test_the_most_cointegrated_of_many_random_walks_is_seldom_significant(format
     days = sessions_between(date(2023, 1, 1), START)
     decider = make_decider("cointegration", {"formation_days": formation_days})
 
-    def adjusted(seed):
+    def adjusted_p(seed):
         chance, prices = random.Random(seed), {}
         for number in range(50):
             level = 0.0
@@ -118,4 +115,49 @@ def test_the_most_cointegrated_of_many_random_walks_is_seldom_significant(format
             }
         return select(view_of(prices), decider, START).figures["adjusted_p_value"]
 
-    at_most_5_pct("Adjusted p", [adjusted(seed) <= 0.05 for seed in range(100)])
+    at_most_5_pct("Adjusted p", [adjusted_p(seed) <= 0.05 for seed in range(100)])
+
+
+def called_different(seed, pair, windows, baseline, *others):
+    view = market(seed)
+    against, *curves = (
+        tally_of("x", {w: traded(view, pair, w, *rule) for w in windows})[0].curves
+        for rule in (baseline, *others)
+    )
+    about = {"backtest": "", "canary_version": None, "source_hash": None, "served_models": []}
+    differences = [
+        Difference(label=str(at), **about, **measure(own, against, "benchmark"))
+        for at, own in enumerate(curves)
+    ]
+    return any(each.significant for each in adjusted(differences))
+
+
+HOLD = "hold", {}
+STAGGERED = cut_windows(START, END, 91, 14)
+
+
+@pytest.mark.parametrize(
+    ("windows", "seeds"),
+    [(QUARTERS[:1], 400), (HALVES, 200), (STAGGERED, 100)],
+    ids=["quarter", "year", "staggered"],
+)
+@pytest.mark.parametrize(
+    "rules",
+    [
+        (HOLD, RULES["momentum"]),
+        (RULES["default"], RULES["eager"]),
+        (RULES["distance"], *RULES.values(), HOLD),
+    ],
+    ids=["hold-momentum", "two-settings", "five-at-once"],
+)
+def test_strategies_are_seldom_called_different_on_random_walks(rules, windows, seeds):
+    claims = [called_different(seed, UNRELATED, windows, *rules) for seed in range(seeds)]
+
+    at_most_5_pct("Different", claims)
+
+
+def test_a_planted_difference_is_found():
+    found = sum(called_different(seed, TIED, HALVES, HOLD, RULES["eager"]) for seed in range(20))
+
+    print(f"Different, planted: {found} of 20")
+    assert found >= 19

@@ -1,11 +1,10 @@
 from datetime import date
-from itertools import pairwise
+from itertools import groupby, pairwise
 from random import Random
 
 import pytest
 
 from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run
-from canary.hedging.scoring.benchmark import trades_in
 from canary.hedging.scoring.luck import _random_trades, draws_of, luck_of
 from tests.support.backtests import walks
 
@@ -16,7 +15,7 @@ AHEAD = [b[1] / a[1] > b[2] / a[2] for a, b in pairwise(DAYS)]
 
 def luck(actions):
     records = [DayRecord(*day, Action(a)) for day, a in zip(DAYS, actions, strict=False)]
-    return luck_of([draws_of(Run(pair=Pair("CCC", "DDD"), model="m", records=tuple(records)))])
+    return luck_of(draws_of(Run(pair=Pair("CCC", "DDD"), model="m", records=tuple(records))))
 
 
 def test_foresight_beats_every_stream_and_its_opposite_none():
@@ -54,4 +53,4 @@ def test_every_stream_has_the_runs_time_in_the_market_and_trades(days_in, days_o
             sides[first:last] = [side] * (last - first)
 
         assert (len(sides), sides.count(0)) == (days_in + days_out, days_out)
-        assert trades_in(sides) == trades
+        assert sum(bool(side) for side, _ in groupby(sides)) == trades

@@ -7,11 +7,10 @@ import pytest
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.model.runs.report import Costs
 from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run
-from canary.hedging.scoring.benchmark import sharpe_ratio
-from canary.hedging.scoring.costs import benchmark_account, realistic_account
-from canary.hedging.scoring.performance import Accounts, accounts_of, chain, scores_of
+from canary.hedging.scoring.account import positions, score_of, trade
+from canary.hedging.scoring.portfolio import Portfolio
 from canary.hedging.scoring.report import report_run
-from canary.hedging.scoring.statistics import sharpe_error
+from canary.hedging.scoring.statistics import sharpe_error, sharpe_ratio
 from tests.generators.market import memory_view
 from tests.support.backtests import view_of, walks
 
@@ -24,6 +23,21 @@ def records(*rows, days=DAYS):
 
 def costs(cost_bps=0, borrow_pct=0, fill_delay=0):
     return Costs(cost_bps=cost_bps, borrow_pct=borrow_pct, fill_delay=fill_delay)
+
+
+def benchmark_account(rows):
+    return trade(positions(rows))
+
+
+def realistic_account(rows, terms):
+    return trade(positions(rows), terms)
+
+
+def combined(*accounts):
+    portfolio = Portfolio()
+    for account in accounts:
+        portfolio.add(account)
+    return portfolio.account()
 
 
 def run_of(rows):
@@ -44,7 +58,7 @@ def test_each_leg_pays_to_open_and_to_close():
     account = realistic_account(rows, costs(cost_bps=10))
 
     # 0.1% of 0.5 + 0.5 to open; a gain of 0.1; 0.1% of 0.6 + 0.5 to close.
-    assert account.curve.equity == pytest.approx([0.999, 1.0979])
+    assert account.equity == pytest.approx([0.999, 1.0979])
     assert account.paid == pytest.approx(0.0021)
 
 
@@ -58,8 +72,8 @@ def test_borrow_accrues_on_the_short_leg_over_the_weekend_too():
 def test_a_next_day_fill_misses_the_first_move():
     rows = records((100, 50, "LONG_SHORT"), (110, 50, "HOLD"), (132, 50, "HOLD"))
 
-    assert benchmark_account(rows).curve.equity == pytest.approx([1, 1.05, 1.16])
-    assert realistic_account(rows, costs(fill_delay=1)).curve.equity == pytest.approx([1, 1, 1.1])
+    assert benchmark_account(rows).equity == pytest.approx([1, 1.05, 1.16])
+    assert realistic_account(rows, costs(fill_delay=1)).equity == pytest.approx([1, 1, 1.1])
 
 
 def test_a_flip_turns_over_twice_the_equity():
@@ -70,9 +84,7 @@ def test_a_flip_turns_over_twice_the_equity():
 def test_without_costs_or_delay_the_two_views_agree(seed):
     rows = random_run(seed)[0].records
 
-    assert realistic_account(rows, costs()).curve.equity == pytest.approx(
-        benchmark_account(rows).curve.equity
-    )
+    assert realistic_account(rows, costs()).equity == pytest.approx(benchmark_account(rows).equity)
 
 
 def test_the_rank_counts_the_held_pairs_that_did_better():
@@ -114,20 +126,51 @@ def test_the_sharpe_error_matches_the_scatter_of_simulated_ratios():
 
 def test_a_chain_counts_a_position_opened_on_a_windows_last_day():
     rows = (100, 50, "HOLD"), (120, 50, "LONG_SHORT")
-    windows = [accounts_of(records(*rows, days=DAYS[at:]), Costs()) for at in (0, 2)]
-    scores = scores_of(Accounts(*map(chain, zip(*windows, strict=True))), None)
+    windows = [records(*rows, days=DAYS[at:]) for at in (0, 2)]
 
-    assert (scores.benchmark.trades, scores.benchmark.turnover) == (2, 2)
-    assert scores.realistic.trades == 0  # Its fill would come after the window.
+    free = combined(*map(benchmark_account, windows))
+    late = combined(*(realistic_account(window, Costs()) for window in windows))
+
+    assert (free.trades, free.turnover) == (2, 2)
+    assert late.trades == 0  # Its fill would come after the window.
 
 
-def test_chained_windows_compound_and_overlapping_ones_are_refused():
+def test_windows_that_follow_one_another_compound():
     rows = (100, 50, "LONG_SHORT"), (120, 50, "HOLD")
     first, second = (benchmark_account(records(*rows, days=DAYS[at:])) for at in (0, 2))
 
-    assert chain([first, second]).curve.equity == pytest.approx([1, 1.1, 1.1, 1.21])
-    with pytest.raises(ValueError, match="Overlapping"):
-        chain([first, first])
+    assert combined(first, second).equity == pytest.approx([1, 1.1, 1.1, 1.21])
+
+
+def test_windows_that_overlap_share_the_account_each_day():
+    rising = records((100, 50, "LONG_SHORT"), (120, 50, "HOLD"), (142, 50, "HOLD"))
+    falling = records((100, 50, "LONG_SHORT"), (92, 50, "HOLD"), (92, 50, "HOLD"), days=DAYS[1:])
+
+    account = combined(benchmark_account(rising), benchmark_account(falling))
+
+    # The one gains 10% twice. The other opens on the second day, and then loses 4%.
+    assert account.equity == pytest.approx([1, 1.05, 1.05 * 1.03, 1.05 * 1.03])
+
+
+def test_a_ruined_window_ends_the_chain():
+    ruined = benchmark_account(records((100, 50, "LONG_SHORT"), (100, 200, "HOLD")))
+    later = benchmark_account(records((100, 50, "LONG_SHORT"), (900, 50, "HOLD"), days=DAYS[2:]))
+
+    score = score_of(combined(ruined, later))
+
+    assert (score.cumulative_return_pct, score.ruined_on, score.trades) == (-100, DAYS[1], 1)
+
+
+def test_costs_and_the_delay_each_have_an_effect_of_their_own():
+    run = run_of(records((100, 50, "LONG_SHORT"), (80, 50, "HOLD"), (88, 50, "HOLD")))
+
+    report = report_run(run, costs=costs(cost_bps=10, fill_delay=1))
+
+    # At once it loses 6%, and pays 0.1% of 1 and of 0.94. A day later it gains 5%, less 0.205%.
+    assert dict(report.effects) == pytest.approx(
+        {"with_costs_pct": -6.194, "cost_effect_pct": -0.194, "delay_effect_pct": 10.989}
+    )
+    assert report.scores.realistic.cumulative_return_pct == pytest.approx(4.795)
 
 
 @pytest.mark.parametrize(

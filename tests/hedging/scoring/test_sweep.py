@@ -4,16 +4,12 @@ from math import sqrt
 import pytest
 
 from canary.common.calendars.nyse import sessions_between
-from canary.hedging.model.backtests.backtest import StrategyChoice, Window
-from canary.hedging.model.runs.run import Pair
-from canary.hedging.scoring.benchmark import Curve
-from canary.hedging.scoring.comparison import Outcome
-from canary.hedging.scoring.costs import Account
-from canary.hedging.scoring.performance import Accounts
-from canary.hedging.scoring.periods import split_at
-from canary.hedging.scoring.repeats import report_repeats
+from canary.hedging.model.backtests.backtest import Window
+from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run
+from canary.hedging.scoring.repeats import Agreement
 from canary.hedging.scoring.statistics import ratio_error, student_t
-from canary.hedging.scoring.sweep import deflated_sharpe, report_sweep, sharpe_by_chance
+from canary.hedging.scoring.sweep import deflated_sharpe, sharpe_by_chance
+from tests.support.backtests import sweep_of, tally_of
 
 MONTHS = [Window(start=date(2025, m, 1), end=date(2025, m, 31)) for m in (3, 5, 7)]
 
@@ -41,19 +37,22 @@ def month(window, gain, pair=("A", "B"), side=1):
     """It ends `gain` up, by way of a zigzag."""
     days = sessions_between(window.start, window.end)
     equity = [1 + gain * at / (len(days) - 1) + at % 2 / 500 for at in range(len(days) - 1)]
-    account = Account(Curve(days, [*equity, 1 + gain], [side] * len(days)), trades=1)
-    return Outcome(Pair(*pair), Accounts(*[account] * 4), None)
+    prices = [
+        (1 + 2 * (v - 1), 1) if v > 0.6 else (1, 1 + 2 * (1 - v)) for v in (*equity, 1 + gain)
+    ]
+    action = Action.LONG_SHORT if side > 0 else Action.SHORT_LONG
+    records = (DayRecord(d, *legs[::side], action) for d, legs in zip(days, prices, strict=True))
+    return Run(pair=Pair(*pair), model="m", records=tuple(records))
 
 
 def sweep(**gains):
-    return report_sweep(
-        [
-            (
-                StrategyChoice(name="x", label=label, setting={"x": label}),
-                {w: month(w, gain) for w, gain in zip(MONTHS, each, strict=False)},
-            )
+    return sweep_of(
+        {
+            label: {
+                w: gain is not None and month(w, gain) for w, gain in zip(MONTHS, each, strict=True)
+            }
             for label, each in gains.items()
-        ]
+        }
     )
 
 
@@ -73,11 +72,11 @@ def test_a_later_ruin_does_not_change_an_earlier_choice():
     assert found.best.label == "calm"
 
 
-def test_settings_are_compared_only_on_the_windows_that_all_completed():
-    found = sweep(whole=[0.01, 0.5, 0.5], failed=[0.02])
+def test_no_setting_is_chosen_while_one_has_an_unfinished_window():
+    found = sweep(steady=[0.01, 0.01, 0.01], failed=[0.02, None, 0.02])
 
-    assert (found.windows, found.best.label, found.walk_forward) == (1, "failed", None)
-    assert "no walk forward" in found.withheld[0]
+    assert (found.best, found.walk_forward) == (None, None)
+    assert "1 did not finish every window" in found.withheld[0]
 
 
 def test_repeats_give_a_mean_its_interval_and_their_agreement():
@@ -88,7 +87,11 @@ def test_repeats_give_a_mean_its_interval_and_their_agreement():
         "three": {march: month(march, 0.03, pair=("A", "C"))},
     }
 
-    found = report_repeats("agent", runs)
+    agreement = Agreement()
+    for run in runs.values():
+        agreement.add(march.start, run[march])
+
+    found = agreement.report("agent", [tally_of(*each)[0] for each in runs.items()])
 
     # The deviation is 1 point, so the interval reaches 4.303 / √3 either way.
     assert dict(found.return_pct) == pytest.approx(
@@ -98,14 +101,15 @@ def test_repeats_give_a_mean_its_interval_and_their_agreement():
 
 
 def test_the_two_sides_of_a_cutoff_make_up_the_whole():
-    accounts = month(MONTHS[0], 0.05).accounts
+    def split_at(cutoff):
+        return tally_of("m", {MONTHS[0]: month(MONTHS[0], 0.05)}, cutoff=cutoff)[0].split
 
-    split = split_at(accounts, date(2025, 3, 15))
+    split = split_at(date(2025, 3, 15))
 
     before, after = split.before.scores.realistic, split.after.scores.realistic
     assert (split.before.end, split.after.start) == (date(2025, 3, 14), date(2025, 3, 17))
     assert (before.returns, after.returns) == (9, 11)
     growths = [1 + part.cumulative_return_pct / 100 for part in (before, after)]
     assert growths[0] * growths[1] == pytest.approx(1.05)
-    assert split_at(accounts, date(2025, 3, 31)).after is None
-    assert split_at(accounts, date(2024, 1, 1)).before is None
+    assert split_at(date(2025, 3, 31)).after is None
+    assert split_at(date(2024, 1, 1)).before is None

@@ -28,12 +28,10 @@ def run_backtest(
 ) -> str:
     """Returns the backtest's id."""
     fresh = f"{home.clock():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-    if isinstance(request, ResumeRequest):
-        backtest_id, execution = request.resume, f"{request.resume[:50]}-resume-{fresh}"
-    else:
-        backtest_id = execution = name or fresh
+    backtest_id = request.resume if isinstance(request, ResumeRequest) else name or fresh
     check_id(backtest_id)
     if home.stack:
+        execution = fresh if backtest_id == fresh else f"{backtest_id[:50]}-{fresh}"
         _on_stack(home, request, backtest_id, execution, progress, tell)
     else:
         _here(home, request, backtest_id, progress, tell)
@@ -66,9 +64,10 @@ def _on_stack(
             so_far = backtests.progress(found[0], None)
             progress(so_far.completed + so_far.failed, so_far.total)
 
+    payload = request.model_dump(mode="json", exclude_unset=True)
     if isinstance(request, BacktestRequest):
         _tell_estimate(estimate(backtest_services(home), request), request, tell)
-    payload = request.model_dump(mode="json", exclude_unset=True)
+        payload["id"] = backtest_id
     started = start_execution(home, "BacktestStateMachineArn", execution, payload)
     tell(f"Started the execution {execution}.")
     try:

@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from canary.app.as_of import check_as_of
 from canary.app.period import Period, changes_reader, reader_of
 from canary.app.wiring.home import folder_home, open_home
 from canary.common.checking import checked
@@ -27,8 +28,11 @@ if TYPE_CHECKING:
 
     from canary.edge.jobs.imports.statements import Imported
     from canary.hedging.deciders import Decider
-    from canary.hedging.model.backtests.backtest import BacktestReport
+    from canary.hedging.model.backtests.backtest import BacktestEntry, BacktestReport
+    from canary.hedging.model.backtests.comparison import Comparison
     from canary.hedging.model.market.records import Loaded
+    from canary.hedging.model.runs.report import RunDetail
+    from canary.hedging.queries.backtests import BacktestReader
     from canary.prices.jobs.imports import ImportedPrices
 
     Strategy = str | Mapping[str, Any] | Decider | type[Decider]
@@ -44,6 +48,7 @@ class Canary:
     def __init__(
         self, *, home: File | None = None, stack: str | None = None, region: str | None = None
     ) -> None:
+        check_as_of()
         if home is not None and stack is not None:
             raise BadInput("Give a home or a stack, not both.")
         self._home = open_home(stack, region) if home is None else folder_home(*_paths([home]))
@@ -217,7 +222,6 @@ class Canary:
         """Run a backtest to its end. `settings` are those of the state machine's input."""
         from canary.app.backtest import run_backtest
         from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest
-        from canary.hedging.queries.backtests import BacktestReader
 
         asked = {"start": start, "end": end, **settings}
         if strategies is not None:
@@ -228,16 +232,52 @@ class Canary:
             if "resume" in asked
             else _asked(BacktestRequest, **asked)
         )
-        reader = BacktestReader(self._store, self._home.clock, self._home.stack)
-        return reader.report(run_backtest(self._home, request, name))
+        return self.backtest_report(run_backtest(self._home, request, name))
+
+    def backtests(self) -> "list[BacktestEntry]":
+        """The stored backtests, newest first."""
+        return self._backtests.listing().backtests
+
+    def backtest_report(self, backtest_id: str) -> "BacktestReport":
+        """The report of a stored backtest, with all its windows."""
+        return self._backtests.report(backtest_id)
 
     def backtest_tables(self, backtest_id: str) -> "dict[str, pa.Table]":
         """The tables that `canary backtest show ID --parquet DIR` writes, by name."""
-        from canary.hedging.queries.backtests import BacktestReader
         from canary.hedging.queries.tables import backtest_tables
 
-        reader = BacktestReader(self._store, self._home.clock, self._home.stack)
-        return backtest_tables(reader.report(backtest_id), reader.states(backtest_id))
+        return backtest_tables(
+            self.backtest_report(backtest_id), self._backtests.states(backtest_id)
+        )
+
+    def compare(
+        self, backtest_id: str, *others: str, against: str | None = None, view: str = "realistic"
+    ) -> "Comparison":
+        """Every strategy of these backtests against the first, or the one labelled `against`."""
+        from canary.hedging.model.backtests.comparison import ComparisonQuery
+        from canary.hedging.queries.comparison import compare
+
+        asked = _asked(ComparisonQuery, against=against, view=view)
+        return compare(self._backtests, [backtest_id, *others], asked)
+
+    def score(self, path: File, *, reprice: bool = False, **costs: float) -> "RunDetail":
+        """A result file, as `canary hedging score` reports it. `costs` are named as its flags."""
+        from canary.hedging.model.runs.report import Costs
+        from canary.hedging.scoring.audit import detail_of
+        from canary.hedging.store.market.views import open_market
+        from canary.hedging.store.runs_folder import read_result
+
+        try:
+            run = read_result(*_paths([path]))
+        except OSError as error:
+            raise BadInput(f"{error.filename}: {error.strerror}.") from None
+        return detail_of(run, open_market(self._store), _asked(Costs, **costs), reprice=reprice)
+
+    @property
+    def _backtests(self) -> "BacktestReader":
+        from canary.hedging.queries.backtests import BacktestReader
+
+        return BacktestReader(self._store, self._home.clock, self._home.stack)
 
 
 def _paths(paths: Sequence[File]) -> list[Path]:

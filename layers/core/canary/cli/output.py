@@ -4,7 +4,7 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ MAX_WIDTH = 100
 GAP = "  "
 _BLANKS = re.compile(r"(?<=\S)\s+|[\t\n]")  # a cell keeps only its indent
 _COMMAND = re.compile(r"`[^`\n]{1,48}`")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def plain(text: str) -> str:
@@ -66,6 +66,21 @@ def note(message: str) -> None:
 
 def warn(message: str) -> None:
     note(f"Warning: {message}")
+
+
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[str]], *, words: int = 1) -> None:
+    """The first `words` columns are set left, and the figures after them right."""
+    say("\n".join(aligned([heads, *rows], ("<" * words).ljust(len(heads), ">"))))
+
+
+def print_paragraph(text: str) -> None:
+    """Outside text never starts a line at the margin, where it could pass for Canary's own."""
+    say(wrapped(text, hang=GAP))
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        note(wrapped(f"Warning: {warning}", hang=GAP))
 
 
 def fail(message: str) -> NoReturn:

@@ -12,6 +12,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from canary.app.as_of import check_as_of
 from canary.cli.pipes import guard_output
 from canary.common.errors import CanaryError
 
@@ -47,6 +48,7 @@ class _LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] in COMMANDS:
+            check_as_of(args)
             module, _ = COMMANDS[args[0]]
             command = import_module(f"canary.cli.{module}").app
             self.add_command(typer.main.get_command(command), args[0])

@@ -80,8 +80,8 @@ class Environment:
     hedging_token = Variable("CANARY_HEDGING_TOKEN", str)
     as_of = Variable("CANARY_AS_OF", _day)
     model = Variable("CANARY_MODEL", str)
-    openai_endpoint = Variable("CANARY_OPENAI_ENDPOINT", str)
-    bedrock_endpoint = Variable("CANARY_BEDROCK_ENDPOINT", str)
+    openai_key = Variable("OPENAI_API_KEY", str)
+    mcp_url = Variable("CANARY_MCP_URL", str)
 
     bucket = Variable("CANARY_BUCKET", str)
     table = Variable("CANARY_TABLE", str)

@@ -2,6 +2,7 @@
 
 import shlex
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +10,7 @@ from canary.common.errors import BadInput
 from canary.common.store.folder import FolderStore
 from canary.hedging.jobs.backtest import plan, resume, run_here
 from canary.hedging.jobs.backtest.estimate import estimate, in_words
-from canary.hedging.jobs.backtest.strategies import spelt_out
+from canary.hedging.jobs.backtest.strategies import expanded
 from canary.hedging.model.backtests.backtest import ResumeRequest
 from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.queries.tables import backtest_tables
@@ -25,14 +26,14 @@ def store(tmp_path):
     return store
 
 
-def spelt(**changes):
-    return spelt_out(services(None), request(**changes))
+def labelled(**changes):
+    return expanded(services(FolderStore(Path("unused"))), request(**changes))
 
 
 def test_a_grid_goes_to_each_strategy_that_has_its_parameters():
     grid = {"entry": [1, 1.5, 1.0], "exit": [0, 1]}
 
-    choices, warnings = spelt(strategies=["hold", "distance", "cointegration"], grid=grid)
+    choices, warnings = labelled(strategies=["hold", "distance", "cointegration"], grid=grid)
 
     assert [choice.label for choice in choices] == [
         *("hold", "distance,entry=1", "distance,entry=1.5", "cointegration,entry=1,exit=0"),
@@ -42,7 +43,9 @@ def test_a_grid_goes_to_each_strategy_that_has_its_parameters():
 
 
 def test_each_repeat_has_a_seed_of_its_own_and_rules_run_once():
-    choices, _ = spelt(strategies=["hold", {"name": "agent", "parameters": {"seed": 7}}], repeats=2)
+    choices, _ = labelled(
+        strategies=["hold", {"name": "agent", "parameters": {"seed": 7}}], repeats=2
+    )
 
     assert [(each.label, each.parameters.get("seed")) for each in choices] == [
         *(("hold", None), ("agent-run1", 7), ("agent-run2", 8))
@@ -65,7 +68,7 @@ def test_each_repeat_has_a_seed_of_its_own_and_rules_run_once():
         ),
         ({"repeats": 3}, "decide the same way every time"),
         ({"strategies": ["agent"], "max_cost": 5}, "--input-price"),
-        ({"strategies": ["agent", PRICED]}, "the prices of each"),
+        ({"strategies": ["agent", PRICED], "max_cost": 5}, "a price for each"),
         ({"pair": "AAA,KO"}, "No prices are loaded for KO"),
     ],
 )
@@ -152,3 +155,15 @@ def test_progress_is_told_and_so_is_a_process_that_has_died(store):
 
     assert [(p.completed, p.total, p.stopped) for p in seen] == [(2, 3, False), (2, 3, True)]
     assert progress_after(0).stopped
+
+
+def test_with_overlapping_windows_the_best_is_the_best_of_the_table(store):
+    swept = run(store, grid={"entry": [0.75, 1, 1.5, 2]}, window_days=45, step_days=10)
+
+    best = max(swept.results, key=lambda result: result.overall.realistic.sharpe)
+    assert (swept.sweep.best.label, swept.sweep.best.sharpe) == (
+        best.label,
+        best.overall.realistic.sharpe,
+    )
+    assert len(swept.sweep.walk_forward.choices) == swept.window_count - 4
+    assert len(backtest_tables(swept, [])["starts"]) == 4 * 5

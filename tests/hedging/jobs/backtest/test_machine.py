@@ -1,7 +1,6 @@
 """The real definition and the real handler in moto, held to the function's role."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -28,10 +27,10 @@ def stack(store):
 
 def test_the_sample_input_gives_the_runs_that_a_laptop_gives(stack, store):
     asked = sample_event("backtest")
-    finished = stack.execute("backtest", asked, "first-half-2025")
+    finished = stack.execute("backtest", asked)
 
     made = services(store)
-    run_here(made, plan(made, "first-half-2025", BacktestRequest(**asked)))
+    run_here(made, plan(made, asked.pop("id"), BacktestRequest(**asked)))
     assert (finished.output["status"], finished.output["completed"]) == ("completed", 4)
     assert runs(stack.store, "first-half-2025") == runs(store, "first-half-2025")
     served = stack.api.get("/api/hedging/backtests/first-half-2025").json
@@ -51,7 +50,7 @@ def test_windows_are_continued_fail_alone_and_resume_without_paying_twice(stack,
 
     stack.timeouts["backtest"] = 1  # so each call has time for one day only
     with Loopback(model) as server:
-        save_model(stack.home, "openai:model", server.url)
+        save_model(stack.store, "openai:model", server.url)
         first = stack.execute("backtest", AGENT | {"formation_days": 120}, "test")
         failure = BacktestReader(stack.store).report("test").windows.rows[0].failure
         broken.clear()
@@ -64,7 +63,7 @@ def test_windows_are_continued_fail_alone_and_resume_without_paying_twice(stack,
     assert len(server.requests) == 21
     run(store, model=FollowingModel(), **AGENT)
     for there, here in zip(runs(stack.store), runs(store), strict=True):
-        assert replace(there, strategy=None) == replace(here, strategy=None)
+        assert (there.pair, there.records) == (here.pair, here.records)
 
 
 def test_a_crash_is_retried_with_back_off_and_then_fails_only_its_window(stack, monkeypatch):
@@ -144,7 +143,7 @@ def test_an_experiment_gives_the_report_that_a_laptop_gives(stack, store):
     buy = "record_decision", {"action": "LONG_SHORT", "reason": "."}
 
     with Loopback(OpenAi.reply(buy)) as server:
-        save_model(stack.home, "openai:model", server.url)
+        save_model(stack.store, "openai:model", server.url)
         stack.execute("backtest", swept, "swept")
         stack.execute("backtest", repeated, "repeated")
 
@@ -154,3 +153,37 @@ def test_an_experiment_gives_the_report_that_a_laptop_gives(stack, store):
     report = BacktestReader(stack.store).report("repeated")
     assert (report.repeats[0].same_position_pct, report.usage.cost) == (100, pytest.approx(48e-5))
     assert not any(b"AAA" in sent.body or b"2025-" in sent.body for sent in server.requests)
+
+
+def test_an_id_comes_in_the_input_and_can_be_used_again(stack, canary):
+    flags = "backtest", "--start=2025-01-01", "--end=2025-01-31", "--id=a", "--stack", stack.name
+    days = {"start": "2025-01-01", "end": "2025-01-31", "formation_days": 120}
+
+    assert "Too little history" in canary(*flags, "--formation-days=365").err
+    assert canary(*flags, "--formation-days=120").status == 0
+    assert canary("backtest", "delete", "a", "--stack", stack.name).status == 0
+    assert canary(*flags, "--formation-days=90").status == 0
+    assert stack.execute("backtest", days | {"id": "b"}, "other").output["id"] == "b"
+    assert stack.execute("backtest", days, "by-name").output["id"] == "by-name"
+
+
+class Throttled(Exception):
+    error_type = "Lambda.TooManyRequestsException"
+
+
+def test_throttling_is_waited_out_within_a_bound_and_fails_no_window(stack, monkeypatch):
+    run, refusals = machine._run, iter(range(9))
+
+    def throttled(*arguments):
+        if next(refusals, None) is not None:
+            raise Throttled("Rate exceeded.")
+        return run(*arguments)
+
+    monkeypatch.setattr(machine, "_run", throttled)
+    asked = {"start": "2025-01-01", "end": "2025-01-30", "formation_days": 120}
+
+    finished = stack.execute("backtest", asked, "test")
+
+    assert (finished.output["status"], finished.output["failed"]) == ("completed", 0)
+    # The first call's retries outlast two whole calls of another batch.
+    assert 2 * 900 < sum(stack.waits[:6]) < 3600

@@ -1,9 +1,11 @@
 """A backtest as a saved page."""
 
 import re
+from contextlib import suppress
 from typing import TypeVar
 
 from canary.app.page.export import SavedPage
+from canary.common.errors import BadInput
 from canary.hedging.model.backtests.backtest import (
     BacktestReport,
     Cause,
@@ -11,7 +13,9 @@ from canary.hedging.model.backtests.backtest import (
     WindowPage,
     WindowRow,
 )
+from canary.hedging.model.backtests.comparison import ComparisonQuery
 from canary.hedging.queries.backtests import BacktestReader
+from canary.hedging.queries.comparison import compare
 
 MAX_OPENED_DAYS = 200_000
 """Windows keep their days and reasons until these add up. Later ones keep only their row."""
@@ -32,6 +36,10 @@ def backtest_page(reader: BacktestReader, backtest_id: str) -> tuple[str, int]:
     path = f"/api/hedging/backtests/{report.id}"
     page = SavedPage(["hedging"], {"backtest": report.id})
     page.add(report.model_copy(update={"windows": _page_of(report.windows.rows, 0)}), path)
+    with suppress(BadInput):  # Where there is nothing to compare, the page does not ask.
+        against = next((result.label for result in report.results if result.overall), None)
+        compared = compare(reader, [report.id], ComparisonQuery(against=against))
+        page.add(compared, f"{path}/comparison", against=against)
     for strategy in report.strategies:
         rows = [row for row in report.windows.rows if row.strategy == strategy]
         for offset in range(0, len(rows) or 1, ROWS):
@@ -53,7 +61,7 @@ def _shareable(row: WindowRow) -> WindowRow:
 
 def _without_folders(failure: F) -> F:
     """A decider's own error may name a file, and a saved page is passed on."""
-    if failure.code not in ("decision_failed", "bad_request", "crashed"):
+    if failure.code not in ("decision_failed", "agent_failed", "bad_request", "crashed"):
         return failure
     return failure.model_copy(update={"message": _FOLDERS.sub("", failure.message)})
 
@@ -74,5 +82,5 @@ def _add_window(
     )
     for day in detail.run.days if detail.run else ():
         if day.has_transcript:
-            whole = reader.day(report.id, row.start, day.date, row.strategy)
-            page.add(whole, f"{path}/days/{day.date}", strategy=row.strategy)
+            opened = reader.day(report.id, row.start, day.date, row.strategy)
+            page.add(opened, f"{path}/days/{day.date}", strategy=row.strategy)

@@ -13,7 +13,7 @@ from canary.edge.jobs.upkeep.cleanup import clean_up
 from canary.hedging.jobs.backtest.cleanup import clean_up_backtests
 from canary.hedging.jobs.live import advance_live_runs
 from canary.hedging.jobs.market import clean_up_market
-from canary.hedging.llm.patience import Allowance
+from canary.hedging.llm.retry import Allowance
 from canary.hedging.store.market.fetch_log import kept_up
 from canary.hedging.store.market.versions import current_version
 from canary.hedging.store.runs import StoredRuns

@@ -1,49 +1,67 @@
 """Language models from settings and secrets, and deciders that can use them.
 
-A model is named `bedrock:ID` or `openai:NAME`. Its address and key are the owner's settings,
-never part of a request, so that no backtest can send the key anywhere else.
+A model is named `PROVIDER:NAME`. Its address and key are the owner's settings, never part of a
+request, so that no backtest can send the key anywhere else.
 """
 
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from canary.app.wiring.home import Home, aws_region
+from canary.common.environment import environment
 from canary.common.errors import BadInput
-from canary.hedging.deciders import Decider, Models, make_decider
-from canary.hedging.deciders.factory import top_module
-from canary.hedging.llm.names import checked_endpoint, split_model
-from canary.hedging.llm.patience import READ_TIMEOUT, Sleep
-from canary.hedging.model.conversation import NO_OPTIONS, LanguageModel, Options
-from canary.hedging.store.model_settings import KEY_SECRET, ModelSettings, read_settings
+from canary.hedging.deciders.base import Decider
+from canary.hedging.deciders.factory import Models, make_decider, top_module
+from canary.hedging.llm.names import checked_endpoint, list_price, split_model
+from canary.hedging.llm.retry import READ_TIMEOUT, Sleep
+from canary.hedging.model.backtests.backtest import MAX_CONCURRENCY
+from canary.hedging.model.conversation import LanguageModel, Options, Tokens
+from canary.hedging.store.model_settings import default_model, endpoint_of, key_secret
 from canary.hedging.store.runs import decider_folder
 
 
-def model_settings(home: Home) -> ModelSettings:
-    return read_settings(home.store)
-
-
 def language_models(home: Home, *, sleep: Sleep = time.sleep) -> Models:
-    """Nothing is read or opened until an agent asks for its model."""
+    """Nothing is read, imported or opened until an agent asks for its model."""
 
-    def open_model(asked: str, options: Options = NO_OPTIONS) -> tuple[str, LanguageModel]:
-        settings = model_settings(home)
-        if not (model := asked or settings.model):
+    @cache
+    def client(
+        model: str, options: Options, endpoint: str | None, key: str | None
+    ) -> LanguageModel:
+        from canary.hedging.llm.providers import open_client
+
+        bedrock = _bedrock(home, endpoint, options) if model.startswith("bedrock:") else None
+        return open_client(model, options, endpoint=endpoint, key=key, bedrock=bedrock, sleep=sleep)
+
+    def open_model(asked: str, options: Options) -> tuple[str, LanguageModel]:
+        if not (model := asked or default_model(home.store)):
             raise BadInput(
                 "The strategy agent needs a model. Choose one with canary backtest model "
-                "bedrock:MODEL_ID or openai:MODEL_NAME.",
+                "PROVIDER:NAME.",
                 code="no_model",
             )
-        protocol, name = split_model(model)
-        if protocol == "bedrock":
-            return f"{protocol}:{name}", _bedrock(
-                home, name, settings.bedrock_endpoint, sleep, options
+        provider, name = split_model(model)
+        endpoint, key = endpoint_of(home.store, provider), home.secrets.get(key_secret(provider))
+        if provider == "openai" and not (endpoint or (key := key or environment.openai_key)):
+            raise BadInput(
+                f"openai:{name} needs a key, or the address of another server. Give them with "
+                "canary backtest model --key or --endpoint.",
+                code="no_model",
             )
-        return f"{protocol}:{name}", _openai(home, name, settings.openai_endpoint, sleep, options)
+        keyed = bool(key) or provider not in ("openai", "ollama")
+        endpoint = endpoint and checked_endpoint(endpoint, keyed=keyed)
+        return f"{provider}:{name}", client(f"{provider}:{name}", options, endpoint, key)
 
     return open_model
+
+
+def list_prices(home: Home) -> Callable[[str, Tokens], float | None]:
+    return lambda model, tokens: list_price(
+        model, endpoint_of(home.store, split_model(model)[0]), tokens
+    )
 
 
 def open_decider(
@@ -78,43 +96,19 @@ def folder_of(module: str) -> str:
     return str(Path(place).absolute().parent if place else Path.cwd())
 
 
-def _bedrock(
-    home: Home, model_id: str, endpoint: str | None, sleep: Sleep, options: Options
-) -> LanguageModel:
+def _bedrock(home: Home, endpoint: str | None, options: Options) -> Any:
     import boto3
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError
-
-    from canary.hedging.llm.bedrock import BedrockModel
 
     config = Config(
         retries={"total_max_attempts": 1},
         connect_timeout=10,
         read_timeout=options.timeout or READ_TIMEOUT,
+        max_pool_connections=MAX_CONCURRENCY,
     )
-    address = checked_endpoint(endpoint, keyed=True) if endpoint else None
     try:
-        client = boto3.Session(region_name=aws_region(home.region)).client(
-            "bedrock-runtime", endpoint_url=address, config=config
-        )
+        session = boto3.Session(region_name=aws_region(home.region))
+        return session.client("bedrock-runtime", endpoint_url=endpoint, config=config)
     except BotoCoreError as error:
         raise BadInput(f"Bedrock cannot be called: {error} See --region or AWS_REGION.") from error
-    return BedrockModel(client, model_id, sleep=sleep, options=options)
-
-
-def _openai(
-    home: Home, name: str, endpoint: str | None, sleep: Sleep, options: Options
-) -> LanguageModel:
-    from canary.common.net.http import Http
-    from canary.hedging.llm.openai import OPENAI, OpenAiModel
-
-    key = home.secrets.get(KEY_SECRET)
-    if not (key or endpoint):
-        raise BadInput(
-            f"openai:{name} needs a key, or the address of another server. Give them with "
-            "canary backtest model --key or --endpoint.",
-            code="no_model",
-        )
-    address = checked_endpoint(endpoint or OPENAI, keyed=bool(key))
-    client = Http(timeout=options.timeout or READ_TIMEOUT)
-    return OpenAiModel(client, address, name, key, sleep=sleep, options=options)

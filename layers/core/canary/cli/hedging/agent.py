@@ -1,38 +1,18 @@
 """`run`: the date loop for a researcher's own agent."""
 
-import json
-import os
 import signal
-import sys
-import tempfile
-import time
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, timedelta
-from enum import StrEnum
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from datetime import date
+from typing import Annotated, Literal
 
 import typer
 
-from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, day_option, home_of
-from canary.cli.hedging.access import mcp_configuration, private_api
-from canary.cli.hedging.mcp import TOKEN_VARIABLE
-from canary.cli.hedging.options import AS_OF_VARIABLE, DEFAULT_OUTPUT_ROOT, OutputRoot, parse_model
-from canary.cli.hedging.score import print_run
+from canary.cli.hedging.options import OutputRoot, folder_at, market_of, parse_model
+from canary.cli.hedging.score import show_run
 from canary.cli.output import note
-from canary.common.files.atomic import write_atomically
-
-if TYPE_CHECKING:
-    from canary.hedging.jobs.agent.calls import CallLog
-    from canary.hedging.jobs.agent.command import AgentCommand
-    from canary.hedging.jobs.agent.loop import Agent
-
-
-class Transport(StrEnum):
-    STDIO = "stdio"
-    HTTP = "http"
 
 
 def run(
@@ -56,83 +36,46 @@ def run(
         int, typer.Option(min=1, max=86_400, metavar="SECONDS", help="The limit for one attempt.")
     ] = 1800,
     transport: Annotated[
-        Transport, typer.Option(help="The kind of server in the MCP configuration.")
-    ] = Transport.STDIO,
+        Literal["stdio", "http"], typer.Option(help="The kind of server in the MCP configuration.")
+    ] = "stdio",
     weekends: Annotated[bool, typer.Option("--weekends", help="Visit weekends too.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Run your own agent day by day, and score it.
 
     CMD is split into words and run without a shell. {date}, {first_day}, {mcp_config}, {mcp_url},
-    {model} and {output_root} in it are filled in; if it has none, the first three are appended.
-    TARGET_DATE, IS_FIRST_DAY and MCP_CONFIG are also set. Run it again to resume.
+    {model}, {output_root}, {pair} and {prompt} in it are filled in; if it has none, the first three
+    are appended. Run it again to resume.
     """
-    from canary.hedging.jobs.agent.calls import CallLog
-    from canary.hedging.jobs.agent.command import AgentCommand
-    from canary.hedging.jobs.agent.loop import AgentLoop
-    from canary.hedging.scoring.audit import detail_of
+    from canary.app.agent import outside_agent
+    from canary.hedging.deciders.agent.outside import BenchmarkAgent
+    from canary.hedging.jobs.agent.run import DEFAULT_MODEL, days_of, run_agent
+    from canary.hedging.jobs.provenance import command_hash
+    from canary.hedging.jobs.runs import only_model
     from canary.hedging.store.market.versions import nothing_loaded
-    from canary.hedging.store.market.views import open_market
-    from canary.hedging.store.runs_folder import FolderRuns
 
-    command, home = AgentCommand.parse(agent_cmd, timeout), home_of(context)
-    view = open_market(home.store)
+    source, days = command_hash(agent_cmd), days_of(start, end, weekends=weekends)
+    home, view, runs = home_of(context), market_of(context), folder_at(output_root)
     if not view.loaded():
         raise nothing_loaded()
-    runs = FolderRuns((output_root or DEFAULT_OUTPUT_ROOT).expanduser())
-    calls = CallLog()
-    with _stopped_cleanly(), _agent(home, command, runs.root, transport, calls) as agent:
-        loop = AgentLoop(
-            runs=runs,
-            view=view,
-            agent=agent,
-            model=model,
-            retries=retries,
-            sleep=time.sleep,
-            tell=note,
-            calls=calls,
-        )
-        finished = loop.run(start, end, weekends=weekends)
+    model = model or only_model(runs)
+    decider = BenchmarkAgent(retries=retries, timeout=timeout, transport=transport)
+    working = outside_agent(
+        home, decider, agent_cmd, model or DEFAULT_MODEL, threading.Event(), runs.root
+    )
+    with stopped_cleanly(), working as agent:
+        finished = run_agent(runs, view, agent, days, model=model, source_hash=source, tell=note)
     note(f"The run is in {runs.place(finished)}")
-    print_run(detail_of(finished, view), as_json=as_json)
+    show_run(context, finished, as_json=as_json)
 
 
 @contextmanager
-def _agent(
-    home: Home, command: "AgentCommand", output_root: Path, transport: Transport, calls: "CallLog"
-) -> Iterator["Agent"]:
-    from canary.app.tokens import issue_dated_token
-    from canary.hedging.jobs.agent.command import agent_environment
-
-    lifetime = timedelta(seconds=command.timeout + 60)
-    with private_api(home, calls.note) as (url, secrets), tempfile.TemporaryDirectory() as folder:
-
-        def agent(day: date, first_day: bool, model: str) -> str | None:
-            token = issue_dated_token(secrets, day, now=home.clock(), lifetime=lifetime)
-            configuration = mcp_configuration(url, token, day, http=transport is Transport.HTTP)
-            path = Path(folder, "mcp.json")
-            write_atomically(path, json.dumps(configuration, indent=2).encode())
-            values = {
-                "date": day.isoformat(),
-                "first_day": "true" if first_day else "false",
-                "mcp_config": str(path),
-                "mcp_url": url,
-                "model": model,
-                "output_root": str(output_root.absolute()),
-            }
-            limits = {TOKEN_VARIABLE: token, AS_OF_VARIABLE: day.isoformat()}
-            return command.run(values, agent_environment(os.environ) | limits)
-
-        yield agent
-
-
-@contextmanager
-def _stopped_cleanly() -> Iterator[None]:
-    """The agent has a session of its own, so a signal to the loop would leave it running."""
+def stopped_cleanly() -> Iterator[None]:
+    """An agent has a session of its own, so a signal to Canary would leave it running."""
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     caught = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
     for number in caught:
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
+        signal.signal(number, signal.default_int_handler)
     try:
         yield
     finally:

@@ -8,8 +8,7 @@ import typer
 
 from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.hedging.options import parse_symbol
-from canary.cli.hedging.tables import print_paragraph, print_table, print_warnings
-from canary.cli.output import print_json, say
+from canary.cli.output import print_json, print_paragraph, print_table, print_warnings, say
 from canary.common.files.dates import DateOrder, date_order
 from canary.common.files.numbers import DecimalMark
 from canary.hedging.model.market.records import DEFAULT_POOL, Gap, Holding, pool_symbols
@@ -125,7 +124,7 @@ def _print_coverage(holdings: Sequence[Holding]) -> None:
                 dates = ", ".join(map(str, each.incomplete[-_SHOWN:]))
                 more = " and earlier" if len(each.incomplete) > _SHOWN else ""
                 details.append(f"{held.symbol} lacks a section in its filings of {dates}{more}.")
-    print_table(rows, text_columns=3)
+    print_table(rows[0], rows[1:], words=3)
     for detail in details:
         print_paragraph(detail)
 
@@ -151,4 +150,4 @@ def _print_holdings(holdings: Sequence[Holding]) -> None:
         )
         for each in holdings
     ]
-    print_table(rows, text_columns=2)
+    print_table(rows[0], rows[1:], words=2)

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from canary.cli.common import JsonFlag, day_option, home_of
-from canary.cli.hedging.tables import print_paragraph, print_warnings
-from canary.cli.output import note, print_json, say, wrapped
+from canary.cli.output import note, print_json, print_paragraph, print_warnings, say, wrapped
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput
 from canary.hedging.model.market.records import KINDS, Kind

@@ -8,17 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from canary.cli.common import day_option, home_of
-from canary.cli.hedging.options import inherited_as_of
+from canary.cli.hedging.options import day_server
 from canary.cli.output import warn
 from canary.common.environment import environment
-from canary.common.errors import BadInput, CanaryError
+from canary.common.errors import BadInput
 
 if TYPE_CHECKING:
     from canary.hedging.tools import Tool
 
 Call = Callable[["Tool", Any], Any]
-
-TOKEN_VARIABLE = "CANARY_HEDGING_TOKEN"
 
 
 def command(
@@ -39,7 +37,7 @@ def command(
     url: Annotated[
         str | None,
         typer.Option(
-            "--url", metavar="URL", help=f"Ask this Canary API, with the token {TOKEN_VARIABLE}."
+            "--url", metavar="URL", help="Ask this Canary API, with CANARY_HEDGING_TOKEN."
         ),
     ] = None,
 ) -> None:
@@ -48,17 +46,17 @@ def command(
     They read the store, unless files are named: those are served as they are, and nothing is kept.
     """
     from canary.common.api.mcp_transports import serve_stdio
+    from canary.hedging.api.client import RemoteServer
     from canary.hedging.api.tools import hedging_server
 
-    if limit := inherited_as_of():
+    if limit := environment.as_of:
         as_of = min(as_of or limit, limit)
-    if url:
-        call = _from_api(url, as_of)
+    if url := url or day_server():
+        serve_stdio(RemoteServer(url, as_of))
     elif db_path or data_dir:
-        call = _from_files(db_path, data_dir, as_of)
+        serve_stdio(hedging_server(_from_files(db_path, data_dir, as_of)))
     else:
-        call = _from_store(context, as_of)
-    serve_stdio(hedging_server(call))
+        serve_stdio(hedging_server(_from_store(context, as_of)))
 
 
 def _from_store(context: typer.Context, as_of: date | None) -> Call:
@@ -84,31 +82,3 @@ def _from_files(db_path: Path | None, data_dir: Path | None, as_of: date | None)
         warn(warning)
     view = view_of(batch).until(as_of)
     return lambda tool, arguments: tool.call(view, arguments)
-
-
-def _from_api(url: str, as_of: date | None) -> Call:
-    """For a host that speaks only stdio. This process then holds a token, and no data."""
-    from canary.common.net.addresses import address_of
-    from canary.common.net.http import Http
-
-    address, token = address_of(url, "--url"), environment.hedging_token
-    if not token:
-        raise BadInput(f"--url needs {TOKEN_VARIABLE}. `canary hedging token` issues one.")
-    if not (address.secure or address.loopback):
-        raise BadInput(f"The token would reach {address} unencrypted. Use an https:// address.")
-    root = url.rstrip("/").removesuffix("/mcp/hedging")
-    http, query = Http(), f"?as_of={as_of}" if as_of else ""
-
-    def call(tool: "Tool", arguments: Any) -> Any:
-        reply = http.post(
-            f"{root}/api/hedging/tools/{tool.name}{query}",
-            arguments,
-            headers={"Authorization": f"Bearer {token}"},
-        )
-        answer = reply.json()
-        if reply.status == 200 and (answer is not None or reply.text.strip() == "null"):
-            return answer
-        cause = answer.get("message") if isinstance(answer, dict) else None
-        raise CanaryError(cause or f"{address} did not answer as Canary does ({reply.status}).")
-
-    return call

@@ -1,9 +1,7 @@
 """What the hedging commands share: where runs live, and their common flags."""
 
 import json
-import sys
 from collections.abc import Iterable
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,37 +15,58 @@ from canary.hedging.model.runs.result_file import run_id
 from canary.hedging.model.runs.run import Pair
 
 if TYPE_CHECKING:
+    from canary.hedging.model.market.view import MarketView
     from canary.hedging.store.runs import Runs
-
-AS_OF_VARIABLE = "CANARY_AS_OF"
-DEFAULT_OUTPUT_ROOT = Path("results/hedging")
+    from canary.hedging.store.runs_folder import FolderRuns
 
 OutputRoot = Annotated[
     Path | None,
     typer.Option(
         metavar="DIR",
         envvar="HEDGING_OUTPUT_ROOT",
-        help=f"The folder of result files; {DEFAULT_OUTPUT_ROOT} if not given.",
+        help="The folder of result files; results/hedging if not given.",
     ),
 ]
 InStore = Annotated[bool, typer.Option("--store", help="Keep the run in the store, not a folder.")]
 
 
+def folder_at(output_root: Path | None) -> "FolderRuns":
+    from canary.hedging.store.runs_folder import DEFAULT_ROOT, FolderRuns
+
+    return FolderRuns((output_root or DEFAULT_ROOT).expanduser())
+
+
 def runs_at(context: typer.Context, output_root: Path | None, in_store: bool) -> "Runs":
     from canary.hedging.store.runs import StoredRuns
-    from canary.hedging.store.runs_folder import FolderRuns
 
     if not in_store:
-        return FolderRuns((output_root or DEFAULT_OUTPUT_ROOT).expanduser())
+        return folder_at(output_root)
+    if day_server():
+        raise BadInput("An agent under test has no store. It records in HEDGING_OUTPUT_ROOT.")
     source = context.get_parameter_source("output_root")
     if source and source.name == "COMMANDLINE":
         raise typer.BadParameter("a run lives in the store or in --output-root, not in both.")
     return StoredRuns(home_of(context).store)
 
 
-def inherited_as_of() -> date | None:
-    """The day to which `canary hedging run` limits its agent."""
-    return environment.as_of
+def day_server() -> str | None:
+    """The address that an agent under test was handed. Its commands read no other market."""
+    return environment.mcp_url if environment.as_of else None
+
+
+def market_of(context: typer.Context) -> "MarketView":
+    """Up to CANARY_AS_OF."""
+    if (url := day_server()) and environment.as_of:
+        from canary.hedging.api.client import remote_view
+
+        return remote_view(url, environment.as_of)
+    from canary.hedging.store.market.views import open_market
+
+    return open_market(home_of(context).store, as_of=environment.as_of)
+
+
+def without_none(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def parse_parameter(text: str) -> tuple[str, Any]:
@@ -101,8 +120,3 @@ def pair_of(left: str, right: str) -> Pair:
     if left == right:
         raise typer.BadParameter(f"--left and --right are both {left}. They must differ.")
     return Pair(left, right)
-
-
-def this_program() -> list[str]:
-    """Starts this installation of Canary, whatever the caller's folder and Python variables."""
-    return [sys.executable, "-E", "-P", "-m", "canary"]

@@ -59,7 +59,16 @@ def upsert(
     pair, runs = pair_of(left, right), runs_at(context, output_root, in_store)
     record = DayRecord(target_date, left_price, right_price, action)
     run = job.upsert(runs, model, pair, record, status=status)
-    print(json.dumps(job.Upserted.of(runs, run, record).model_dump(mode="json")))
+    written = {
+        "path": runs.place(run),
+        "pair": ", ".join(pair),
+        "action_recorded": action,
+        "date_recorded": target_date,
+        "total_records": len(run.records),
+        "start_date": run.records[0].date,
+        "end_date": run.records[-1].date,
+    }
+    print(json.dumps(written, default=str))
 
 
 def date_offset(

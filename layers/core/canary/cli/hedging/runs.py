@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.hedging.options import DEFAULT_OUTPUT_ROOT, OutputRoot, parse_model
+from canary.cli.hedging.options import OutputRoot, folder_at, market_of, parse_model
 from canary.cli.hedging.score import (
     BorrowPct,
     CostBps,
@@ -15,18 +15,17 @@ from canary.cli.hedging.score import (
     OneDay,
     Reprice,
     costs_of,
-    print_one_day,
-    print_run,
     result_files,
+    show_run,
 )
-from canary.cli.hedging.tables import figure, print_table
-from canary.cli.output import print_json, say
+from canary.cli.output import print_json, print_table, say
 from canary.cli.root import new_app
 from canary.common.errors import BadInput
 from canary.hedging.model.runs.result_file import run_id
-from canary.hedging.model.runs.run import Run, RunSummary
+from canary.hedging.model.runs.run import Run
 
 if TYPE_CHECKING:
+    from canary.hedging.model.runs.report import RunList
     from canary.hedging.store.runs import StoredRuns
 
 app = new_app("Import, list and show the runs in the store.")
@@ -51,7 +50,8 @@ def import_files(
 ) -> None:
     """Bring result files into the store, which holds one run for each model."""
     from canary.hedging.jobs.runs import check_import, import_run
-    from canary.hedging.store.runs import summary_of
+    from canary.hedging.model.runs.report import RunList
+    from canary.hedging.scoring.audit import summary_of
     from canary.hedging.store.runs_folder import read_result
 
     stored = _stored(context)
@@ -68,13 +68,17 @@ def import_files(
         if not overwrite:
             check_import(stored.find(run.model), run)
     kept = [import_run(stored, run, overwrite=overwrite) for _, run in runs.values()]
-    _print_summaries([summary_of(run) for run in kept], as_json)
+    view = market_of(context)
+    summaries = [summary_of(run, view) for run in kept]
+    (print_json if as_json else _print_list)(
+        RunList(runs=summaries, total=len(kept), next_offset=None)
+    )
 
 
 @app.command("list")
 def list_runs(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List the stored runs."""
-    _print_summaries(_stored(context).summaries(), as_json)
+    (print_json if as_json else _print_list)(_stored(context).listing(market_of(context)))
 
 
 @app.command()
@@ -89,34 +93,23 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Score a stored run."""
-    from canary.hedging.jobs.runs import existing
-    from canary.hedging.scoring.audit import detail_of
-    from canary.hedging.store.market.views import open_market
-    from canary.hedging.store.runs import StoredRuns
-
-    store, costs = home_of(context).store, costs_of(cost_bps, borrow_pct, fill_delay)
-    found = existing(StoredRuns(store).find(run), run)
-    if day:
-        print_one_day(found, day, as_json=as_json)
-    else:
-        print_run(detail_of(found, open_market(store), costs, reprice=reprice), as_json=as_json)
+    costs = costs_of(cost_bps, borrow_pct, fill_delay)
+    show_run(context, _stored(context).get(run), costs, reprice=reprice, day=day, as_json=as_json)
 
 
 @app.command()
 def export(context: typer.Context, run: Id, output_root: OutputRoot = None) -> None:
     """Write a stored run as a result file."""
-    from canary.hedging.jobs.runs import existing, import_run
-    from canary.hedging.store.runs_folder import FolderRuns
+    from canary.hedging.jobs.runs import import_run
 
-    found = replace(existing(_stored(context).find(run), run), live=False)
-    folder = FolderRuns((output_root or DEFAULT_OUTPUT_ROOT).expanduser())
+    found, folder = replace(_stored(context).get(run), live=False), folder_at(output_root)
     say(folder.place(import_run(folder, found, way_out="Choose another --output-root.")))
 
 
 @app.command()
 def delete(context: typer.Context, run: Id) -> None:
     """Remove a run from the store."""
-    from canary.hedging.jobs.runs import no_such_run
+    from canary.hedging.store.runs import no_such_run
 
     if not _stored(context).delete(run):
         raise no_such_run(run)
@@ -129,30 +122,27 @@ def _stored(context: typer.Context) -> "StoredRuns":
     return StoredRuns(home_of(context).store)
 
 
-def _print_summaries(runs: list[RunSummary], as_json: bool) -> None:
-    from canary.cli.hedging.cells import sharpe_alone
-    from canary.hedging.model.runs.detail import RunList
+def _print_list(listing: "RunList") -> None:
+    from canary.cli.hedging.render import gain, sharpe_cell
 
-    if as_json:
-        print_json(RunList(runs=runs, total=len(runs), next_offset=None))
-    elif not runs:
+    if not listing.runs:
         say("The store holds no runs. `canary hedging runs import FILE` brings one in.")
-    else:
-        rows = [["Id", "Pair", "Status", "First", "Last", "Return", "Sharpe"]]
-        rows += [
-            [
-                run.id,
-                f"{run.left}/{run.right}",
-                f"live {run.days_on_time or 0}/{run.score.trading_days}"
-                if run.live
-                else run.status,
-                str(run.start_date or "-"),
-                str(run.end_date or "-"),
-                figure(run.score.cumulative_return_pct, ".2f", "%"),
-                sharpe_alone(run.score),
-            ]
-            for run in runs
+        return
+    rows = (
+        [
+            run.id,
+            f"{run.left}/{run.right}",
+            f"live {run.days_on_time or 0}/{run.score.trading_days}" if run.live else run.status,
+            str(run.start_date or "-"),
+            str(run.end_date or "-"),
+            gain(run.score.cumulative_return_pct),
+            sharpe_cell(run.score),
+            gain((run.recorded or run.score).cumulative_return_pct),
         ]
-        print_table(rows, text_columns=5)
-        if any(run.live for run in runs):
-            say("live N/M: N of its M trading days were decided before the next session opened.")
+        for run in listing.runs
+    )
+    print_table(
+        ["Id", "Pair", "Status", "First", "Last", "Return", "Sharpe", "Own prices"], rows, words=5
+    )
+    if any(run.live for run in listing.runs):
+        say("live N/M: N of its M trading days were decided before the next session opened.")

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from canary.cli.hedging.options import this_program
 from canary.cli.output import say
 from canary.common.errors import BadInput
 from canary.common.files.atomic import write_atomically
@@ -35,11 +34,13 @@ def skill(
 
 
 def _files() -> dict[str, str]:
+    from canary.hedging.jobs.agent.command import THIS_PROGRAM
+
     templates = files("canary.cli.hedging") / "templates"
     script = (templates / "script.py.txt").read_text(encoding="utf-8")
     scripts = {
         f"scripts/{name}": script.replace("$COMMAND", command).replace(
-            "$PROGRAM", ascii(this_program())
+            "$PROGRAM", ascii(THIS_PROGRAM)
         )
         for name, command in _SCRIPTS.items()
     }

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.hedging.options import (
     InStore,
     OutputRoot,
-    inherited_as_of,
+    market_of,
     pair_of,
     parse_model,
     parse_parameters,
@@ -20,8 +19,7 @@ from canary.cli.hedging.options import (
     parse_symbol,
     runs_at,
 )
-from canary.cli.hedging.tables import print_paragraph, print_warnings
-from canary.cli.output import print_json, say
+from canary.cli.output import print_json, print_paragraph, print_warnings, say
 from canary.hedging.model.market.records import pool_symbols
 from canary.hedging.model.runs.run import Action, Status
 
@@ -97,7 +95,6 @@ def step(
     from canary.hedging.jobs.runs import only_model
     from canary.hedging.jobs.step import StepRequest, no_run, step_run
     from canary.hedging.model.backtests.backtest import DEFAULT_STRATEGY
-    from canary.hedging.store.market.views import open_market
 
     if bool(left) != bool(right):
         raise typer.BadParameter("give both --left and --right, or neither.")
@@ -108,7 +105,7 @@ def step(
     )
     if strategy and context.find_root().obj:
         built_in(strategy, parameters)  # Refused before AWS is asked anything.
-    home, runs = home_of(context), runs_at(context, output_root, in_store or live is not None)
+    runs = runs_at(context, output_root, in_store or live is not None)
     if first_day:
         model = model or (MANUAL if action else strategy or DEFAULT_STRATEGY)
     elif action and not model and runs.find(MANUAL):
@@ -116,7 +113,7 @@ def step(
     model = model or strategy or only_model(runs)
     if model is None:
         raise no_run(None)
-    view = open_market(home.store).until(inherited_as_of())
+    view = market_of(context)
     if symbols:
         view = view.among(pool_symbols([symbols], "--symbols"))
     asked = StepRequest(
@@ -129,9 +126,9 @@ def step(
         parameters=parameters,
         status=status,
         live=live,
-        clock=home.clock,
+        clock=lambda: home_of(context).clock(),
     )
-    result = step_run(runs, view, asked, partial(_decider, home, asked))
+    result = step_run(runs, view, asked, partial(_decider, context, asked))
     print_warnings(result.warnings)
     if action and result.action not in (action, None):
         print_warnings([f"{result.date} is a {result.reason}, so HOLD is recorded, not {action}."])
@@ -142,12 +139,13 @@ def step(
 
 
 def _decider(
-    home: Home, asked: "StepRequest", name: str, parameters: Mapping[str, Any]
+    context: typer.Context, asked: "StepRequest", name: str, parameters: Mapping[str, Any]
 ) -> "Decider":
     from canary.app.wiring.models import folder_of, open_decider
     from canary.hedging.deciders.factory import top_module
     from canary.hedging.jobs.live import keep_decider_folder
 
+    home = home_of(context)
     decider = open_decider(home, name, parameters)
     if asked.live and (module := top_module(name)):
         keep_decider_folder(home.store, asked.model, module, folder_of(module))
@@ -155,6 +153,7 @@ def _decider(
 
 
 def _print(result: "StepResult") -> None:
+
     if result.selection:
         print_paragraph(f"Selected {result.left}/{result.right}. {result.selection}")
     if result.action is None:
@@ -163,5 +162,5 @@ def _print(result: "StepResult") -> None:
     prices = ", ".join(f"{leg} {price:.2f}" for leg, price in result.prices.items())
     say(f"{result.date}  {result.action}  {prices}")
     if result.explanation:
-        print_paragraph(result.explanation)
+        print_paragraph(f"Reason: {result.explanation}")
     say(f"Record {result.total_records} of {result.path}{' (live)' if result.live else ''}")

@@ -55,6 +55,7 @@ class Tool:
     """The type that `call` returns (`Review`, `list[Price]`, `News | None`), or a JSON schema."""
     call: Callable[[Any], Any]
     """A `CanaryError` reaches the caller as a failed tool result, with its message."""
+    read_only: bool = True
 
 
 class ProtocolError(Exception):
@@ -209,7 +210,7 @@ def _listing(tool: Tool) -> Json:
         "description": tool.description,
         "inputSchema": _schema(tool.arguments, "validation") | {"additionalProperties": False},
         "outputSchema": {"type": "object"} | output,
-        "annotations": _READ_ONLY,
+        "annotations": _READ_ONLY | {"readOnlyHint": tool.read_only},
     }
 
 

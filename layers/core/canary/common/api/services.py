@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from canary.common.store.base import Store
 from canary.common.store.secrets import Secrets
@@ -21,5 +20,3 @@ class Services:
     """Accepted as the owner's token. `canary serve` has one for as long as it runs."""
     cache_secrets: bool = False
     """Set where reading a secret is a network call."""
-    on_tool_call: Callable[[str, Any, Any], None] | None = None
-    """Told each hedging tool's name, its arguments, and its reply or refusal."""

@@ -15,9 +15,11 @@ from canary.hedging.model.backtests.backtest import (
     WindowDetail,
     WindowPage,
 )
+from canary.hedging.model.backtests.comparison import Comparison, ComparisonQuery
 from canary.hedging.model.market.records import iso_day
 from canary.hedging.model.runs.report import DayReport
 from canary.hedging.queries.backtests import BacktestReader
+from canary.hedging.queries.comparison import compare
 
 ROWS = 200
 POINTS = 2000
@@ -36,6 +38,10 @@ class StrategyQuery(Record):
 
 class WindowsQuery(PageQuery, StrategyQuery):
     pass
+
+
+class CompareQuery(ComparisonQuery):
+    others: str = Field(default="", max_length=2000, description="More ids, with commas.")
 
 
 def register(app: App, services: Services) -> None:
@@ -59,6 +65,14 @@ def register(app: App, services: Services) -> None:
         """Ordered by strategy, then by start."""
         page = app.query(WindowsQuery)
         return reader.windows(backtest_id, page.strategy, page.offset, page.limit)
+
+    @app.operation(
+        "GET", f"{_ROOT}/<backtest_id>/comparison", "Who won", query=CompareQuery, reply=Comparison
+    )
+    def comparison(backtest_id: str) -> Comparison:
+        """Each strategy's difference from a baseline, with its interval."""
+        asked = app.query(CompareQuery)
+        return compare(reader, [backtest_id, *filter(None, asked.others.split(","))], asked)
 
     @app.operation("GET", _WINDOW, "One window's run", query=StrategyQuery, reply=WindowDetail)
     def window(backtest_id: str, start: str) -> WindowDetail:

@@ -1,6 +1,6 @@
 """The ten tools as an MCP server, for either transport."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,8 +15,10 @@ INSTRUCTIONS = (
 )
 
 
-def hedging_server(call: Callable[[Tool, Any], Any]) -> mcp.Server:
-    """`call` answers one tool's arguments."""
+def hedging_server(
+    call: Callable[[Tool, Any], Any], answers: Sequence[Tool] = (), task: str = ""
+) -> mcp.Server:
+    """`call` answers one tool's arguments. An agent under test also gets its task and `answers`."""
     tools = [
         mcp.Tool(
             name=tool.name,
@@ -24,7 +26,8 @@ def hedging_server(call: Callable[[Tool, Any], Any]) -> mcp.Server:
             arguments=tool.input_schema,
             reply=tool.reply,
             call=partial(call, tool),
+            read_only=tool not in answers,
         )
-        for tool in TOOLS.values()
+        for tool in (*TOOLS.values(), *answers)
     ]
-    return mcp.Server(NAME, tools, INSTRUCTIONS)
+    return mcp.Server(NAME, tools, task or INSTRUCTIONS)

@@ -15,7 +15,7 @@ from canary.hedging.model.backtests.backtest import (
     MIN_FORMATION_DAYS,
 )
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.run import Action, DayRecord, Figures, Pair
+from canary.hedging.model.runs.run import Action, DayRecord, Figures, Pair, Run
 
 Transcript = Sequence[Mapping[str, str]]
 
@@ -36,6 +36,8 @@ class Decision(NamedTuple):
     reason: str = ""
     figures: Figures = _NO_FIGURES
     transcript: Transcript = ()
+    extras: Figures = _NO_FIGURES
+    """Further keys for the day's record in the result file."""
 
 
 class Situation(NamedTuple):
@@ -49,6 +51,8 @@ class Situation(NamedTuple):
     """The days so far on which the side changed."""
     formation: Any
     """What `form` made of the history up to the first day."""
+    run: Run | None = None
+    """For an outside agent alone, which is handed its own record."""
 
 
 class DecisionFailed(CanaryError):
@@ -58,10 +62,15 @@ class DecisionFailed(CanaryError):
     day: date | None = None
 
     def __init__(
-        self, message: str, *, code: str | None = None, transcript: Transcript = ()
+        self,
+        message: str,
+        *,
+        code: str | None = None,
+        transcript: Transcript = (),
+        figures: Figures = _NO_FIGURES,
     ) -> None:
-        super().__init__(message, code=code)
-        self.transcript = transcript
+        super().__init__(" ".join(message.split()), code=code)
+        self.transcript, self.figures = transcript, figures
 
 
 class Decider(Record):

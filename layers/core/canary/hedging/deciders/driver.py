@@ -1,30 +1,37 @@
-"""Driving a run with a decider, through the same daily step as any other run."""
+"""The one loop that advances a run: for a step, a night, an outside agent or a backtest."""
 
-from collections.abc import Iterable, Iterator
-from datetime import date
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import islice
 
-from canary.common.calendars.nyse import is_weekday
 from canary.common.errors import BadInput
 from canary.hedging.deciders.agent.decider import AgentDecider
+from canary.hedging.deciders.agent.outside import BenchmarkAgent, CommandDecider
 from canary.hedging.deciders.base import Decider, Decision, DecisionFailed, Selection, Situation
 from canary.hedging.deciders.rules.formation import require_history, with_history
+from canary.hedging.model.market.splits import refuse_split_jumps
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.positions import side_after
-from canary.hedging.model.runs.run import Action, DayRecord, Figures, Pair, Run, Strategy
-from canary.hedging.model.runs.step import Skipped, take_step
+from canary.hedging.model.runs.days import Reason, check_day, last_session
+from canary.hedging.model.runs.run import SIDES, Action, DayRecord, Figures, Pair, Run, Strategy
 
-_HOLD = Action.HOLD
 _STRETCH = 1000
+_STORED_DAILY = 250
+_CLOSED = Decision(Action.HOLD)
 
 
-class Played(NamedTuple):
-    records: list[DayRecord]
-    figures: dict[date, Figures]
-    skipped: list[Skipped]
+class OutOfTime(Exception):
+    """The run is saved as far as it came, and another call goes on from there."""
 
-    def onto(self, run: Run) -> Run:
-        return run.with_records(*self.records, figures=self.figures)
+
+class Fixed(Decider):
+    """The action that a caller has decided on."""
+
+    formation_days: int = 0
+    action: Action
+
+    def decide(self, view: MarketView, situation: Situation) -> Decision:
+        return Decision(self.action)
 
 
 def priced_on(view: MarketView, day: date) -> list[str]:
@@ -34,19 +41,16 @@ def priced_on(view: MarketView, day: date) -> list[str]:
 def eligible(view: MarketView, decider: Decider, day: date) -> MarketView:
     """The view of `day`, among the symbols that are priced then and have the decider's history."""
     today = view.until(day)
-    priced = priced_on(today, day)
+    priced = priced_on(today, last_session(day))
     if len(priced) < 2:
         raise BadInput(
             f"No pair can be selected on {day}: fewer than two of {', '.join(view.pool)} "
             "have a price that day.",
             code="not_loaded",
         )
-    return today.among(with_history(today, priced, decider.formation_days))
-
-
-def select(view: MarketView, decider: Decider, day: date) -> Selection:
-    """Among the symbols that are eligible on `day`, which is a trading day."""
-    return decider.select(eligible(view, decider, day))
+    days = decider.formation_days
+    refuse_split_jumps(today, priced, day - timedelta(days), day)
+    return today.among(with_history(today, priced, days) if days else priced)
 
 
 def open_run(
@@ -58,95 +62,110 @@ def open_run(
     model: str,
     pair: Pair | None = None,
 ) -> Run:
-    """A run with nothing recorded yet. Its pair is the one given, or is selected on `day`."""
+    """A run with nothing recorded yet. Its pair is `pair`, or is selected on `day`."""
     if pair:
         view = view.among(pair)
     among = eligible(view, decider, day)
-    selection = (
-        Selection(pair, f"{pair} was given, not selected.") if pair else decider.select(among)
-    )
-    kept: dict[str, Any] = {
-        "passed": selection.passed,
-        "reason": selection.reason,
-        "figures": dict(selection.figures),
-    }
+    chosen = Selection(pair, f"{pair} was given, not selected.") if pair else decider.select(among)
+    selection = {"passed": chosen.passed, "reason": chosen.reason, "figures": dict(chosen.figures)}
     if left_out := sorted(set(view.pool) - set(among.pool)):
-        kept["left_out"] = left_out
-    if selection.transcript:
-        kept["transcript"] = list(selection.transcript)
-    return Run(
-        pair=selection.pair,
-        model=model,
-        strategy=Strategy(name, decider.parameters),
-        figures={day: {"selection": kept}},
-    )
+        selection["left_out"] = left_out
+    if chosen.transcript:
+        selection["transcript"] = list(chosen.transcript)
+    strategy = Strategy(name, decider.parameters)
+    return Run(pair=chosen.pair, model=model, strategy=strategy, selection=selection)
 
 
-def play(view: MarketView, decider: Decider, run: Run, days: Iterable[date]) -> Played:
-    """Step through `days`, in order. The run's records from the first of them on are ignored."""
-    played = Played([], {}, [])
-    player = None
-    for day in days:
+def advance(
+    view: MarketView,
+    decider: Decider,
+    run: Run,
+    days: Iterable[date],
+    save: Callable[[Run], Run] = lambda run: run,
+    out_of_time: Callable[[], bool] = lambda: False,
+) -> Run:
+    """The run with `days` recorded. Its records from the first of them on are not consulted.
+
+    `save` is called on the way, and before any failure is raised, so that no day is decided twice.
+    What is returned is the caller's to save.
+    """
+    ahead = iter(days)
+    stretch = list(islice(ahead, _stretch(decider, run)))
+    while stretch:
+        decided: list[tuple[DayRecord, Decision]] = []
         try:
-            player = player or _Player(view, decider, run, day)
-            outcome = take_step(view, run.pair, day, player.decide)
-        except DecisionFailed as failure:
-            failure.day = day
+            for each in _decisions(view, decider, run, stretch):
+                decided.append(each)
+        except BaseException:
+            if decided:
+                save(_with(run, decided))
             raise
-        if isinstance(outcome, Skipped):
-            played.skipped.append(outcome)
-            continue
-        played.records.append(outcome)
-        if figures := player.settle(outcome):
-            played.figures[day] = figures
-    # Recording a day again replaces its figures, but the pair was selected once and for all.
-    for day in played.figures.keys() & run.figures.keys():
-        if selection := run.figures[day].get("selection"):
-            played.figures[day] = {"selection": selection, **played.figures[day]}
-    return played
+        run = _with(run, decided)
+        if stretch := list(islice(ahead, _stretch(decider, run))):
+            run = save(run)
+            if out_of_time():
+                raise OutOfTime
+    return run
 
 
-def weekdays(first: date, last: date) -> Iterator[date]:
-    """The days that a run visits: holidays are recorded, and weekends are not."""
-    days = map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
-    return filter(is_weekday, days)
+def _stretch(decider: Decider, run: Run) -> int:
+    """The days from one save to the next. A save writes the whole run, so a long one has fewer."""
+    if isinstance(decider, CommandDecider):
+        return 1
+    if isinstance(decider, AgentDecider):
+        return 1 + len(run.records) // _STORED_DAILY
+    return _STRETCH + len(run.records)
 
 
-def stretches(decider: Decider, days: Iterable[date]) -> list[list[date]]:
-    """The days in groups, each to be stored before the next: one by one where days are paid for."""
-    ahead = list(days)
-    size = 1 if isinstance(decider, AgentDecider) else _STRETCH
-    return [ahead[at : at + size] for at in range(0, len(ahead), size)]
+def _decisions(
+    view: MarketView, decider: Decider, run: Run, days: list[date]
+) -> Iterator[tuple[DayRecord, Decision]]:
+    """The decider is asked only on a trading day, and is handed a view that ends on that day."""
+    day, always = days[0], isinstance(decider, BenchmarkAgent)
+    try:
+        situation = _situation(view, decider, run, day)
+        formed = situation.started - timedelta(decider.formation_days)
+        refuse_split_jumps(view, run.pair, formed, days[-1])
+        for day in days:
+            today = view.until(day)
+            reason, prices, _ = check_day(today, run.pair, day)
+            if prices:
+                asked = always or reason is Reason.TRADING_DAY
+                decision = decider.decide(today, situation) if asked else _CLOSED
+                record = DayRecord(day, prices[0], prices[1], decision.action)
+                situation = _after(situation, record)
+                yield record, decision
+    except DecisionFailed as failure:
+        failure.day = day
+        raise
 
 
-class _Player:
-    """Keeps a decider's situation in step with the records."""
-
-    def __init__(self, view: MarketView, decider: Decider, run: Run, first: date) -> None:
-        earlier = [record for record in run.records if record.date < first]
-        started = earlier[0].date if earlier else first
-        then = view.until(started)
+def _situation(view: MarketView, decider: Decider, run: Run, day: date) -> Situation:
+    earlier = [record for record in run.records if record.date < day]
+    started = earlier[0].date if earlier else day
+    then = view.until(started)
+    if decider.formation_days:
         require_history(then, run.pair, decider.formation_days)
-        self._decide = decider.decide
-        self._situation = Situation(run.pair, started, 0, (), decider.form(then, run.pair))
-        self._decision: Decision | None = None
-        for record in earlier:
-            self.settle(record)
+    situation = Situation(run.pair, started, 0, (), decider.form(then, run.pair))
+    for record in earlier:
+        situation = _after(situation, record)
+    if isinstance(decider, CommandDecider):
+        return situation._replace(run=replace(run, records=tuple(earlier)))
+    return situation
 
-    def decide(self, today: MarketView) -> Action:
-        self._decision = decision = self._decide(today, self._situation)
-        return decision.action
 
-    def settle(self, record: DayRecord) -> Figures | None:
-        """The figures behind the record, if it came of a decision."""
-        if record.action is not _HOLD:
-            now = self._situation
-            if (side := side_after(now.side, record.action)) != now.side:
-                self._situation = now._replace(side=side, trades=(*now.trades, record))
-        decision, self._decision = self._decision, None
-        if decision is None:
-            return None
-        figures = {"reason": decision.reason, **decision.figures}
-        if decision.transcript:
-            figures["transcript"] = list(decision.transcript)
-        return figures
+def _after(situation: Situation, record: DayRecord) -> Situation:
+    side = SIDES.get(record.action, situation.side)
+    if side == situation.side:
+        return situation
+    return situation._replace(side=side, trades=(*situation.trades, record))
+
+
+def _with(run: Run, decided: list[tuple[DayRecord, Decision]]) -> Run:
+    figures: dict[date, Figures] = {}
+    for record, (_, reason, own, transcript, _) in decided:
+        if reason or own or transcript:
+            kept = {"transcript": list(transcript)} if transcript else {}
+            figures[record.date] = {"reason": reason, **own, **kept}
+    extras = {record.date: decision.extras for record, decision in decided if decision.extras}
+    return run.with_records(*(record for record, _ in decided), figures=figures, extras=extras)

@@ -14,13 +14,27 @@ from canary.hedging.deciders.base import Situation, today
 from canary.hedging.model.market.memory import MemoryMarket
 from canary.hedging.model.market.records import Pool, PriceSeries, iso_day
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.run import DayRecord, Pair
+from canary.hedging.model.runs.run import DayRecord, Pair, Run
 
 FIRST_DAY = date(2301, 1, 7)
 """Every run begins on this Monday. No holiday is known so far ahead, and sessions follow one
 another as weekdays do, so the pattern of closures does not tell the year."""
 _NAMES = 100_000
-_DATE = r"\d{4}-\d\d-\d\d"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:(?:19|20)\d\d|['’]\d\d)"
+_DATES = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.]+Z?)?",
+    r"\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?",
+    rf"{_DAY}[-/]?{_MONTH}[-/]?\d\d(?:\d\d)?",
+    rf"(?:{_DAY}\s+(?:of\s+)?{_MONTH}|{_MONTH}\s*{_DAY})(?:,?\s+{_YEAR})?",
+    rf"(?:{_MONTH},?|[qh][1-4]|[1-4]q|fy|\d\d?/)\s*{_YEAR}",
+    r"(?:19|20)\d\d(?:[01]\d[0-3]\d|[-/][01]?\d|q[1-4])?",
+)
+_DATE = re.compile(rf"(?<!\w)(?:{'|'.join(_DATES)})(?!\w)", re.IGNORECASE)
+"""A date as people write one in English, down to a bare year."""
 
 
 class Mask:
@@ -53,13 +67,23 @@ class Mask:
         return self._series[name]
 
     def situation(self, real: Situation) -> Situation:
-        pair = Pair(*map(self.names.__getitem__, real.pair))
-        trades = (
-            DayRecord(day, *prices, trade.action)
-            for trade in real.trades
-            if (day := self._days.get(trade.date)) and (prices := self.view.pair_prices(pair, day))
+        pair, days = Pair(*map(self.names.__getitem__, real.pair)), self._days
+
+        def masked(records: Sequence[DayRecord]) -> tuple[DayRecord, ...]:
+            return tuple(
+                DayRecord(day, *prices, record.action)
+                for record in records
+                if (day := days.get(record.date)) and (prices := self.view.pair_prices(pair, day))
+            )
+
+        run = real.run and Run(
+            pair=pair,
+            model=real.run.model,
+            records=masked(real.run.records),
+            extras={days[day]: keys for day, keys in real.run.extras.items() if day in days},
+            figures={days[day]: kept for day, kept in real.run.figures.items() if day in days},
         )
-        return Situation(pair, FIRST_DAY, real.side, tuple(trades), None)
+        return Situation(pair, FIRST_DAY, real.side, masked(real.trades), None, run)
 
     def real_pair(self, pair: Pair) -> Pair:
         return Pair(*map(self._symbol, pair))
@@ -68,17 +92,17 @@ class Mask:
         """The owner's instructions, with the pool's symbols and any dates masked."""
 
         def day(found: re.Match[str]) -> str:
-            real = iso_day(found[0])
-            return str(self._days.get(real, "(a date)")) if real else found[0]
+            return str(self._days.get(iso_day(found[0]) or date.min, "(a date)"))
 
         never_priced = dict.fromkeys(self._real.pool, "(a symbol)")
-        return _replaced(re.sub(_DATE, day, text), never_priced | self.names)
+        return _replaced(_DATE.sub(day, text), never_priced | self.names)
 
     def reveal(self, text: str) -> str:
         """The model's reason, with the real symbols and dates. Its prices stay rebased."""
         real = {name: symbol for symbol, name in self.names.items()}
         real |= {str(self._days[day]): str(day) for day in self._days}
-        return _replaced(text, {word: real[word] for word in real if word in text})
+        capitals = text.upper()
+        return _replaced(text, {word: real[word] for word in real if word in capitals})
 
     def _symbol(self, name: str) -> str:
         return next(symbol for symbol, made_up in self.names.items() if made_up == name)
@@ -120,7 +144,12 @@ def _made_up_names(symbols: Sequence[str], started: date) -> dict[str, str]:
 
 
 def _replaced(text: str, words: dict[str, str]) -> str:
-    choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    """The words are in capitals, and are found in any case. A lone letter may be an article."""
+    longest_first = sorted(words, key=len, reverse=True)
+    forms = (f"(?i:{re.escape(word)})" if word[1:] else re.escape(word) for word in longest_first)
+    pattern = rf"(?<![^\W_])({'|'.join(forms)})(?![^\W_])"
     return (
-        re.sub(rf"(?<!\w)({choices})(?!\w)", lambda found: words[found[0]], text) if words else text
+        re.sub(pattern, lambda found: words[found[0].upper()], text, flags=re.ASCII)
+        if words
+        else text
     )

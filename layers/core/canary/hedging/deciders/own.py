@@ -20,30 +20,31 @@ from canary.hedging.model.runs.run import Action, Figures, Pair
 
 _MAX_FIGURE_CHARS = 4000
 _RESERVED = {"reason", "selection", "transcript"}
+_FAULTS = (Exception, SystemExit)
 
 
 class OwnDecider(Decider):
     _name: str = PrivateAttr()
     _inner: Any = PrivateAttr()
-    _given: dict[str, Any] = PrivateAttr()
+    _parameters: dict[str, Any] = PrivateAttr()
 
     @classmethod
     def load(cls, name: str, parameters: Mapping[str, Any]) -> "OwnDecider":
         """The object is a decider, or a class or function that makes one from the parameters."""
-        given = dict(parameters)
-        shared = {key: given.pop(key) for key in cls.model_fields if key in given}
+        passed = dict(parameters)
+        shared = {key: passed.pop(key) for key in cls.model_fields if key in passed}
         own = checked(cls, shared, name)
-        inner = _build(name, _find(name), given, shared)
+        inner = _build(name, _find(name), passed, shared)
         if not all(callable(getattr(inner, method, None)) for method in ("select", "decide")):
             raise BadInput(f"{name} is not a decider: it needs the methods select and decide.")
         if isinstance(inner, Decider):
-            own, given = cls(formation_days=inner.formation_days), inner.parameters | given
-        own._name, own._inner, own._given = name, inner, given
+            own, passed = cls(formation_days=inner.formation_days), inner.parameters | passed
+        own._name, own._inner, own._parameters = name, inner, passed
         return own
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return super().parameters | self._given
+        return super().parameters | self._parameters
 
     def select(self, view: MarketView) -> Selection:
         chosen = self._call(self._inner.select, view)
@@ -69,7 +70,7 @@ class OwnDecider(Decider):
     def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return method(*arguments)
-        except Exception as error:
+        except _FAULTS as error:
             raise DecisionFailed(f"{self._name} {_raised(error)}") from error
 
     def _kept(self, figures: Figures) -> Figures:
@@ -96,28 +97,30 @@ def _find(name: str) -> Any:
     module, _, path = name.partition(":")
     try:
         return reduce(getattr, path.split("."), import_module(module))
-    except Exception as error:
+    except _FAULTS as error:
         raise BadInput(
             f"The decider {name} cannot be loaded ({type(error).__name__}: {error}). Name it as "
             "module:object, with the module in this folder or on PYTHONPATH."
         ) from error
 
 
-def _build(name: str, found: Any, given: dict[str, Any], shared: dict[str, Any]) -> Any:
+def _build(name: str, found: Any, passed: dict[str, Any], shared: dict[str, Any]) -> Any:
     if inspect.isclass(found) and issubclass(found, Decider):
-        return checked(found, given | shared, name)
+        return checked(found, passed | shared, name)
     if not inspect.isclass(found) and (hasattr(found, "decide") or not callable(found)):
-        if given and not (isinstance(found, Decider) and given.items() <= found.parameters.items()):
+        if passed and not (
+            isinstance(found, Decider) and passed.items() <= found.parameters.items()
+        ):
             raise BadInput(f"{name} is already made, so it takes no parameters. Name its class.")
         return found
     try:
         wanted = inspect.signature(found).parameters
-        return found(**given, **{key: value for key, value in shared.items() if key in wanted})
-    except Exception as error:
+        return found(**passed, **{key: value for key, value in shared.items() if key in wanted})
+    except _FAULTS as error:
         raise BadInput(f"{name} cannot be made ({type(error).__name__}: {error}).") from error
 
 
-def _raised(error: Exception) -> str:
+def _raised(error: BaseException) -> str:
     place = traceback.extract_tb(error.__traceback__)[-1]
     name = re.split(r"[/\\]", place.filename)[-1]  # Reports are shared, and a path names its owner.
     return f"raised {type(error).__name__}: {error} ({name}, line {place.lineno})."

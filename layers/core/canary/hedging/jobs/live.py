@@ -8,10 +8,11 @@ from canary.common.calendars.nyse import DAY
 from canary.common.errors import BadInput, CanaryError, StoreUnavailable
 from canary.common.record import Record
 from canary.common.store.base import Data, Store, update
-from canary.hedging.deciders import Decider, play, stretches, weekdays
+from canary.hedging.deciders.base import Decider
+from canary.hedging.deciders.driver import OutOfTime, advance
 from canary.hedging.deciders.factory import top_module
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.days import latest_common_date
+from canary.hedging.model.runs.days import latest_common_date, weekdays
 from canary.hedging.model.runs.result_file import run_id
 from canary.hedging.model.runs.run import Run, Status
 from canary.hedging.scoring.audit import restated
@@ -70,28 +71,31 @@ def _advance(
     out_of_time: Callable[[], bool],
     clock: Callable[[], datetime] | None,
 ) -> Advanced:
-    recorded = 0
+    stored, recorded = None, 0
+
+    def save(run: Run) -> Run:
+        nonlocal stored, recorded
+        assert stored
+        new = run.records[len(stored.records) :]
+        run = run.decided_at(clock(), new) if clock else run
+        stored = runs.update(model, _unless_changed(stored, run))
+        recorded += len(new)
+        return stored
+
     try:
-        run = runs.find(model)
-        if run is None or run.strategy is None or not run.records:
+        stored = runs.find(model)
+        if stored is None or stored.strategy is None or not stored.records:
             raise BadInput("It has no strategy, or no first day.")
-        latest = latest_common_date(view, run.pair)
-        if latest is None:
-            raise BadInput(f"Prices for {run.pair} are not loaded.")
-        if latest <= run.records[-1].date:
-            return Advanced(model=model, days_recorded=0)
-        decider = deciders(*run.strategy)
-        for days in stretches(decider, weekdays(run.records[-1].date + DAY, latest)):
+        if (latest := latest_common_date(view, stored.pair)) is None:
+            raise BadInput(f"Prices for {stored.pair} are not loaded.")
+        if days := list(weekdays(stored.records[-1].date + DAY, latest)):
             if out_of_time():
-                return Advanced(model=model, days_recorded=recorded, unfinished=True)
+                raise OutOfTime
             # A split or a dividend rescales past adjusted prices. Old and new must never be mixed.
-            advanced = restated(run, view)
-            played = play(view, decider, advanced, days)
-            advanced = played.onto(advanced)
-            if clock:
-                advanced = advanced.decided_at(clock(), played.records)
-            run = runs.update(model, _unless_changed(run, advanced))
-            recorded += len(played.records)
+            run, decider = restated(stored, view), deciders(*stored.strategy)
+            save(advance(view, decider, run, days, save, out_of_time))
+    except OutOfTime:
+        return Advanced(model=model, days_recorded=recorded, unfinished=True)
     except StoreUnavailable:
         raise
     except CanaryError as error:

@@ -1,40 +1,13 @@
 """Writing to a run. Its pair is fixed, and its status changes only when one is given."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from datetime import date
 
-from canary.common.errors import BadInput, NotFound
-from canary.common.record import Record
+from canary.common.errors import BadInput
 from canary.hedging.model.runs.result_file import MAX_RECORDS
-from canary.hedging.model.runs.run import Action, DayRecord, Figures, Pair, Run, Status
+from canary.hedging.model.runs.run import DayRecord, Pair, Run, Status
 from canary.hedging.store.runs import Runs
 
 _KEEP_BOTH = "Give --model to keep both, or --replace."
-
-
-class Upserted(Record):
-    """What the benchmark's script prints."""
-
-    path: str
-    pair: str
-    action_recorded: Action
-    date_recorded: date
-    total_records: int
-    start_date: date
-    end_date: date
-
-    @classmethod
-    def of(cls, runs: Runs, run: Run, record: DayRecord) -> "Upserted":
-        return cls(
-            path=runs.place(run),
-            pair=", ".join(run.pair),
-            action_recorded=record.action,
-            date_recorded=record.date,
-            total_records=len(run.records),
-            start_date=run.records[0].date,
-            end_date=run.records[-1].date,
-        )
 
 
 def upsert(
@@ -44,14 +17,13 @@ def upsert(
     record: DayRecord,
     *,
     status: Status | None = None,
-    figures: Mapping[date, Figures] | None = None,
 ) -> Run:
     """Add a day, or replace it. Prices, calendar and first-day rules are the caller's concern."""
 
     def change(old: Run | None) -> Run:
         run = old or Run(pair=pair, model=model)
         check_pair(runs, run, pair)
-        run = run.with_records(record, figures=figures)
+        run = run.with_records(record)
         if len(run.records) > MAX_RECORDS:
             raise BadInput(f"A run holds up to {MAX_RECORDS:,} records.")
         return replace(run, model=model, status=status or run.status)
@@ -76,21 +48,6 @@ def only_model(runs: Runs) -> str | None:
     return models[0] if models else None
 
 
-def existing(run: Run | None, model: str) -> Run:
-    if run is None:
-        raise no_such_run(model)
-    return run
-
-
-def no_such_run(model: str) -> NotFound:
-    return NotFound(f"There is no run of {model!r}. `canary hedging runs list` shows the stored.")
-
-
-def set_status(runs: Runs, model: str, status: Status) -> Run:
-    model = existing(runs.find(model), model).model
-    return runs.update(model, lambda run: replace(existing(run, model), status=status))
-
-
 def check_import(old: Run | None, run: Run, way_out: str = _KEEP_BOTH) -> None:
     """A run may repeat or extend the one that is there."""
     if old and (old.pair != run.pair or not set(old.records) <= set(run.records)):
@@ -110,6 +67,7 @@ def import_run(runs: Runs, run: Run, *, overwrite: bool = False, way_out: str = 
             run,
             strategy=run.strategy or old.strategy,
             live=old.live,
+            selection=run.selection or old.selection,
             figures=figures,
             decided={**run.decided, **old.decided},
         )

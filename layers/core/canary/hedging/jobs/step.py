@@ -5,22 +5,21 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Any
 
-from canary.common.calendars.nyse import is_session, previous_session
+from canary.common.calendars.nyse import is_session
 from canary.common.errors import BadInput
 from canary.common.record import Record
-from canary.hedging.deciders import Decider, open_run, play
+from canary.hedging.deciders.base import Decider
+from canary.hedging.deciders.driver import Fixed, advance, open_run
 from canary.hedging.deciders.rules.formation import fitted_days, short_formation
+from canary.hedging.jobs.live import Deciders
 from canary.hedging.jobs.runs import check_pair
 from canary.hedging.model.backtests.backtest import DEFAULT_FORMATION_DAYS, DEFAULT_STRATEGY
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.days import Reason, check_day, latest_common_date
 from canary.hedging.model.runs.result_file import YEARS
-from canary.hedging.model.runs.run import Action, DayRecord, Figures, Pair, Run, Status, Strategy
-from canary.hedging.model.runs.step import Skipped, take_step
+from canary.hedging.model.runs.run import Action, Pair, Run, Status, Strategy
 from canary.hedging.scoring.audit import price_doubts
 from canary.hedging.store.runs import Runs
-
-Deciders = Callable[[str, Mapping[str, Any]], Decider]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,18 +80,33 @@ def step_run(runs: Runs, view: MarketView, asked: StepRequest, deciders: Decider
     if run is None:
         asked, warnings = _with_fitted_formation(view.until(day), asked, deciders)
         run = _open(view, asked, day, deciders)
-    figures: Figures = {}
-    if action := asked.action:
-        outcome = take_step(view, run.pair, day, lambda _: action)
+    if asked.action:
+        decider: Decider = Fixed(action=asked.action)
     else:
         run, decider = _with_decider(run, asked, deciders)
-        played = play(view, decider, run, [day])
-        outcome = played.skipped[0] if played.skipped else played.records[0]
-        figures = played.figures.get(day, {})
-    if isinstance(outcome, Skipped):
-        return _result(runs, view, run, day, None, warnings)
-    run = _record(runs, asked, run, outcome, figures)
-    return _result(runs, view, run, day, outcome, warnings)
+    # The whole view, as only later data can tell a leg that is missing from one that is late.
+    check, action = check_day(view, run.pair, day), None
+    if check.prices:
+        run = _record(runs, asked, advance(view, decider, run, [day]), day)
+        action = next(record.action for record in run.records if record.date == day)
+    selected = action and day == run.records[0].date
+    return StepResult(
+        date=day,
+        **run.pair._asdict(),
+        model=run.model,
+        reason=check.reason,
+        action=action,
+        prices=dict(zip(run.pair, check.prices or (), strict=False)),
+        explanation=run.figures.get(day, {}).get("reason")
+        if action
+        else check.explain(run.pair, day),
+        selection=run.selection["reason"] if selected and run.selection else None,
+        path=runs.place(run) if run.records else None,
+        total_records=len(run.records),
+        live=run.live,
+        # After a split or a dividend, earlier records are on another basis than today's.
+        warnings=[*warnings, *price_doubts(run, view)],
+    )
 
 
 def _check_first_day(runs: Runs, asked: StepRequest, run: Run | None) -> None:
@@ -148,10 +162,8 @@ def _open(view: MarketView, asked: StepRequest, day: date, deciders: Deciders) -
     if asked.pair:
         return Run(pair=asked.pair, model=asked.model)
     name = asked.strategy or DEFAULT_STRATEGY
-    session = day if is_session(day) else previous_session(day)
-    run = open_run(view, deciders(name, asked.parameters), session, name=name, model=asked.model)
-    strategy = None if asked.action else run.strategy
-    return replace(run, strategy=strategy, figures={day: run.figures[session]})
+    run = open_run(view, deciders(name, asked.parameters), day, name=name, model=asked.model)
+    return replace(run, strategy=None) if asked.action else run
 
 
 def _with_decider(run: Run, asked: StepRequest, deciders: Deciders) -> tuple[Run, Decider]:
@@ -169,12 +181,12 @@ def _with_decider(run: Run, asked: StepRequest, deciders: Deciders) -> tuple[Run
     return replace(run, strategy=Strategy(name, decider.parameters)), decider
 
 
-def _record(runs: Runs, asked: StepRequest, run: Run, record: DayRecord, figures: Figures) -> Run:
+def _record(runs: Runs, asked: StepRequest, run: Run, day: date) -> Run:
+    """Lay the day of `run` over the run that is kept."""
     if asked.live and run.strategy is None:
         raise BadInput("--live needs a run that a strategy decides. Give --strategy.")
-    # A day that is recorded again gets new figures, but the pair was selected once.
-    if selection := run.figures.get(record.date, {}).get("selection"):
-        figures = {"selection": selection, **figures}
+    record = next(record for record in run.records if record.date == day)
+    figures = {day: run.figures[day]} if day in run.figures else None
 
     def change(old: Run | None) -> Run:
         # Checked again: another step may have started or deleted the run meanwhile.
@@ -182,7 +194,7 @@ def _record(runs: Runs, asked: StepRequest, run: Run, record: DayRecord, figures
         new = old or run
         check_pair(runs, new, run.pair)
         new = replace(
-            new.with_records(record, figures={record.date: figures} if figures else None),
+            new.with_records(record, figures=figures),
             strategy=run.strategy,
             status=asked.status or new.status,
             live=new.live if asked.live is None else asked.live,
@@ -190,28 +202,3 @@ def _record(runs: Runs, asked: StepRequest, run: Run, record: DayRecord, figures
         return new.decided_at(asked.clock(), [record]) if new.live and asked.clock else new
 
     return runs.update(asked.model, change)
-
-
-def _result(
-    runs: Runs, view: MarketView, run: Run, day: date, record: DayRecord | None, warnings: list[str]
-) -> StepResult:
-    # The whole view, as only later data can tell a leg that is missing from one that is late.
-    reason, prices, missing = check_day(view, run.pair, day)
-    figures = run.figures.get(day, {}) if record else {}
-    why = figures.get("reason") if record else Skipped(day, reason, missing).explain(run.pair)
-    return StepResult(
-        date=day,
-        left=run.pair.left,
-        right=run.pair.right,
-        model=run.model,
-        reason=reason,
-        action=record.action if record else None,
-        prices=dict(zip(run.pair, prices, strict=True)) if prices else {},
-        explanation=why,
-        selection=figures.get("selection", {}).get("reason"),
-        path=runs.place(run) if run.records else None,
-        total_records=len(run.records),
-        live=run.live,
-        # After a split or a dividend, earlier records are on another basis than today's.
-        warnings=[*warnings, *price_doubts(run, view)],
-    )

@@ -41,6 +41,6 @@ def probe(name: str, model: LanguageModel) -> Probe:
         model=name,
         calls_tools=works,
         message=message,
-        input_tokens=reply.input_tokens,
-        output_tokens=reply.output_tokens,
+        input_tokens=reply.tokens.input,
+        output_tokens=reply.tokens.output,
     )

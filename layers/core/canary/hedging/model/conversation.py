@@ -30,22 +30,29 @@ class Prompt(NamedTuple):
 
     text: str = ""
     results: Sequence[ToolResult] = ()
+    requires: str | None = None
+    """The tool that the reply must call."""
+
+
+class Tokens(NamedTuple):
+    input: int
+    output: int
+    """Reasoning included."""
+    cached: int = 0
+    """Those of the input that were read from the vendor's cache."""
+    written: int = 0
+    """Those of the input that were written to it."""
 
 
 class Reply(NamedTuple):
     text: str
     calls: Sequence[ToolCall]
-    input_tokens: int
-    output_tokens: int
+    tokens: Tokens
     cut_short: bool = False
+    model: str | None = None
+    """As the server names it."""
     native: Any = None
     """The message as the vendor wants it back, signed reasoning included."""
-    cached_tokens: int = 0
-    """Those of the input that were read from the vendor's cache."""
-
-    @property
-    def tokens(self) -> int:
-        return self.input_tokens + self.output_tokens
 
 
 Turn = Prompt | Reply
@@ -60,9 +67,6 @@ class Options(NamedTuple):
     """An effort, or a budget of tokens."""
     timeout: float | None = None
     """Seconds to wait for one reply."""
-
-
-NO_OPTIONS = Options()
 
 
 class LanguageModel(Protocol):

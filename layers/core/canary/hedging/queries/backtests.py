@@ -14,23 +14,22 @@ from canary.hedging.model.backtests.backtest import (
     BacktestReport,
     BacktestStatus,
     Cause,
-    ModelUsage,
     StrategyReport,
     WindowDetail,
     WindowPage,
     WindowRow,
     WindowStatus,
 )
-from canary.hedging.model.backtests.experiments import Sweep
+from canary.hedging.model.backtests.experiments import ModelUsage, Sweep
 from canary.hedging.model.backtests.windows import overlap
-from canary.hedging.model.runs.report import DayReport, SelectionReport
+from canary.hedging.model.runs.report import Curves, DayReport, SelectionReport
 from canary.hedging.scoring.performance import thinned
 from canary.hedging.scoring.report import day_reports, report_run
 from canary.hedging.store.backtests import ROWS_A_PAGE, Backtest, Backtests, Slot, WindowState
 
-_NO_SUMMARY: Data = {"results": [], "warnings": [], "pages": []}
+_NO_SUMMARY: Data = {"results": [], "curves": {}, "warnings": [], "pages": [], "repeats": []}
 _CAUSES = 10
-_LASTING = ("not_loaded", "too_little_history")
+_LASTING = ("not_loaded", "suspected_split", "too_little_history")
 """Failures that follow from the data, which a resume keeps."""
 
 
@@ -58,6 +57,10 @@ class BacktestReader:
     ) -> BacktestReport:
         """`limit` bounds the rows of windows, and `points` each strategy's curves."""
         backtest, _ = self._backtests.get(backtest_id)
+        entry, asked = self._entry(backtest), backtest.request
+        choices = [choice.model_copy(update={"command": None}) for choice in asked.strategies]
+        # A page asks every few seconds while it runs, and each of its rows is then a read.
+        limit = 0 if limit and entry.progress and not entry.progress.stopped else limit
         summary, usage = self._summary(backtest), self._backtests.usage(backtest_id)
         sweep = Sweep.model_validate(summary["sweep"]) if summary.get("sweep") else None
         if sweep and (forward := sweep.walk_forward) and points:
@@ -66,17 +69,18 @@ class BacktestReader:
         ended = backtest.status is BacktestStatus.INCOMPLETE
         rows = self._page(backtest, summary, None, 0, None).rows if ended else []
         return BacktestReport(
-            **dict(self._entry(backtest)),
-            request=backtest.request,
+            **dict(entry),
+            request=asked.model_copy(update={"strategies": choices}),
+            canary_version=backtest.canary_version,
             pool=backtest.pool,
             market_version=backtest.market_version,
             overlapping=overlap(backtest.windows()),
-            results=[self._result(backtest, summary, each, points) for each in summary["results"]],
+            results=[self._result(summary, each, points) for each in summary["results"]],
             usage=usage if usage.turns else None,
             warnings=summary["warnings"],
             windows=self._page(backtest, summary, None, 0, limit),
             sweep=sweep,
-            repeats=summary.get("repeats", []),
+            repeats=summary["repeats"],
             estimate=backtest.estimate,
             failures=_causes(rows),
             resume_command=self._resume_command(backtest, rows, usage),
@@ -91,19 +95,17 @@ class BacktestReader:
     def window(self, backtest_id: str, start: date, strategy: str | None = None) -> WindowDetail:
         backtest, state = self._state(backtest_id, start, strategy)
         report = None
-        if state.run:
-            report = report_run(
-                state.run, costs=backtest.request.costs, with_luck=state.row.luck is None
-            )
+        if (run := state.run) and run.selection:
+            costs = backtest.request.costs
+            report = report_run(run, costs=costs, with_luck=state.row.luck is None)
             # The beta and the rank were found on the pinned data, which may be gone by now.
             known = {
                 "scores": state.row.scores or report.scores,
                 "rank": state.row.rank,
                 "luck": state.row.luck or report.luck,
             }
-            selection = state.run.figures[min(state.run.figures)]["selection"]
-            transcript = self._transcript(selection.get("transcript"))
-            chosen = SelectionReport(**{**selection, "transcript": transcript})
+            transcript = self._transcript(run.selection.get("transcript"))
+            chosen = SelectionReport(**{**run.selection, "transcript": transcript})
             report = report.model_copy(update=known | {"selection": chosen})
         failed = self._transcript(state.failed_transcript)
         return WindowDetail(window=state.row, run=report, failed_transcript=failed)
@@ -120,8 +122,13 @@ class BacktestReader:
 
     def states(self, backtest_id: str) -> Iterator[WindowState]:
         backtest, _ = self._backtests.get(backtest_id)
-        marks = self._backtests.marks(backtest_id)
-        return (self._backtests.window(slot, marks.get(slot.key)) for slot in backtest.slots())
+        return self._backtests.windows(backtest.slots(), self._backtests.marks(backtest_id))
+
+    def curves(self, backtest_id: str) -> Callable[[str], Curves | None]:
+        """Reads a strategy's full curves, by its label."""
+        summary = self._summary(self._backtests.get(backtest_id)[0])
+        stored = {result["label"]: result for result in summary["results"]}
+        return lambda label: self._result(summary, stored[label], None).curves
 
     def _entry(self, backtest: Backtest) -> BacktestEntry:
         if backtest.status is not BacktestStatus.RUNNING:
@@ -129,16 +136,9 @@ class BacktestReader:
         progress = self._backtests.progress(backtest, self._clock() if self._clock else None)
         return backtest.entry().model_copy(update={"progress": progress})
 
-    def _result(
-        self, backtest: Backtest, summary: Data, stored: Data, points: int | None
-    ) -> StrategyReport:
-        if points is None and (whole := summary.get("curves", {}).get(stored["label"])):
-            stored = stored | {"curves": get_document(self._store, whole)}
-        if stored["across"] and "fewest_returns" not in stored["across"]["benchmark"]:
-            # The first release did not count them.
-            fewest = min(len(sessions_between(w.start, w.end)) for w in backtest.windows()) - 1
-            for view in stored["across"].values():
-                view["fewest_returns"] = fewest
+    def _result(self, summary: Data, stored: Data, points: int | None) -> StrategyReport:
+        if points is None and (full := summary["curves"].get(stored["label"])):
+            stored = stored | {"curves": get_document(self._store, full)}
         result = StrategyReport.model_validate(stored)
         if result.curves and points:
             return result.model_copy(update={"curves": thinned(result.curves, points)})
@@ -162,7 +162,9 @@ class BacktestReader:
         return " ".join(words + (["--stack", self._stack] if self._stack else []))
 
     def _summary(self, backtest: Backtest) -> Data:
-        return get_document(self._store, backtest.summary) if backtest.summary else _NO_SUMMARY
+        stored = get_document(self._store, backtest.summary) if backtest.summary else {}
+        summary = _NO_SUMMARY | stored
+        return summary if backtest.canary_version else _upgraded(backtest, summary)
 
     def _page(
         self,
@@ -175,14 +177,18 @@ class BacktestReader:
         base, total = 0, backtest.window_count * len(backtest.request.strategies)
         if strategy:
             base, total = _place(backtest, strategy) * backtest.window_count, backtest.window_count
-        total = total if summary["pages"] else 0
         stop = total if limit is None else min(total, offset + limit)
         places = range(base + offset, base + stop)
-        pages = {
-            number: get_document(self._store, summary["pages"][number])["rows"]
-            for number in {place // ROWS_A_PAGE for place in places}
-        }
-        rows = [WindowRow(**pages[at // ROWS_A_PAGE][at % ROWS_A_PAGE]) for at in places]
+        if backtest.status is BacktestStatus.RUNNING:
+            slots = backtest.slots()[places.start : places.stop]
+            states = self._backtests.windows(slots, self._backtests.marks(backtest.id))
+            rows = [state.row for state in states]
+        else:
+            pages = {
+                number: get_document(self._store, summary["pages"][number])["rows"]
+                for number in {place // ROWS_A_PAGE for place in places}
+            }
+            rows = [WindowRow(**pages[at // ROWS_A_PAGE][at % ROWS_A_PAGE]) for at in places]
         following = stop if stop < total else None
         return WindowPage(rows=rows, total=total, offset=offset, next_offset=following)
 
@@ -203,8 +209,27 @@ class BacktestReader:
         return self._backtests.transcript(key) if key else None
 
 
+def _upgraded(backtest: Backtest, summary: Data) -> Data:
+    """Before format 3, a strategy was scored on whichever of its windows had finished."""
+    fewest = min(len(sessions_between(w.start, w.end)) for w in backtest.windows()) - 1
+    figures = ("beat_held", "rank_percentile", "across", "overall", "curves", "luck", "split")
+    for result in summary["results"]:
+        if result["failed"] or result["unfinished"]:
+            result |= dict.fromkeys(figures)
+            summary["curves"].pop(result["label"], None)
+            summary |= {"sweep": None} if result.get("setting") else {}
+            summary["repeats"] = [r for r in summary["repeats"] if result["label"] not in r["runs"]]
+        for view in (result["across"] or {}).values():
+            view.setdefault("fewest_returns", fewest)
+    return summary
+
+
 def _place(backtest: Backtest, strategy: str) -> int:
+    """A strategy is named by its label, or by its decider's name if no other has that."""
     labels = backtest.entry().strategies
+    names = [choice.name for choice in backtest.request.strategies]
+    if strategy not in labels and names.count(strategy) == 1:
+        return names.index(strategy)
     if strategy not in labels:
         raise NotFound(
             f"{backtest.id} has no strategy {strategy[:60]!r}, only {', '.join(labels)}.",

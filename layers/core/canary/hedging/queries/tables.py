@@ -7,8 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from canary.hedging.model.backtests.backtest import BacktestReport, WindowRow
-from canary.hedging.model.runs.report import Curves, Luck, Part, Performance
-from canary.hedging.scoring.performance import Accounts
+from canary.hedging.model.runs.report import Curves, Effects, Luck, Part, Performance, Views
 from canary.hedging.scoring.report import report_run
 from canary.hedging.store.backtests import WindowState
 
@@ -19,12 +18,13 @@ _SCORES = dict.fromkeys(Performance.model_fields, "float64") | {
     "trading_days": "int64",
     "ruined_on": "date32",
 }
-_EQUITY = dict.fromkeys(Accounts._fields, "float64")
+_EQUITY = dict.fromkeys(Views.model_fields, "float64")
 _LUCK = {"luck_share_pct": "float64", "luck_significant": "bool_"}
+_EFFECTS = dict.fromkeys(Effects.model_fields, "float64")
 _KEYS = {"strategy": "string", "start": "date32"}
-# Spelt out, so that a column of nulls or a table without rows keeps its types.
+# Listed, so that a column of nulls or a table without rows keeps its types.
 _TABLES = {
-    "overall": {"strategy": "string", "view": "string", **_SCORES, **_LUCK},
+    "overall": {"strategy": "string", "view": "string", **_SCORES, **_LUCK, **_EFFECTS},
     "equity": {"strategy": "string", "date": "date32", **_EQUITY},
     "windows": {
         **_KEYS,
@@ -51,6 +51,7 @@ _TABLES = {
         "earlier_sharpe": "float64",
         "return_pct": "float64",
     },
+    "starts": {**_KEYS, "return_pct": "float64", "realistic_return_pct": "float64"},
     "cutoff": {
         **_KEYS,
         "end": "date32",
@@ -64,6 +65,7 @@ _TABLES = {
 def backtest_tables(report: BacktestReport, states: Iterable[WindowState]) -> dict[str, pa.Table]:
     overall = [
         {"strategy": result.label, "view": view, **dict(score), **_luck(result.luck)}
+        | dict(result.effects or ())
         for result in report.results
         for view, score in result.overall or ()
     ]
@@ -80,6 +82,10 @@ def backtest_tables(report: BacktestReport, states: Iterable[WindowState]) -> di
     }
     if report.sweep and (forward := report.sweep.walk_forward):
         batches["walk_forward"] = [[dict(c) | {"strategy": c.label} for c in forward.choices]]
+    if report.overlapping:
+        batches["starts"] = [
+            [{"strategy": r.label, **dict(s)} for s in r.starts] for r in report.results
+        ]
     if report.request.cutoff:
         batches["cutoff"] = [list(_cutoff_rows(report))]
     tables = {name: _table(_TABLES[name], rows) for name, rows in batches.items()}

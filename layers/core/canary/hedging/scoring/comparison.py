@@ -1,154 +1,98 @@
-"""What a backtest's windows add up to, for each strategy."""
+"""Whether one strategy beat another: a studentised block bootstrap of their paired daily returns.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from statistics import median
-from typing import NamedTuple
+Ledoit and Wolf (2008) test two Sharpe ratios in this way. The statistic here is the difference of
+the log returns, which has the sign of the difference of the returns themselves.
+"""
 
-from canary.hedging.model.backtests.backtest import (
-    Across,
-    StrategyChoice,
-    StrategyReport,
-    Window,
-    WindowRow,
-    WindowStatus,
-)
-from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.report import Luck, Performance, Split, Views
-from canary.hedging.model.runs.run import Pair
-from canary.hedging.scoring.luck import Draws
-from canary.hedging.scoring.performance import TIE, Accounts, chain, curves_of, scores_of
-from canary.hedging.scoring.report import model_warnings
-from canary.hedging.scoring.statistics import mean
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from math import exp, fsum, inf, log, sinh, sqrt
+from operator import itemgetter, mul
+from random import Random
+from typing import Any
 
+from canary.hedging.model.backtests.comparison import Difference, View
+from canary.hedging.model.runs.report import MIN_RETURNS, Curves
+from canary.hedging.scoring.account import Account, growths, score_of
+from canary.hedging.scoring.statistics import centred, dot
 
-class Outcome(NamedTuple):
-    """One completed window of one strategy."""
-
-    pair: Pair
-    accounts: Accounts
-    draws: Draws | None
+DRAWS = 4999
+"""The least p-value is then 0.0002, which can still be significant among 250 comparisons."""
+_LEVEL = 0.05
+_NOISE = 1e-9
 
 
-Outcomes = Mapping[Window, Outcome]
-"""In order, and none overlaps another."""
-
-
-def shared_windows(strategies: Sequence[Outcomes]) -> list[Window]:
-    return [window for window in strategies[0] if all(window in each for each in strategies)]
-
-
-def chained(windows: Sequence[Accounts]) -> Accounts:
-    return Accounts(*map(chain, zip(*windows, strict=True)))
-
-
-def report_strategy(
-    choice: StrategyChoice,
-    rows: Sequence[WindowRow],
-    accounts: Sequence[Accounts],
-    view: MarketView,
-    *,
-    luck: Luck | None = None,
-    split: Split | None = None,
-) -> StrategyReport:
-    """`accounts` are the completed windows' in order, or none where they must not be chained."""
-    done = [row for row in rows if row.status is WindowStatus.COMPLETED]
-    scores = [row.scores for row in done if row.scores]
-    failed = sum(row.status is WindowStatus.FAILED for row in rows)
-    whole = chained(accounts) if accounts else None
-    across = {
-        name: _across([getattr(each, name) for each in scores])
-        for name in (Accounts._fields if scores else ())
-    }
-    return StrategyReport(
-        label=choice.title,
-        name=choice.name,
-        parameters=choice.parameters,
-        completed=len(done),
-        failed=failed,
-        unfinished=len(rows) - len(done) - failed,
-        fallbacks=sum(row.passed is False for row in done),
-        beat_held=sum(map(_beat_held, scores)),
-        rank_percentile=_mean(row.rank.percentile for row in done if row.rank),
-        across=Views[Across](**across) if across else None,
-        overall=whole and scores_of(whole, view),
-        curves=whole and curves_of(whole),
-        luck=luck,
-        split=split,
-        setting=choice.setting,
-        repeat=choice.repeat,
-    )
-
-
-def cautions(results: Sequence[StrategyReport], rows: Sequence[WindowRow]) -> list[str]:
-    about_models = (w for each in results for w in model_warnings(each.name, each.parameters))
-    warnings = list(dict.fromkeys(about_models))
-    warnings += of_strategies((each.label, text) for each in results for text in _doubts(each))
-    if gaps := [row for row in rows if row.days_skipped]:
-        warnings.append(
-            f"{len(gaps):,} of the runs skipped days on which a leg has no price; the first is "
-            f"{gaps[0].left}/{gaps[0].right}, in the window from {gaps[0].start}."
-        )
-    if ruined := [row for row in rows if row.scores and row.scores.realistic.ruined_on]:
-        warnings.append(
-            f"{len(ruined):,} of the runs lost all their equity, and so have no Sharpe ratio; the "
-            f"first is {ruined[0].strategy}, in the window from {ruined[0].start}."
-        )
-    return warnings
-
-
-def of_strategies(remarks: Iterable[tuple[str, str]]) -> list[str]:
-    """From labels and what is said of each. The settings of a sweep share most remarks."""
-    labels: dict[str, list[str]] = {}
-    for label, remark in remarks:
-        labels.setdefault(remark, []).append(label)
-    return [
-        f"{' and '.join(names) if len(names) < 3 else f'{len(names)} strategies, each'}: {remark}"
-        for remark, names in labels.items()
+def measure(own: Curves, baseline: Curves, view: View) -> dict[str, Any]:
+    """The figures of a `Difference`, but for those that allow for the other comparisons."""
+    by_day = [
+        dict(zip(curves.dates, growths(getattr(curves.equity, view)), strict=True))
+        for curves in (own, baseline)
     ]
+    days = [day for day in own.dates if day in by_day[1]]
+    if days and own.dates[0] != baseline.dates[0]:
+        days = days[1:]  # On its first day a strategy has no return to set against the other's.
+    if not days:
+        return {"withheld": "It has no day in common with the baseline."}
+    ours, theirs = ([growth[day] for day in days] for growth in by_day)
+    score, other = (score_of(Account(days, list(accumulate(g, mul)), [])) for g in (ours, theirs))
+    figures = {
+        "start": days[0],
+        "end": days[-1],
+        "days": len(days),
+        "return_pct": score.cumulative_return_pct,
+        "against_return_pct": other.cumulative_return_pct,
+        "sharpe": score.sharpe,
+        "max_drawdown_pct": score.max_drawdown_pct,
+        "difference_pct": score.cumulative_return_pct - other.cumulative_return_pct,
+    }
+    if min(getattr(own.equity, view) + getattr(baseline.equity, view)) <= 0:
+        return figures | {"withheld": "It or the baseline lost all its equity."}
+    if len(days) <= MIN_RETURNS:
+        return figures | {"sharpe": None, "withheld": f"A test takes {MIN_RETURNS} daily returns."}
+    gaps = [log(a / b) for a, b in zip(ours, theirs, strict=True)]
+    reach, p_value = bootstrap(gaps)
+    if reach > 100:
+        return figures | {"withheld": "It differs from the baseline on too few days for a test."}
+    # The two ends move apart about their geometric mean, so a swap only turns the signs.
+    middle = exp(fsum(map(log, ours + theirs)) / 2)
+    low, high = (200 * middle * sinh((fsum(gaps) + end) / 2) for end in (-reach, reach))
+    return figures | {"low_pct": low, "high_pct": high, "p_value": p_value}
 
 
-def _doubts(result: StrategyReport) -> Iterator[str]:
-    total = result.completed + result.failed + result.unfinished
-    if result.completed < total:
-        yield (
-            f"{total - result.completed:,} of {total:,} windows did not finish, and its figures "
-            "leave them out."
-        )
-    if result.fallbacks:
-        yield (
-            f"in {result.fallbacks:,} of {result.completed:,} windows no pair passed its test, "
-            "and the best one was traded."
-        )
+def bootstrap(gaps: Sequence[float]) -> tuple[float, float]:
+    """How far the sum of `gaps` reaches either way at 95%, and the p-value of its being zero."""
+    if max(map(abs, gaps)) < _NOISE:
+        return 0.0, 1.0
+    length = round(len(gaps) ** (1 / 3))
+    blocks, around = len(gaps) // length, centred(gaps)
+    totals = list(accumulate([*around, *around[:length]], initial=0.0))
+    sums = [totals[at + length] - totals[at] for at in range(len(gaps))]
+    squares = list(map(mul, sums, sums))
+    error = sqrt(dot(sums, sums) / length)
+    ratios = []
+    for pick in _draws(len(gaps), blocks):
+        total = fsum(pick(sums))
+        variation = fsum(pick(squares)) - total * total / blocks
+        ratios.append(abs(total) / sqrt(variation) if variation > _NOISE**2 else inf)
+    ratios.sort()
+    as_far = sum(ratio * error >= abs(fsum(gaps)) for ratio in ratios) if error else 0
+    return error * ratios[round((1 - _LEVEL) * (DRAWS + 1)) - 1], (1 + as_far) / (1 + DRAWS)
 
 
-def _beat_held(scores: Views[Performance]) -> bool:
-    lead = scores.realistic.cumulative_return_pct - scores.held_realistic.cumulative_return_pct
-    return lead > 100 * TIE
+@lru_cache(maxsize=1)
+def _draws(days: int, blocks: int) -> list[Callable[[list[float]], Sequence[float]]]:
+    """The first days of each resample's blocks. They are seeded, so a table can be made again."""
+    chance, firsts = Random(days), list(range(days))
+    return [itemgetter(*chance.choices(firsts, k=blocks)) for _ in range(DRAWS)]
 
 
-def _across(scores: Sequence[Performance]) -> Across:
-    returns = [score.cumulative_return_pct for score in scores]
-    falls = [score.max_drawdown_pct for score in scores]
-    return Across(
-        return_pct=mean(returns),
-        median_return_pct=median(returns),
-        worst_return_pct=min(returns),
-        best_return_pct=max(returns),
-        positive_pct=100 * sum(gain > 0 for gain in returns) / len(returns),
-        sharpe=_mean(score.sharpe for score in scores),
-        sharpe_error=_mean(score.sharpe_error for score in scores),
-        max_drawdown_pct=mean(falls),
-        worst_drawdown_pct=max(falls),
-        trades=mean([score.trades for score in scores]),
-        turnover=mean([score.turnover for score in scores]),
-        time_in_market_pct=_mean(score.time_in_market_pct for score in scores),
-        beta=_mean(score.beta for score in scores),
-        fewest_returns=min(
-            (score.trading_days - 1 for score in scores if score.sharpe is not None), default=None
-        ),
-    )
-
-
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return mean(known) if known else None
+def adjusted(differences: Sequence[Difference]) -> list[Difference]:
+    """Holm's method: at most a 5% chance that any is called significant wrongly."""
+    tested = sorted((each.p_value, each.label) for each in differences if each.p_value is not None)
+    scaled = (min((len(tested) - at) * p_value, 1.0) for at, (p_value, _) in enumerate(tested))
+    verdicts = {
+        label: {"adjusted_p_value": p_value, "significant": p_value <= _LEVEL}
+        for (_, label), p_value in zip(tested, accumulate(scaled, max), strict=True)
+    }
+    return [each.model_copy(update=verdicts.get(each.label)) for each in differences]

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
-from math import fsum, prod, sqrt
+from math import fsum, sqrt
+from operator import mul
 from random import Random
 from typing import NamedTuple
 
-from canary.hedging.model.runs.positions import LEG_WEIGHT
 from canary.hedging.model.runs.report import Luck
-from canary.hedging.model.runs.run import Run
-from canary.hedging.scoring.benchmark import daily_returns, equity_curve
+from canary.hedging.model.runs.run import LEG_WEIGHT, Run
+from canary.hedging.scoring.account import daily_returns, positions, trade
 from canary.hedging.scoring.statistics import dot
 
 STREAMS = 999
@@ -38,33 +38,38 @@ class Draws(NamedTuple):
 
 def draws_of(run: Run) -> Draws | None:
     """None if it never held a position overnight. The same run always gets the same streams."""
-    dates, equity, sides = equity_curve(run.records)
-    trades = list(_trades(sides[:-1]))
+    days = positions(run.scored)
+    trades = list(_trades([side for *_, side in days[:-1]]))
     if not trades:
         return None
-    by_date = {record.date: (record.left_price, record.right_price) for record in run.records}
-    prices, returns = tuple(by_date[day] for day in dates), daily_returns(equity)
+    prices, returns = tuple(day[1:3] for day in days), daily_returns(trade(days).equity)
     days_in = sum(last - first for first, last, _ in trades)
-    streams = _streams(prices, days_in, len(trades), f"{run.pair} {dates[0]}")
+    streams = _streams(prices, days_in, len(trades), f"{run.pair} {days[0][0]}")
     return Draws(_growth(prices, trades), streams, fsum(returns), dot(returns, returns))
 
 
-def luck_of(windows: Iterable[Draws | None]) -> Luck | None:
-    """Over windows that follow one another. The run counts as a stream, so no share is zero.
+def chain_draws(earlier: Draws | None, later: Draws | None) -> Draws | None:
+    """Of two windows that follow one another. Each stream is chained as the run is."""
+    if not (earlier and later):
+        return earlier or later
+    streams = list(map(mul, earlier.random, later.random))
+    totals = earlier.total + later.total, earlier.squares + later.squares
+    return Draws(earlier.own * later.own, streams, *totals)
+
+
+def luck_of(draws: Draws | None) -> Luck | None:
+    """The run counts as a stream, so no share is zero.
 
     The share alone is no test. A rule that closes on a gain chooses its own time in the market, and
     on random walks falls in the best 5% up to three times too often. So significance also takes
     daily returns that are two standard errors above zero, which allows for choosing when to stop.
     """
-    traded = [window for window in windows if window]
-    if not traded:
+    if draws is None:
         return None
-    own = prod(window.own for window in traded)
-    streams = list(map(prod, zip(*(window.random for window in traded), strict=False)))
-    share = (1 + sum(growth >= own for growth in streams)) / (1 + len(streams))
-    error = sqrt(fsum(window.squares for window in traded))
-    clear = fsum(window.total for window in traded) > _STANDARD_ERRORS * error
-    return Luck(share_pct=100 * share, streams=len(streams), significant=share <= _LEVEL and clear)
+    streams = len(draws.random)
+    share = (1 + sum(growth >= draws.own for growth in draws.random)) / (1 + streams)
+    clear = draws.total > _STANDARD_ERRORS * sqrt(draws.squares)
+    return Luck(share_pct=100 * share, streams=streams, significant=share <= _LEVEL and clear)
 
 
 def _trades(sides: Sequence[int]) -> Iterator[_Trade]:

@@ -1,17 +1,22 @@
 """A run's figures in both cost views, and the yardsticks that show how much could be luck."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.positions import LEG_WEIGHT
-from canary.hedging.model.runs.report import Costs, Curves, Performance, Rank, Views
-from canary.hedging.model.runs.run import DayRecord
-from canary.hedging.scoring.benchmark import Curve, daily_returns, drawdowns, held, score_curve
-from canary.hedging.scoring.costs import Account, benchmark_account, realistic_account
+from canary.hedging.model.runs.report import Costs, Curves, Effects, Performance, Rank, Views
+from canary.hedging.model.runs.run import LEG_WEIGHT, Run
+from canary.hedging.scoring.account import (
+    Account,
+    daily_returns,
+    drawdowns,
+    positions,
+    score_of,
+    trade,
+)
 from canary.hedging.scoring.statistics import beta, sharpe_error
 
 MARKET = "SPY"
@@ -26,43 +31,45 @@ class Accounts(NamedTuple):
     realistic: Account
     held_benchmark: Account
     held_realistic: Account
+    with_costs: Account
+    """The realistic view without its delay."""
 
     def each(self, measure: Callable[[Account], T]) -> dict[str, T]:
-        return dict(zip(self._fields, map(measure, self), strict=True))
+        return {view: measure(getattr(self, view)) for view in Views.model_fields}
 
 
-def accounts_of(records: Sequence[DayRecord], costs: Costs) -> Accounts:
-    baseline = held(records)
+def accounts_of(run: Run, costs: Costs) -> Accounts:
+    days = positions(run.scored)
+    held = [(day, left, right, 1) for day, left, right, _ in days]
+    at_once = costs.model_copy(update={"fill_delay": 0})
     return Accounts(
-        benchmark_account(records),
-        realistic_account(records, costs),
-        benchmark_account(baseline),
-        realistic_account(baseline, costs),
+        trade(days), trade(days, costs), trade(held), trade(held, costs), trade(days, at_once)
     )
 
 
 def scores_of(accounts: Accounts, view: MarketView | None) -> Views[Performance]:
-    dates = accounts.benchmark.curve.dates
+    dates = accounts.benchmark.dates
     market = view.prices(MARKET, dates[0], dates[-1]) if view and dates else None
     closes = dict(zip(market.dates, market.prices, strict=True)) if market else {}
     return Views[Performance](**accounts.each(lambda account: _performance(account, closes)))
 
 
+def effects_of(accounts: Accounts) -> Effects:
+    with_costs = accounts.with_costs.return_pct
+    return Effects(
+        with_costs_pct=with_costs,
+        cost_effect_pct=with_costs - accounts.benchmark.return_pct,
+        delay_effect_pct=accounts.realistic.return_pct - with_costs,
+    )
+
+
 def curves_of(accounts: Accounts) -> Curves:
-    dates = accounts.benchmark.curve.dates
-
-    def equity(account: Account) -> list[float]:
-        # A run that opens on a closed day has one point more than its pair held.
-        values = account.curve.equity
-        return [1.0] * (len(dates) - len(values)) + values
-
-    def falls(account: Account) -> list[float]:
-        return [round(100 * fall, 4) for fall in drawdowns(equity(account))]
-
+    equity = accounts.each(lambda account: [round(value, 6) for value in account.equity])
+    falls = accounts.each(lambda account: [round(100 * f, 4) for f in drawdowns(account.equity)])
     return Curves(
-        dates=dates,
-        equity=Views[list[float]](**accounts.each(lambda a: [round(v, 6) for v in equity(a)])),
-        drawdown_pct=Views[list[float]](**accounts.each(falls)),
+        dates=accounts.benchmark.dates,
+        equity=Views[list[float]](**equity),
+        drawdown_pct=Views[list[float]](**falls),
     )
 
 
@@ -85,12 +92,13 @@ def thinned(curves: Curves, points: int) -> Curves:
     )
 
 
-def rank_of(curve: Curve, view: MarketView | None) -> Rank | None:
+def rank_of(account: Account, view: MarketView | None) -> Rank | None:
     """Pairs count only if both legs are priced on the run's first and last trading day."""
-    if view is None or len(curve.dates) < 2:
+    if view is None or len(account.dates) < 2:
         return None
-    first, last = curve.dates[0], curve.dates[-1]
-    series = (view.prices(symbol, first, last) for symbol in view.pool)
+    first, last = account.dates[0], account.dates[-1]
+    sound = (symbol for symbol in view.pool if not view.suspect_days(symbol, first, last))
+    series = (view.prices(symbol, first, last) for symbol in sound)
     growths = [
         prices[-1] / prices[0]
         for dates, prices, _ in series
@@ -98,7 +106,7 @@ def rank_of(curve: Curve, view: MarketView | None) -> Rank | None:
     ]
     if len(growths) < 2:
         return None
-    gain = curve.equity[-1] - 1
+    gain = account.equity[-1] - 1
     pairs = len(growths) * (len(growths) - 1)
     better = _pairs_ahead(growths, (gain + TIE) / LEG_WEIGHT)
     beaten = _pairs_ahead(growths, -(gain - TIE) / LEG_WEIGHT)  # Reversed, such a pair is ahead.
@@ -113,41 +121,15 @@ def _pairs_ahead(growths: list[float], lead: float) -> int:
     return with_themselves - len(ordered) * (lead < 0)
 
 
-def chain(accounts: Sequence[Account]) -> Account:
-    """One account that trades window after window, and is flat between them."""
-    dates, equity, sides = curve = Curve([], [], [])
-    capital, trades, turnover, paid = 1.0, 0, 0.0, 0.0
-    for account in (account for account in accounts if account.curve.dates):
-        if dates and account.curve.dates[0] <= dates[-1]:
-            raise ValueError("Overlapping windows cannot be chained.")
-        if capital <= 0:
-            account = _idle(account)
-        if sides:
-            sides[-1] = 0
-        dates += account.curve.dates
-        equity += [capital * value for value in account.curve.equity]
-        sides += account.curve.sides
-        # Added up, because the curve loses a position opened on a window's last day.
-        trades += account.trades
-        turnover, paid = turnover + account.turnover, paid + capital * account.paid
-        capital = equity[-1]
-    return Account(curve, trades, turnover, paid)
-
-
-def _idle(account: Account) -> Account:
-    dates = account.curve.dates
-    return Account(Curve(dates, [1.0] * len(dates), [0] * len(dates)))
-
-
 def _performance(account: Account, market: dict[date, float]) -> Performance:
-    score, returns = score_curve(account.curve), daily_returns(account.curve.equity)
+    score, returns = score_of(account), daily_returns(account.equity)
     both = [
         (gain, market[day] / market[before] - 1)
-        for gain, (before, day) in zip(returns, pairwise(account.curve.dates), strict=False)
+        for gain, (before, day) in zip(returns, pairwise(account.dates), strict=False)
         if before in market and day in market
     ]
     return Performance(
-        **dict(score) | {"trades": account.trades},
+        **dict(score),
         sharpe_error=None if score.sharpe is None else sharpe_error(returns),
         turnover=account.turnover,
         costs_pct=100 * account.paid,

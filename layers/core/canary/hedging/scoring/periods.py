@@ -7,11 +7,11 @@ from itertools import accumulate
 from operator import mul
 
 from canary.common.calendars.nyse import new_york, next_session
-from canary.hedging.model.runs.report import LiveRecord, Part, Period, Split, Views
+from canary.hedging.model.runs.report import CutoffSide, LiveRecord, Part, Split, Views
 from canary.hedging.model.runs.run import Run
-from canary.hedging.scoring.benchmark import daily_returns, drawdowns, equity_curve, sharpe_ratio
+from canary.hedging.scoring.account import daily_returns, drawdowns, positions, trade
 from canary.hedging.scoring.performance import Accounts
-from canary.hedging.scoring.statistics import sharpe_error
+from canary.hedging.scoring.statistics import sharpe_error, sharpe_ratio
 
 _OPENING = time(9, 30)
 
@@ -19,20 +19,18 @@ _OPENING = time(9, 30)
 def split_at(accounts: Accounts, cutoff: date) -> Split:
     """The cut-off's own return falls before it."""
 
-    def period(*, after: bool) -> Period | None:
-        parts, days = {}, []
-        for name, account in accounts._asdict().items():
-            dates, equity, _ = account.curve
-            at = bisect_right(dates, cutoff)
-            # The first day may open at a cost, so the whole curve is measured from 1.
-            path = [1.0, *equity][at:] if after else [1.0, *equity[:at]]
-            days = dates[at:] if after else dates[:at]
-            if not days or path[0] <= 0:
-                return None
-            parts[name] = _part(path, opens=days[0] == dates[0])
-        return Period(start=days[0], end=days[-1], scores=Views[Part](**parts))
+    dates = accounts.benchmark.dates
+    at = bisect_right(dates, cutoff)
 
-    return Split(cutoff=cutoff, before=period(after=False), after=period(after=True))
+    def side(first: int, stop: int) -> CutoffSide | None:
+        # The first day may open at a cost, so the whole curve is measured from 1.
+        paths = accounts.each(lambda account: [1.0, *account.equity][first : stop + 1])
+        if first == stop or not all(path[0] for path in paths.values()):
+            return None
+        parts = {view: _part(path, opens=not first) for view, path in paths.items()}
+        return CutoffSide(start=dates[first], end=dates[stop - 1], scores=Views[Part](**parts))
+
+    return Split(cutoff=cutoff, before=side(0, at), after=side(at, len(dates)))
 
 
 def on_time(day: date, decided_at: datetime) -> bool:
@@ -44,7 +42,7 @@ def live_record(run: Run) -> LiveRecord | None:
     """A day's return belongs to the decision of the day before it."""
     if not (run.live or run.decided):
         return None
-    dates, equity, _ = equity_curve(run.records)
+    dates, equity, *_ = trade(positions(run.records))
     timely = [day in run.decided and on_time(day, run.decided[day]) for day in dates]
     untimed = sum(day not in run.decided for day in dates)
 

@@ -5,12 +5,18 @@ from datetime import date
 from typing import Any
 
 from canary.common.errors import NotFound
+from canary.hedging.model.backtests.backtest import AGENTS, COMMAND
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.positions import side_after
 from canary.hedging.model.runs.report import Costs, DayReport, RunReport, SelectionReport
-from canary.hedging.model.runs.run import Figures, Run
+from canary.hedging.model.runs.run import SIDES, Figures, Run
 from canary.hedging.scoring.luck import draws_of, luck_of
-from canary.hedging.scoring.performance import accounts_of, curves_of, rank_of, scores_of
+from canary.hedging.scoring.performance import (
+    accounts_of,
+    curves_of,
+    effects_of,
+    rank_of,
+    scores_of,
+)
 from canary.hedging.scoring.periods import on_time
 
 MEMORY_WARNING = (
@@ -18,27 +24,38 @@ MEMORY_WARNING = (
     "training cut-off test its judgement."
 )
 MASKED_WARNING = (
-    "A masked model was shown no real symbol, date, price level, volume, news or filing. The daily "
-    "returns were the real ones."
+    "The masked market showed no real symbol, date, price level, volume, news or filing, but the "
+    "real daily returns. Of your own text, only the tickers and dates in `instructions` are masked."
 )
 SEED_WARNING = (
     "A seed reaches only servers that speak Chat Completions. Bedrock and OpenAI's Responses API "
     "take none, and their runs vary regardless."
 )
-_NOT_FIGURES = ("reason", "selection", "transcript")
+SAME_DAY_WARNING = (
+    "News or filings in the benchmark's layout were visible on their own date, as in the "
+    "benchmark, though they may have come out after that day's close."
+)
+_NOT_FIGURES = ("reason", "transcript")
 _TRANSCRIPT_CHARS = 1_000_000
 
 
 def report_run(
     run: Run, view: MarketView | None = None, costs: Costs | None = None, *, with_luck: bool = True
 ) -> RunReport:
-    """Scores come from the recorded prices. `view` adds the beta and the rank."""
+    """At the prices in the run. `view` adds the beta and the rank."""
     costs = costs or Costs()
-    accounts = accounts_of(run.records, costs)
-    selection = selection_of(run)
-    warnings = model_warnings(*run.strategy) if run.strategy else []
+    accounts = accounts_of(run, costs)
+    selection = SelectionReport(**_inline(run.selection)) if run.selection else None
+    name, parameters = run.strategy or (COMMAND, {})  # Anything may have decided a bare file.
+    warnings = model_warnings(name, parameters)
+    if view and run.records:
+        warnings += news_warnings(name, parameters, view, run.records[0].date, run.records[-1].date)
     if selection and not selection.passed:
         warnings.append(selection.reason)
+    if run.closing and run.scored != run.records:
+        warnings.append(
+            f"A leg had no price on {run.closing.date}, so the position is valued at its next one."
+        )
     return RunReport(
         left=run.pair.left,
         right=run.pair.right,
@@ -50,32 +67,35 @@ def report_run(
         end=run.records[-1].date if run.records else None,
         costs=costs,
         scores=scores_of(accounts, view),
-        rank=rank_of(accounts.benchmark.curve, view),
+        effects=effects_of(accounts),
+        rank=rank_of(accounts.benchmark, view),
         selection=selection,
         curves=curves_of(accounts),
         days=list(day_reports(run)),
         warnings=warnings,
-        luck=luck_of([draws_of(run)]) if with_luck else None,
+        luck=luck_of(draws_of(run)) if with_luck else None,
     )
 
 
 def model_warnings(strategy: str, parameters: Mapping[str, Any]) -> list[str]:
     if strategy != "agent":
-        return []
+        return [MASKED_WARNING] if strategy == COMMAND and parameters.get("masked") else []
     seeded = [] if parameters.get("seed") is None else [SEED_WARNING]
     return [MASKED_WARNING if parameters.get("masked") else MEMORY_WARNING, *seeded]
 
 
-def selection_of(run: Run) -> SelectionReport | None:
-    kept = (figures["selection"] for figures in run.figures.values() if "selection" in figures)
-    selection = next(kept, None)
-    if selection is None:
-        return None
-    # A backtest keeps transcripts apart, and leaves their keys here.
-    entries = selection.get("transcript")
-    return SelectionReport(
-        **{**selection, "transcript": entries if type(entries) is list else None}
-    )
+def news_warnings(
+    strategy: str, parameters: Mapping[str, Any], view: MarketView, start: date, end: date
+) -> list[str]:
+    """The built-in rules read only prices, and a masked market has nothing else."""
+    reads = ":" in strategy or (strategy in AGENTS and not parameters.get("masked"))
+    return [SAME_DAY_WARNING] if reads and view.sees_same_day(view.pool, start, end) else []
+
+
+def _inline(figures: Figures) -> dict[str, Any]:
+    """A backtest keeps transcripts apart, and leaves their keys among the figures."""
+    entries = figures.get("transcript")
+    return {**figures, "transcript": entries if isinstance(entries, list) else None}
 
 
 def day_reports(run: Run) -> Iterator[DayReport]:
@@ -83,7 +103,7 @@ def day_reports(run: Run) -> Iterator[DayReport]:
     side = 0
     for day, left, right, action in run.records:
         _, first_left, first_right, _ = run.records[0]
-        before, side = side, side_after(side, action)
+        before, side = side, SIDES.get(action, side)
         figures: Figures = run.figures.get(day, {})
         yield DayReport(
             date=day,
@@ -107,8 +127,9 @@ def one_day(run: Run, day: date) -> DayReport:
     found = next((report for report in day_reports(run) if report.date == day), None)
     if found is None:
         raise NotFound(f"The run has no record for {day}.", code="unknown_day")
-    entries = run.figures.get(day, {}).get("transcript")
-    return DayReport(**dict(found) | {"transcript": entries if type(entries) is list else None})
+    return DayReport(
+        **dict(found) | {"transcript": _inline(run.figures.get(day, {}))["transcript"]}
+    )
 
 
 def _newest_transcripts(run: Run) -> dict[Any, Any]:

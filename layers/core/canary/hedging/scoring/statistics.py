@@ -7,11 +7,10 @@ reach the same decisions as Lambda.
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
-from math import cos, fsum, pi, sqrt, tan
+from math import cos, fsum, hypot, pi, sqrt, tan
 from operator import mul
 
-from canary.hedging.scoring.benchmark import SESSIONS_A_YEAR
-
+SESSIONS_A_YEAR = 252
 _NOISE = 1e-14
 """A spread of daily returns below this is rounding, not variation."""
 
@@ -33,6 +32,14 @@ def deviation(values: Sequence[float]) -> float:
     """The sample standard deviation, of two values or more."""
     gaps = centred(values)
     return sqrt(dot(gaps, gaps) / (len(gaps) - 1))
+
+
+def sharpe_ratio(returns: Sequence[float]) -> float | None:
+    """Annualised, with the sample deviation and no risk-free rate. Flat days count."""
+    if len(returns) < 2:
+        return None
+    spread = hypot(*centred(returns)) / sqrt(len(returns) - 1)
+    return mean(returns) / spread * sqrt(SESSIONS_A_YEAR) if spread > _NOISE else None
 
 
 def sharpe_error(returns: Sequence[float]) -> float | None:

@@ -1,18 +1,17 @@
 """What the best of many settings is worth, once the search for it is allowed for."""
 
-from collections.abc import Mapping, Sequence
-from math import e
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from itertools import accumulate
+from math import e, sqrt
 from statistics import NormalDist
 
-from canary.hedging.model.backtests.backtest import StrategyChoice, Window
+from canary.hedging.model.backtests.backtest import StrategyReport, WindowRow
 from canary.hedging.model.backtests.experiments import Best, Choice, Sweep, WalkForward
-from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.report import MIN_RETURNS
-from canary.hedging.scoring.benchmark import daily_returns, sharpe_ratio
-from canary.hedging.scoring.comparison import Outcome, Outcomes, chained, shared_windows
-from canary.hedging.scoring.luck import luck_of
-from canary.hedging.scoring.performance import chain, curves_of, scores_of
-from canary.hedging.scoring.statistics import deviation, sharpe_error
+from canary.hedging.scoring.account import growths
+from canary.hedging.scoring.statistics import SESSIONS_A_YEAR, deviation
 
 _EULER = 0.5772156649015329
 _NORMAL = NormalDist()
@@ -34,100 +33,80 @@ def deflated_sharpe(sharpe: float, error: float, by_chance: float) -> float:
     return _NORMAL.cdf((sharpe - by_chance) / error)
 
 
-def report_sweep(
-    trials: Sequence[tuple[StrategyChoice, Outcomes]], view: MarketView | None = None
-) -> Sweep:
-    windows = shared_windows([outcomes for _, outcomes in trials])
-    by_label = {choice.title: [outcomes[w] for w in windows] for choice, outcomes in trials}
-    returns = {label: _returns(outcomes) for label, outcomes in by_label.items()}
-    best = _best({choice.title: choice for choice, _ in trials}, returns)
-    forward = _walk_forward(windows, by_label, returns, view)
-    withheld = []
-    if not windows:
-        withheld.append("No window was completed by every setting, so none are compared.")
-    elif best is None:
-        withheld.append(
-            f"No setting has a Sharpe ratio: that takes a trade and {MIN_RETURNS} returns."
+class Leaders:
+    """For each window, the setting with the highest realistic Sharpe ratio before it began."""
+
+    def __init__(self) -> None:
+        self._choices: dict[date, Choice] = {}
+
+    def add(self, setting: StrategyReport, rows: Sequence[WindowRow]) -> None:
+        if setting.curves is None:
+            return
+        dates, equity = setting.curves.dates, setting.curves.equity.realistic
+        gains = [growth - 1 for growth in growths(equity)[1:]]
+        totals = list(accumulate(gains, initial=0.0))
+        squares = list(accumulate((gain * gain for gain in gains), initial=0.0))
+        for row in rows:
+            count = bisect_left(dates, row.start) - 1
+            if count < MIN_RETURNS or not (equity[count] and row.scores):
+                continue
+            if (variation := squares[count] - totals[count] ** 2 / count) <= 0:
+                continue
+            sharpe = totals[count] / count / sqrt(variation / (count - 1) / SESSIONS_A_YEAR)
+            leader = self._choices.get(row.start)
+            if leader is None or sharpe > leader.earlier_sharpe:
+                self._choices[row.start] = Choice(
+                    start=row.start,
+                    end=row.end,
+                    label=setting.label,
+                    earlier_sharpe=sharpe,
+                    return_pct=row.scores.realistic.cumulative_return_pct,
+                )
+
+    def report(
+        self,
+        settings: Sequence[StrategyReport],
+        follow: Callable[[Sequence[Choice]], StrategyReport],
+    ) -> Sweep:
+        """`follow` gives the result of trading each window with the setting chosen for it."""
+        best = forward = why = None
+        if lacking := sum(setting.overall is None for setting in settings):
+            why = f"No setting is chosen, because {lacking:,} did not finish every window."
+        elif (best := _best({setting.label: setting for setting in settings})) is None:
+            why = f"No setting has a Sharpe ratio: that takes a trade and {MIN_RETURNS} returns."
+        elif choices := [self._choices[start] for start in sorted(self._choices)]:
+            forward = WalkForward(choices=choices, **dict(follow(choices)))
+        else:
+            why = (
+                "There is no walk forward: it needs a window that follows others with a trade and "
+                f"{MIN_RETURNS} returns. Cut the range with --window-days."
+            )
+        return Sweep(
+            settings=len(settings),
+            windows=max(setting.completed for setting in settings),
+            best=best,
+            walk_forward=forward,
+            withheld=[why] if why else [],
         )
-    elif forward is None:
-        withheld.append(
-            f"There is no walk forward: it needs a window that follows others with a trade and "
-            f"{MIN_RETURNS} returns. Cut the range with --window-days."
-        )
-    return Sweep(
-        settings=len(trials),
-        windows=len(windows),
-        best=best,
-        walk_forward=forward,
-        withheld=withheld,
-    )
 
 
-def _returns(outcomes: Sequence[Outcome]) -> list[float]:
-    """After costs. Only the days from a ruin on show it, so no earlier choice can foresee it."""
-    equity = chain([outcome.accounts.realistic for outcome in outcomes]).curve.equity
-    ruin = next((at for at, value in enumerate(equity) if value <= 0), len(equity))
-    return daily_returns(equity[:ruin]) + [-1.0] * (len(equity) - ruin)
-
-
-def _sharpes(returns: Mapping[str, list[float]]) -> dict[str, float]:
-    """Of the settings that have one."""
-    ratios = (
-        (label, sharpe_ratio(gains))
-        for label, gains in returns.items()
-        if len(gains) >= MIN_RETURNS and gains[-1] > -1
-    )
-    return {label: ratio for label, ratio in ratios if ratio is not None}
-
-
-def _best(choices: Mapping[str, StrategyChoice], returns: Mapping[str, list[float]]) -> Best | None:
-    sharpes = _sharpes(returns)
+def _best(settings: Mapping[str, StrategyReport]) -> Best | None:
+    scores = {label: each.overall.realistic for label, each in settings.items() if each.overall}
+    sharpes = {
+        label: score.sharpe
+        for label, score in scores.items()
+        if score.sharpe is not None and score.trading_days > MIN_RETURNS
+    }
     label = max(sharpes, key=sharpes.__getitem__, default=None)
-    if label is None or not (error := sharpe_error(returns[label])):
+    if label is None or not (error := scores[label].sharpe_error):
         return None
     spread = deviation(list(sharpes.values())) if len(sharpes) > 1 else 0.0
-    by_chance = sharpe_by_chance(len(returns), spread)
+    by_chance = sharpe_by_chance(len(settings), spread)
     return Best(
         label=label,
-        setting=choices[label].setting or {},
+        setting=settings[label].setting or {},
         sharpe=sharpes[label],
-        returns=len(returns[label]),
+        returns=scores[label].trading_days - 1,
         sharpe_by_chance=by_chance,
         deflated_sharpe=deflated_sharpe(sharpes[label], error, by_chance),
-    )
-
-
-def _walk_forward(
-    windows: Sequence[Window],
-    outcomes: Mapping[str, Sequence[Outcome]],
-    returns: Mapping[str, list[float]],
-    view: MarketView | None,
-) -> WalkForward | None:
-    choices, traded = [], []
-    days = dict.fromkeys(outcomes, 0)
-    for at, window in enumerate(windows):
-        earlier = _sharpes({label: returns[label][: max(days[label] - 1, 0)] for label in days})
-        if earlier:
-            label = max(earlier, key=earlier.__getitem__)
-            traded.append(outcomes[label][at])
-            equity = traded[-1].accounts.realistic.curve.equity
-            choices.append(
-                Choice(
-                    start=window.start,
-                    end=window.end,
-                    label=label,
-                    earlier_sharpe=earlier[label],
-                    return_pct=100 * (equity[-1] - 1),
-                )
-            )
-        for label in days:
-            days[label] += len(outcomes[label][at].accounts.realistic.curve.dates)
-    if not traded:
-        return None
-    accounts = chained([outcome.accounts for outcome in traded])
-    return WalkForward(
-        choices=choices,
-        overall=scores_of(accounts, view),
-        luck=luck_of(outcome.draws for outcome in traded),
-        curves=curves_of(accounts),
     )

@@ -1,10 +1,10 @@
 """Backtests in the store: one index item for each, and one for each window that has begun."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from canary.common.errors import NotFound, StoreUnavailable
@@ -28,19 +28,19 @@ from canary.hedging.model.backtests.backtest import (
     BacktestEntry,
     BacktestRequest,
     BacktestStatus,
-    ModelUsage,
     Progress,
     StrategyChoice,
     Window,
     WindowRow,
     WindowStatus,
 )
-from canary.hedging.model.backtests.experiments import Estimate
+from canary.hedging.model.backtests.experiments import Estimate, ModelUsage
 from canary.hedging.model.backtests.windows import cut_windows
-from canary.hedging.model.runs.result_file import notes_of, result_of, run_from, with_notes
+from canary.hedging.model.runs.result_file import decode_run, encode_run
 from canary.hedging.model.runs.run import Figures, Run
 from canary.hedging.scoring.luck import Draws
 from canary.hedging.store.market.versions import pinning, unpinning
+from canary.hedging.store.reading import read_ahead
 
 FOLDER = PARTITION = "backtests"
 WINDOW_FOLDER = "windows"
@@ -78,6 +78,7 @@ class Backtest(Record):
     request: BacktestRequest
     pool: list[str]
     market_version: str
+    canary_version: str | None = None
     window_count: int
     status: BacktestStatus = BacktestStatus.RUNNING
     summary: str | None = None
@@ -110,8 +111,6 @@ class WindowState:
     row: WindowRow
     run: Run | None = None
     """Where a transcript was, its figures hold the key of that transcript's document."""
-    reached: date | None = None
-    """The last day visited."""
     failed_transcript: str | None = None
     draws: Draws | None = None
     """Kept so that the summary need not draw them again for every window."""
@@ -172,17 +171,14 @@ class Backtests:
         return self.store.read(_partition(backtest_id), slot.key)
 
     def window(self, slot: Slot, mark: Item | None) -> WindowState:
-        if mark is None:
-            return WindowState(row=slot.row(WindowStatus.UNFINISHED))
-        content = get_document(self.store, mark.data["document"])
-        return WindowState(
-            row=WindowRow.model_validate(content["row"]),
-            run=content["run"] and _run(mark.key, content["run"]),
-            reached=content["reached"] and date.fromisoformat(content["reached"]),
-            failed_transcript=content["failed_transcript"],
-            draws=Draws(*content["draws"]) if content.get("draws") else None,
-            version=mark.version,
-        )
+        return _state(slot, mark, mark and get_document(self.store, mark.data["document"]))
+
+    def windows(self, slots: Iterable[Slot], marks: Mapping[str, Item]) -> Iterator[WindowState]:
+        def read(slot: Slot) -> tuple[Slot, Item | None, Data | None]:
+            mark = marks.get(slot.key)
+            return slot, mark, mark and get_document(self.store, mark.data["document"])
+
+        return (_state(*found) for found in read_ahead(read, slots))
 
     def save_window(
         self, backtest_id: str, slot: Slot, state: WindowState, attempt: str
@@ -191,8 +187,7 @@ class Backtests:
         run = state.run and self._without_transcripts(backtest_id, state.run)
         content = {
             "row": state.row.model_dump(mode="json"),
-            "run": run and {"result": result_of(run), "notes": notes_of(run)},
-            "reached": state.reached and state.reached.isoformat(),
+            "run": run and encode_run(run),
             "failed_transcript": state.failed_transcript,
             "draws": state.draws,
         }
@@ -215,7 +210,9 @@ class Backtests:
         item = self.store.read(_partition(backtest_id), _USAGE)
         return ModelUsage(**item.data) if item else ModelUsage()
 
-    def add_usage(self, backtest_id: str, **more: float) -> None:
+    def add_usage(self, backtest_id: str, usage: ModelUsage) -> None:
+        more = usage.model_dump(exclude_none=True)
+
         def add(used: Data | None) -> Data:
             return (used or {}) | {name: (used or {}).get(name, 0) + more[name] for name in more}
 
@@ -250,20 +247,24 @@ class Backtests:
 
         def moved(figures: Figures) -> Figures:
             if isinstance(entries := figures.get("transcript"), list):
-                figures = {**figures, "transcript": self.put_transcript(backtest_id, entries)}
-            if "selection" in figures:
-                figures = {**figures, "selection": moved(figures["selection"])}
+                return {**figures, "transcript": self.put_transcript(backtest_id, entries)}
             return figures
 
-        return replace(run, figures={day: moved(values) for day, values in run.figures.items()})
+        figures = {day: moved(values) for day, values in run.figures.items()}
+        return replace(run, figures=figures, selection=run.selection and moved(run.selection))
 
 
 def _partition(backtest_id: str) -> str:
     return f"backtest/{backtest_id}"
 
 
-def _run(name: str, content: Data) -> Run:
-    # All the figures are kept: a pair may be selected before its first day is recorded.
-    notes = content["notes"]
-    figures = {date.fromisoformat(day): values for day, values in notes["figures"].items()}
-    return replace(with_notes(run_from(name, content["result"]), notes), figures=figures)
+def _state(slot: Slot, mark: Item | None, content: Data | None) -> WindowState:
+    if mark is None or content is None:
+        return WindowState(row=slot.row(WindowStatus.UNFINISHED))
+    return WindowState(
+        row=WindowRow.model_validate(content["row"]),
+        run=content["run"] and decode_run(mark.key, content["run"]),
+        failed_transcript=content["failed_transcript"],
+        draws=Draws(*content["draws"]) if content.get("draws") else None,
+        version=mark.version,
+    )

@@ -1,23 +1,24 @@
-"""The agent's default language model, and the addresses of its vendors."""
+"""The agent's default language model, and each provider's address and key."""
 
 from canary.common.environment import environment
-from canary.common.record import Record
-from canary.common.store.base import Store
+from canary.common.store.base import Data, Store
 
-KEY_SECRET = "model/key"
 ITEM = ("settings", "model")
 
 
-class ModelSettings(Record):
-    """Each is overridden by `CANARY_` and its name in capitals."""
-
-    model: str | None = None
-    openai_endpoint: str | None = None
-    bedrock_endpoint: str | None = None
+def default_model(store: Store) -> str | None:
+    return environment.model or _settings(store).get("model")
 
 
-def read_settings(store: Store) -> ModelSettings:
+def endpoint_of(store: Store, provider: str) -> str | None:
+    return environment.override(name := f"{provider}_endpoint") or _settings(store).get(name)
+
+
+def key_secret(provider: str) -> str:
+    """Each has its own, so that no key is sent to another."""
+    return "model/key" if provider == "openai" else f"model/{provider}/key"
+
+
+def _settings(store: Store) -> Data:
     item = store.read(*ITEM)
-    named = {name: getattr(environment, name) for name in ModelSettings.model_fields}
-    overrides = {name: value for name, value in named.items() if value}
-    return ModelSettings(**(item.data if item else {}) | overrides)
+    return item.data if item else {}

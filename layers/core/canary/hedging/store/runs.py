@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from canary.common.errors import BadInput
+from canary.common.errors import BadInput, NotFound
 from canary.common.store.base import Delete, Item, Put, Store, retry_on_conflict, version_of
 from canary.common.store.documents import get_document, put_document
 from canary.common.store.following import follow
-from canary.hedging.model.runs.result_file import notes_of, result_of, run_from, run_id, with_notes
-from canary.hedging.model.runs.run import Run, RunSummary
-from canary.hedging.scoring.benchmark import score_records
-from canary.hedging.scoring.periods import live_record
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.report import RunList, RunSummary
+from canary.hedging.model.runs.result_file import decode_run, encode_run, run_id
+from canary.hedging.model.runs.run import Run
+from canary.hedging.scoring.audit import summary_of
+from canary.hedging.store.reading import read_ahead
 
 FOLDER = "runs"
 _PARTITION = "runs"
@@ -64,6 +66,11 @@ class StoredRuns:
             check_model(run.model, model, writing=False)
         return run
 
+    def get(self, model: str) -> Run:
+        if (run := self.find(model)) is None:
+            raise no_such_run(model)
+        return run
+
     def models(self) -> list[str]:
         return [summary.model for summary in self.summaries()]
 
@@ -76,9 +83,8 @@ class StoredRuns:
             if old:
                 check_model(old.model, model, writing=True)
             if run != old:
-                content = {"result": result_of(run), "notes": notes_of(run)}
                 data = {
-                    "document": put_document(self._store, FOLDER, content),
+                    "document": put_document(self._store, FOLDER, encode_run(run)),
                     "summary": summary_of(run).model_dump(mode="json"),
                 }
                 self._store.commit(Put(_PARTITION, key, version_of(item), data))
@@ -96,6 +102,22 @@ class StoredRuns:
         items = self._store.query(_PARTITION)
         return [RunSummary.model_validate(item.data["summary"]) for item in items]
 
+    def listing(self, view: MarketView, offset: int = 0, limit: int | None = None) -> RunList:
+        """Scored at the view's prices. The index has only the score at a run's own."""
+        held = self.summaries()
+        stop = len(held) if limit is None else offset + limit
+
+        def scored(summary: RunSummary) -> RunSummary:
+            loaded = view.last_date(summary.left) and view.last_date(summary.right)
+            run = self.find(summary.id) if loaded or summary.score.ruined_on else None
+            return summary_of(run, view) if run else summary
+
+        return RunList(
+            runs=list(read_ahead(scored, held[offset:stop])),
+            total=len(held),
+            next_offset=stop if stop < len(held) else None,
+        )
+
     def delete(self, model: str) -> bool:
         def attempt() -> bool:
             item = self._store.read(_PARTITION, run_id(model))
@@ -112,8 +134,7 @@ class StoredRuns:
     def _run(self, item: Item | None) -> Run | None:
         if item is None:
             return None
-        content = get_document(self._store, item.data["document"])
-        return with_notes(run_from(f"The run {item.key}", content["result"]), content["notes"])
+        return decode_run(f"The run {item.key}", get_document(self._store, item.data["document"]))
 
 
 def decider_folder(store: Store, module: str) -> str | None:
@@ -121,19 +142,5 @@ def decider_folder(store: Store, module: str) -> str | None:
     return item.data.get(module) if item else None
 
 
-def summary_of(run: Run) -> RunSummary:
-    record = live_record(run)
-    return RunSummary(
-        id=run_id(run.model),
-        model=run.model,
-        left=run.pair.left,
-        right=run.pair.right,
-        status=run.status,
-        start_date=run.records[0].date if run.records else None,
-        end_date=run.records[-1].date if run.records else None,
-        total_records=len(run.records),
-        strategy=run.strategy.name if run.strategy else None,
-        live=run.live,
-        score=score_records(run.records),
-        days_on_time=record.days_on_time if record else None,
-    )
+def no_such_run(model: str) -> NotFound:
+    return NotFound(f"There is no run {model[:100]!r}. `canary hedging runs list` shows them.")

@@ -20,7 +20,8 @@ from canary.hedging.model.runs.result_file import (
 from canary.hedging.model.runs.run import Run
 from canary.hedging.store.runs import Change, check_model
 
-LEFT_ALONE = "The file was left as it is: repair it, or move it away."
+DEFAULT_ROOT = Path("results/hedging")
+_LEFT_ALONE = "The file was left as it is: repair it, or move it away."
 
 
 class FolderRuns:
@@ -55,7 +56,7 @@ class FolderRuns:
                 check_model(old.model, model, writing=True)
             # The figures go first: those of a day that has no record are ignored.
             self._write_notes(run)
-            write_result_file(self.path(run), result_bytes(run))
+            _write(self.path(run), result_bytes(run))
         return run
 
     def path(self, run: Run) -> Path:
@@ -77,22 +78,22 @@ class FolderRuns:
         try:
             run = read_result(path)
         except BadInput as error:
-            raise BadInput(f"{error.message} {LEFT_ALONE}", code=error.code) from None
+            raise BadInput(f"{error.message} {_LEFT_ALONE}", code=error.code) from None
         if path.name != file_name(run.pair, model):
-            raise BadInput(f"{path} holds {run.pair}, which its name does not say. {LEFT_ALONE}")
+            raise BadInput(f"{path} holds {run.pair}, which its name does not say. {_LEFT_ALONE}")
         return run if run_id(run.model) == run_id(model) else replace(run, model=model)
 
     def _write_notes(self, run: Run) -> None:
         path = _notes_path(self.path(run))
-        if run.strategy or run.figures:
+        if run.strategy or run.figures or run.selection:
             path.parent.mkdir(exist_ok=True)
             notes = json.dumps({"format": FORMAT, **notes_of(run)}, indent=2, allow_nan=False)
-            write_result_file(path, notes.encode())
+            _write(path, notes.encode())
         elif path.is_file():
             path.unlink()
 
 
-def write_result_file(path: Path, body: bytes) -> None:
+def _write(path: Path, body: bytes) -> None:
     """A run holds no account data, and its scorer may be another user."""
     write_atomically(path, body, mode=0o666)
 

@@ -23,13 +23,13 @@ def _day(value: object) -> date:
     return day
 
 
-def _whole(value: object) -> object:
+def _as_integer(value: object) -> object:
     """JSON does not tell 300.0 from 300."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 Day = Annotated[date, BeforeValidator(_day)]
-Count = Annotated[int, Field(ge=0), BeforeValidator(_whole)]
+Count = Annotated[int, Field(ge=0), BeforeValidator(_as_integer)]
 Symbol = Annotated[str, Field(description="A ticker of the pool, as get_stock_pool lists it.")]
 
 

@@ -9,8 +9,7 @@ from typing_extensions import TypedDict
 from canary.common.errors import BadInput
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.days import Reason, check_day, latest_common_date
-from canary.hedging.model.runs.positions import open_position, side_after
-from canary.hedging.model.runs.run import Action, Pair
+from canary.hedging.model.runs.run import LEG_WEIGHT, SIDES, Action, Pair
 from canary.hedging.tools.base import Arguments, Day, refuse_later, tool
 
 _DIRECTIONS = (Action.LONG_SHORT, Action.SHORT_LONG)
@@ -110,7 +109,12 @@ def apply_pair_action(view: MarketView, asked: PairAction) -> dict[str, Any] | N
             raise BadInput(f'prices needs a price above zero for {leg}, as in {{"{leg}": 101.5}}.')
     if action is direction:
         return position
-    return open_position(pair, action, prices[pair.left], prices[pair.right])
+    stakes = {pair.left: SIDES[action] * LEG_WEIGHT, pair.right: -SIDES[action] * LEG_WEIGHT}
+    return {  # Rounded as the benchmark rounds.
+        "direction": action.value,
+        "shares": {leg: round(stake / prices[leg], 8) for leg, stake in stakes.items()},
+        "entry_prices": {leg: round(prices[leg], 4) for leg in pair},
+    }
 
 
 def action_named(text: str) -> Action:
@@ -134,7 +138,7 @@ def _direction_of(position: dict[str, Any], pair: Pair) -> Action:
     if direction is None or direction not in _DIRECTIONS:
         raise BadInput("current_position.direction must be LONG_SHORT or SHORT_LONG.")
     _legs(position, "entry_prices", pair)
-    if _legs(position, "shares", pair).get(pair.left, 0) * side_after(0, direction) < 0:
+    if _legs(position, "shares", pair).get(pair.left, 0) * SIDES[direction] < 0:
         raise BadInput(
             f"current_position is {direction} in {pair.right}/{pair.left}, not in {pair}. "
             "Keep left and right in the run's order."

@@ -33,7 +33,8 @@ async function fetched(path, query, refused = signingOut) {
   if (!isRefused && response.status < 500) tokenAccepted(token);
   if (response.ok && body) return body;
   const message = body?.message ?? `The reply cannot be read (status ${response.status}).`;
-  throw isRefused ? refused(token, message) : new Error(message);
+  if (isRefused) throw refused(token, message);
+  throw Object.assign(new Error(message), { status: response.status });
 }
 
 function signingOut(token, message) {

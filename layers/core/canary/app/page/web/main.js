@@ -51,7 +51,9 @@ async function storeNotice() {
 }
 
 function drawTabs(current) {
-  const top = { backtest: null, strategy: null, start: null, run: null };
+  const top = Object.fromEntries(
+    ["backtest", "strategy", "start", "against", "others", "run"].map((key) => [key, null]),
+  );
   const tabs = (current ? offered : []).map((tab) => {
     const href = link({ ...top, tab });
     const marks = { "aria-current": tab === current && "page", "data-key": `tab-${tab}` };

@@ -1,13 +1,17 @@
 import { h, prose } from "./parts/dom.js";
 import { offerToken } from "./token.js";
 
+/** The form is drawn again after a wrong token, and must not undo this. */
+let remembers = true;
+
 export function signInForm(refusal, onToken) {
   const token = h("input", { type: "password", required: true, autocomplete: "current-password" });
-  const remember = h("input", { type: "checkbox", checked: true });
+  const remember = h("input", { type: "checkbox", checked: remembers });
 
   function submit(event) {
     event.preventDefault();
-    offerToken(token.value.trim(), { remember: remember.checked });
+    remembers = remember.checked;
+    offerToken(token.value.trim(), { remember: remembers });
     onToken();
   }
 

@@ -48,7 +48,7 @@ def _replacement(run: Run, _old: Run | None) -> Run:
     """Transcripts stay in the store, where their keys mean something."""
 
     def bare(figures: Figures) -> Figures:
-        kept = {name: value for name, value in figures.items() if name != "transcript"}
-        return kept | ({"selection": bare(kept["selection"])} if "selection" in kept else {})
+        return {name: value for name, value in figures.items() if name != "transcript"}
 
-    return replace(run, figures={day: bare(values) for day, values in run.figures.items()})
+    figures = {day: bare(values) for day, values in run.figures.items()}
+    return replace(run, figures=figures, selection=run.selection and bare(run.selection))

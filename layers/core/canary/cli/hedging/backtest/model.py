@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.hedging.tables import print_paragraph
-from canary.cli.output import print_json, say
+from canary.cli.output import print_json, say, wrapped
+from canary.common.errors import BadInput
 
 
 def model(
     context: typer.Context,
     name: Annotated[
-        str | None, typer.Argument(metavar="MODEL", help="bedrock:MODEL_ID or openai:MODEL_NAME.")
+        str | None, typer.Argument(metavar="MODEL", help="PROVIDER:NAME, such as ollama:qwen3.")
     ] = None,
     endpoint: Annotated[
         str | None,
@@ -28,32 +28,39 @@ def model(
     as_json: JsonFlag = False,
 ) -> None:
     """Show, set or test the agent's language model."""
-    from canary.app.wiring.models import language_models, model_settings
-    from canary.hedging.jobs.models import save_key, save_model
+    from canary.app.wiring.models import language_models
+    from canary.hedging.jobs.models import save_model
+    from canary.hedging.llm.names import split_model
     from canary.hedging.llm.probe import probe
-    from canary.hedging.store.model_settings import KEY_SECRET
+    from canary.hedging.model.conversation import Options
+    from canary.hedging.store.model_settings import default_model, endpoint_of, key_secret
 
     home = home_of(context)
-    if name or endpoint is not None:
-        chosen = name or model_settings(home).model
-        if chosen is None:
-            context.fail("--endpoint needs a MODEL, which says what protocol it speaks.")
-        save_model(home, chosen, endpoint)
+    chosen = name or default_model(home.store)
+    if endpoint is not None and not chosen:
+        context.fail("--endpoint needs a MODEL, which says what protocol it speaks.")
+    if chosen and (name or endpoint is not None):
+        save_model(home.store, chosen, endpoint)
+    provider = split_model(chosen)[0] if chosen else "openai"
     if key:
-        save_key(home, _read_key())
-    settings, has_key = model_settings(home), bool(home.secrets.get(KEY_SECRET))
-    tried = probe(*language_models(home)("")) if test else None
+        home.secrets.put(key_secret(provider), _read_key())
+    tried = probe(*language_models(home)("", Options())) if test else None
+    shown = {
+        "model": default_model(home.store),
+        "endpoint": endpoint_of(home.store, provider),
+        "has_key": bool(home.secrets.get(key_secret(provider))),
+    }
     if as_json:
-        tested = {"test": tried.model_dump()} if tried else {}
-        print_json(settings.model_dump() | {"has_key": has_key} | tested)
+        others = {
+            f"{each}_endpoint": endpoint_of(home.store, each) for each in ("openai", "bedrock")
+        }
+        print_json(shown | others | ({"test": tried.model_dump()} if tried else {}))
     else:
-        say(f"Model             {settings.model or 'none'}")
-        say(f"OpenAI endpoint   {settings.openai_endpoint or 'the default'}")
-        say(f"OpenAI key        {'set' if has_key else 'none'}")
-        say(f"Bedrock endpoint  {settings.bedrock_endpoint or 'the default'}")
+        say(f"Model     {shown['model'] or 'none'}")
+        say(f"Endpoint  {shown['endpoint'] or 'the default'}")
+        say(f"Key       {'stored' if shown['has_key'] else 'none stored'}")
         if tried:
-            say()
-            print_paragraph(tried.message)
+            say(f"\n{wrapped(tried.message)}")
     if tried and not tried.calls_tools:
         raise typer.Exit(1)
 
@@ -62,4 +69,6 @@ def _read_key() -> str:
     """Never from an argument, which would stay in the shell's history."""
     asking = sys.stdin.isatty()
     text = typer.prompt("API key", hide_input=True, err=True) if asking else sys.stdin.readline()
-    return str(text)
+    if not text.strip():
+        raise BadInput("The key is empty, so it was not stored.")
+    return str(text).strip()

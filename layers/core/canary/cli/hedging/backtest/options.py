@@ -1,5 +1,6 @@
 """From flags to a request."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,15 +20,17 @@ ParquetFolder = Annotated[
 ]
 
 
-def strategy_choices(named: Sequence[str], shared: Sequence[str]) -> list[dict[str, Any]]:
+def strategy_choices(
+    named: Sequence[str], commands: Sequence[str], shared: Sequence[str]
+) -> list[dict[str, Any]]:
     """`hold,distance,entry=1.5` is two strategies, the second with a parameter of its own.
 
     A parameter in `shared` goes to every strategy that has it.
     """
-    from canary.hedging.model.backtests.backtest import DEFAULT_STRATEGY
+    from canary.hedging.model.backtests.backtest import COMMAND, DEFAULT_STRATEGY
 
     choices: list[dict[str, Any]] = []
-    for word in comma_separated(named or [DEFAULT_STRATEGY]):
+    for word in comma_separated(named if named or commands else [DEFAULT_STRATEGY]):
         if "=" not in word:
             choices.append({"name": parse_strategy(word), "parameters": []})
         elif not choices:
@@ -36,6 +39,12 @@ def strategy_choices(named: Sequence[str], shared: Sequence[str]) -> list[dict[s
             choices[-1]["label"] = word.removeprefix("label=")
         else:
             choices[-1]["parameters"].append(word)
+    for text in commands:
+        labelled = re.fullmatch(r"([a-z0-9][a-z0-9_.+-]*)=(.*)", text, re.DOTALL)
+        label, command = labelled.groups() if labelled else (None, text)
+        choices.append(
+            {"name": COMMAND, "command": command or " ", "label": label, "parameters": []}
+        )
     choices = [each | {"parameters": parse_parameters(each["parameters"])} for each in choices]
     for name, value in parse_parameters(shared).items():
         # If none has it, each is handed it, and the first refuses it by name.
@@ -62,11 +71,7 @@ def comma_separated(texts: Sequence[str]) -> list[str]:
     return [word.strip() for text in texts for word in text.split(",") if word.strip()]
 
 
-def given(**flags: Any) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value is not None}
-
-
 def _takes(strategy: str, parameter: str) -> bool:
-    from canary.hedging.deciders import DECIDERS
+    from canary.hedging.deciders.factory import DECIDERS
 
     return strategy not in DECIDERS or parameter in DECIDERS[strategy].model_fields

@@ -1,5 +1,6 @@
-"""`canary backtest list` and `show`, and the forms in which a report is handed over."""
+"""`canary backtest list`, `show` and `delete`, and the forms in which a report is handed over."""
 
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,8 +10,14 @@ import typer
 from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.hedging.backtest.options import OutputRoot, ParquetFolder
-from canary.cli.output import note, print_json, warn
+from canary.cli.output import (
+    note,
+    print_json,
+    say,
+    warn,
+)
 from canary.cli.saving import ForceFlag, HtmlFile, save_page
+from canary.common.errors import StoreUnavailable
 
 if TYPE_CHECKING:
     from canary.hedging.model.backtests.backtest import BacktestReport
@@ -44,7 +51,8 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a backtest's report, one window's run, or one day's decision."""
-    from canary.cli.hedging.backtest.render_window import print_day, print_window
+    from canary.cli.hedging.backtest.render import print_window
+    from canary.cli.hedging.render import print_day
     from canary.hedging.queries.backtests import BacktestReader
 
     if window is None and (day or strategy):
@@ -70,6 +78,26 @@ def show(
             html=html,
             force=force,
         )
+
+
+def delete(
+    context: typer.Context, backtest_id: Annotated[str, typer.Argument(metavar="ID")]
+) -> None:
+    """Remove a backtest, and let go of the data that it held. A running one stops."""
+    from canary.hedging.jobs.backtest.cleanup import delete_backtest
+
+    home = home_of(context)
+    delete_backtest(home.store, backtest_id)
+    say(f"Deleted the backtest {backtest_id}.")
+    tidy(home)
+
+
+def tidy(home: Home) -> None:
+    """The command has done its work, so a failed clean-up is left to the next one."""
+    from canary.hedging.jobs.backtest.cleanup import clean_up_backtests
+
+    with suppress(StoreUnavailable):
+        clean_up_backtests(home.store, now=home.clock())
 
 
 def present(

@@ -1,42 +1,38 @@
-"""A backtest's report in the terminal."""
+"""A backtest's report, its list and one of its windows, in the terminal."""
 
 from collections.abc import Sequence
+from statistics import median
 
-from canary.cli.hedging.backtest.render_experiments import print_cutoff, print_repeats, print_sweep
-from canary.cli.hedging.cells import (
+from canary.cli.hedging.backtest.render_experiments import print_experiments
+from canary.cli.hedging.render import (
     LUCK_HEADS,
-    LUCK_KEY,
-    SHARPE_KEY,
+    SCORE_HEADS,
     count,
+    effect_cells,
+    figure,
+    gain,
+    grounds,
     luck_cells,
+    print_scores,
+    print_transcript,
+    score_cells,
     sharpe_cell,
 )
-from canary.cli.hedging.tables import (
-    figure,
-    print_paragraph,
-    print_table,
-    print_warnings,
-    sparkline,
-)
-from canary.cli.output import note, say
+from canary.cli.output import GAP, note, print_paragraph, print_table, print_warnings, say, wrapped
 from canary.hedging.model.backtests.backtest import (
     MAX_STRATEGIES,
-    Across,
     BacktestEntry,
     BacktestList,
     BacktestReport,
     BacktestStatus,
     StrategyReport,
+    WindowDetail,
     WindowRow,
 )
 from canary.hedging.model.backtests.experiments import money
-from canary.hedging.model.runs.report import Costs, Performance
 
-SCORE_HEADS = ("Return", "Sharpe", "Drawdown", "Trades", "Turnover", "Active", "Beta")
-_ACROSS_HEADS = ("Mean", "Median", "Worst", "Sharpe", "Drawdown", "Trades", "Active", "Beta")
 _WINDOWS_SHOWN = 16
 _FAILURES_SHOWN = 5
-_SPARK_WIDTH = 48
 
 
 def print_report(report: BacktestReport, *, all_windows: bool = False) -> None:
@@ -44,40 +40,24 @@ def print_report(report: BacktestReport, *, all_windows: bool = False) -> None:
     say(f"Backtest {report.id}")
     print_paragraph(_scope(report))
     # A sweep's settings have a table of their own.
-    single = [result for result in report.results if not result.setting]
-    scored = [result for result in single if result.across]
-    if scored:
-        for view, title in (
-            ("benchmark", "Benchmark view: same-day fills, no costs"),
-            ("realistic", f"Realistic view: {describe_costs(report.request.costs)}"),
-        ):
-            say(f"\n{title}")
-            print_table(_comparison(scored, view, report.overlapping))
-        _print_luck(scored)
-        _print_curves(scored)
-    if report.sweep:
-        print_sweep(report, report.sweep, everything=all_windows)
-    for repeats in report.repeats:
-        print_repeats(repeats)
+    if scored := [result for result in report.results if result.across and not result.setting]:
+        _print_views(report, scored)
+        say("\nWhat costs and the delay each add, in points, and how much could be luck")
+        print_table(["", "Costs", "Delay", "Beat held", *LUCK_HEADS], map(_yardsticks, scored))
+    if scored and report.overlapping:
+        say("\nRealistic returns from each start date alone, and of single windows")
+        heads = ["Starts", "Worst", "Median", "Best", "Mean window", "Worst one"]
+        print_table(["", *heads], map(_spread, scored))
     best = report.sweep.best.label if report.sweep and report.sweep.best else None
     shown = [r for r in report.results if all_windows or not r.setting or r.label == best]
-    print_cutoff(report, shown)
-    _print_windows(report, shown, all_windows)
+    print_experiments(report, shown, everything=all_windows)
+    _print_windows(report, [result.label for result in shown] or report.strategies, all_windows)
+    if scored:
+        say("\n± is one standard error. Held is the same pairs, long the left leg throughout.")
     if used := report.usage:
-        cost = "" if used.cost is None else f" At the prices given, that cost {money(used.cost)}."
-        say()
-        print_paragraph(
-            f"The model took {used.turns:,} turns, {used.input_tokens:,} tokens in and "
-            f"{used.output_tokens:,} out.{cost}"
-        )
-    if any(result.across for result in report.results):
-        say()
-        print_paragraph(
-            "± is one standard error; a Sharpe ratio within two of zero could well be luck. "
-            f"{SHARPE_KEY} Held is the same pairs, long the left leg throughout. Active is the "
-            "time in the market. Rank is a run's place, before costs, among all ordered pairs "
-            f"held. {LUCK_KEY}"
-        )
+        cost = "" if used.cost is None else f", at a cost of {money(used.cost)}"
+        tokens = f"{used.input_tokens:,} tokens in and {used.output_tokens:,} out"
+        say(f"\nThe model took {count(used.turns, 'turn')}, {tokens}{cost}.")
 
 
 def print_problems(report: BacktestReport) -> None:
@@ -85,7 +65,8 @@ def print_problems(report: BacktestReport) -> None:
     failed = [(row, row.failure) for row in report.windows.rows if row.failure]
     for row, failure in failed[:_FAILURES_SHOWN]:
         when = f" on {failure.date}" if failure.date else ""
-        note(f"Failed: {row.strategy}, window {row.start}{when}: {failure.message}")
+        said = f"Failed: {row.strategy}, window {row.start}{when}: {failure.message}"
+        note(wrapped(said, hang=GAP, width=2000))
     if len(failed) > _FAILURES_SHOWN:
         note(f"{len(failed) - _FAILURES_SHOWN:,} more failed; --json has every cause.")
     if report.progress and not report.progress.stopped:
@@ -107,29 +88,35 @@ def print_listing(listing: BacktestList) -> None:
         say(f"  {span}: {named}")
 
 
+def print_window(detail: WindowDetail) -> None:
+    row, run = detail.window, detail.run
+    say(f"{row.strategy}, {row.start} to {row.end}{' (short)' * row.short}: {row.status}")
+    if row.days_skipped:
+        say(f"Partial: {count(row.days_skipped, 'day')} without a price.")
+    if run and (chosen := run.selection):
+        print_paragraph(f"{run.left}/{run.right}. {grounds(chosen.reason, chosen.figures)}")
+        if chosen.left_out:
+            print_paragraph(f"Left out, for want of prices: {', '.join(chosen.left_out)}.")
+        if row.scores:
+            print_scores(run)
+        else:
+            say(f"It did not reach its end, so it has no score. Days recorded: {len(run.days):,}.")
+        trades = [day for day in run.days if day.traded]
+        say("\nTrades" if trades else "\nNo trades.")
+        for day in trades:
+            print_paragraph(f"{day.date} {day.action}: {grounds(day.reason, day.figures)}")
+        print_warnings(run.warnings)
+    if row.failure:
+        say()
+        print_paragraph(f"Failed on {row.failure.date or 'no one day'}: {row.failure.message}")
+        print_transcript(detail.failed_transcript or [])
+
+
 def _state(entry: BacktestEntry) -> str:
     if (so_far := entry.progress) is None:
         return entry.status.value
     done = f"{so_far.completed + so_far.failed:,} of {count(so_far.total, 'run')} done"
     return f"{'stopped' if so_far.stopped else 'running'}, with {done}"
-
-
-def describe_costs(costs: Costs) -> str:
-    delay = {0: "same-day fills", 1: "next-day fills"}
-    fills = delay.get(costs.fill_delay, f"fills {costs.fill_delay} days later")
-    return f"{fills}, {costs.cost_bps:g} bps a leg, {costs.borrow_pct:g}% a year to borrow"
-
-
-def score_cells(score: Performance) -> list[str]:
-    return [
-        figure(score.cumulative_return_pct, "+.2f", "%"),
-        sharpe_cell(score),
-        figure(score.max_drawdown_pct, ".2f", "%"),
-        f"{score.trades:,}",
-        figure(score.turnover, ".1f", "x"),
-        figure(score.time_in_market_pct, ".0f", "%"),
-        figure(score.beta, "z.2f"),
-    ]
 
 
 def _scope(report: BacktestReport) -> str:
@@ -140,98 +127,71 @@ def _scope(report: BacktestReport) -> str:
         windows += f", one every {count(asked.step_days, 'day')}"
     pool = ", ".join(report.pool) if len(report.pool) <= 12 else f"{len(report.pool)} symbols"
     pairs = f"the pair {'/'.join(asked.pair)}" if asked.pair else f"pairs from {pool}"
-    scope = f"{report.start} to {report.end} in {windows}, with {pairs}."
-    if report.overlapping:
-        return (
-            f"{scope} The windows overlap, so they are not chained: figures are per window. "
-            "Luck and experiments are judged on the windows that follow one another."
-        )
-    return scope
+    staggered = " Each day the account is shared among the open windows." * report.overlapping
+    return f"{report.start} to {report.end} in {windows}, with {pairs}.{staggered}"
 
 
-def _comparison(results: Sequence[StrategyReport], view: str, overlapping: bool) -> list[list[str]]:
-    rows = [["", *(_ACROSS_HEADS if overlapping else SCORE_HEADS)]]
-    for result in results:
-        for title, name in ((result.label, view), ("  held", f"held_{view}")):
-            if overlapping:
-                rows.append([title, *_across_cells(getattr(result.across, name))])
-            else:
-                rows.append([title, *score_cells(getattr(result.overall, name))])
-    return rows
+def _print_views(report: BacktestReport, results: Sequence[StrategyReport]) -> None:
+    views = {"benchmark": "same-day fills, no costs", "realistic": report.request.costs.describe()}
+    for view, terms in views.items():
+        scores = {result.label: dict(result.overall) for result in results if result.overall}
+        rows = [
+            [label, *score_cells(each[view]), gain(each[f"held_{view}"].cumulative_return_pct)]
+            for label, each in scores.items()
+        ]
+        if rows:
+            say(f"\n{view.capitalize()} view: {terms}")
+            print_table(["", *SCORE_HEADS, "Held"], rows)
 
 
-def _across_cells(across: Across) -> list[str]:
-    returns = across.return_pct, across.median_return_pct, across.worst_return_pct
-    return [
-        *(figure(gain, "+.1f", "%") for gain in returns),
-        sharpe_cell(across, ".1f"),
-        figure(across.max_drawdown_pct, ".1f", "%"),
-        figure(across.trades, ".1f"),
-        figure(across.time_in_market_pct, ".0f", "%"),
-        figure(across.beta, "z.2f"),
-    ]
+def _yardsticks(result: StrategyReport) -> list[str]:
+    beat = f"{result.beat_held:,} of {result.completed:,}"
+    return [result.label, *effect_cells(result.effects), beat, *luck_cells(result.luck)]
 
 
-def _print_luck(results: Sequence[StrategyReport]) -> None:
-    say("\nHow much could be luck")
-    rows = [["", "Beat its pair held", *LUCK_HEADS]]
-    for result in results:
-        beat = f"{result.beat_held:,} of {count(result.completed, 'window')}"
-        rows.append([result.label, beat, *luck_cells(result.luck)])
-    print_table(rows)
+def _spread(result: StrategyReport) -> list[str]:
+    assert result.across
+    starts, each = [start.realistic_return_pct for start in result.starts], result.across.realistic
+    spread = [measure(starts) if starts else None for measure in (min, median, max)]
+    gains = *spread, each.return_pct, each.worst_return_pct
+    return [result.label, f"{len(starts):,}", *map(gain, gains)]
 
 
-def _print_curves(results: Sequence[StrategyReport]) -> None:
-    curves = {result.label: result.curves.equity.realistic for result in results if result.curves}
-    if not curves:
-        return
-    low, high = min(map(min, curves.values())), max(map(max, curves.values()))
-    say(f"\nEquity after costs, on one scale from {low:.2f} to {high:.2f}")
-    for label, values in curves.items():
-        say(f"{label:{max(map(len, curves))}}  {sparkline(values, low, high, _SPARK_WIDTH)}")
-
-
-def _print_windows(
-    report: BacktestReport, results: Sequence[StrategyReport], all_windows: bool
-) -> None:
-    labels = {result.label for result in results}
-    rows = [row for row in report.windows.rows if row.strategy in labels]
-    if report.window_count == 1 and rows:
+def _print_windows(report: BacktestReport, labels: Sequence[str], all_windows: bool) -> None:
+    by_label: dict[str, list[WindowRow]] = {}
+    for row in report.windows.rows:
+        by_label.setdefault(row.strategy, []).append(row)
+    if report.window_count == 1:
         say()
-        _print_rows("Strategy", [row.strategy for row in rows], rows)
-        return
-    for result in results:
-        rows = [row for row in report.windows.rows if row.strategy == result.label]
-        shown = rows if all_windows else rows[-_WINDOWS_SHOWN:]
-        say(f"\nWindows of {result.label}")
-        _print_rows("Start", [f"{row.start}{'†' * row.short}" for row in shown], shown)
-        if len(shown) < report.window_count:
-            say(f"The last {len(shown)} only: canary backtest show {report.id} --all")
+        _print_rows("Strategy", {label: by_label[label][0] for label in labels})
+    for label in labels if report.window_count > 1 else ():
+        rows = by_label[label][0 if all_windows else -_WINDOWS_SHOWN :]
+        say(f"\nWindows of {label}")
+        _print_rows("Start", {f"{row.start}{'†' * row.short}": row for row in rows})
+        if len(rows) < report.window_count:
+            say(f"The last {len(rows)} only: canary backtest show {report.id} --all")
 
 
-def _print_rows(head: str, names: Sequence[str], rows: Sequence[WindowRow]) -> None:
+def _print_rows(head: str, named: dict[str, WindowRow]) -> None:
     heads = [head, "Pair", "Return", "Realistic", "Held", "Sharpe", "Drawdown", "Rank"]
-    print_table([heads, *map(_window_cells, names, rows)], text_columns=2)
+    print_table(heads, ([name, *_window_cells(row)] for name, row in named.items()), words=2)
+    rows = list(named.values())
     notes = ["* no pair passed the test"] if any(row.passed is False for row in rows) else []
     notes += ["‡ partial: days without a price"] * any(row.days_skipped for row in rows)
     if notes := notes + [f"† short: ends on {row.end}" for row in rows[-1:] if row.short]:
         say("   ".join(notes))
 
 
-def _window_cells(name: str, row: WindowRow) -> list[str]:
-    pair = (
-        f"{row.left}/{row.right}{'*' * (row.passed is False)}{'‡' * bool(row.days_skipped)}"
-        if row.left
-        else "-"
-    )
+def _window_cells(row: WindowRow) -> list[str]:
+    marks = "*" * (row.passed is False) + "‡" * bool(row.days_skipped)
+    pair = f"{row.left}/{row.right}{marks}" if row.left else "-"
     if row.scores is None:
-        return [name, pair, row.status.value, *[""] * 5]
+        return [pair, row.status.value, *[""] * 5]
     views = row.scores.benchmark, row.scores.realistic, row.scores.held_benchmark
     return [
-        name,
         pair,
-        *(figure(score.cumulative_return_pct, "+.2f", "%") for score in views),
-        sharpe_cell(row.scores.benchmark, ".1f"),
+        *(gain(score.cumulative_return_pct) for score in views),
+        sharpe_cell(row.scores.benchmark),
         figure(row.scores.benchmark.max_drawdown_pct, ".1f", "%"),
-        str(row.rank.place) if row.rank else "-",
+        f"{row.rank.place}/{row.rank.pairs}" if row.rank else "-",
     ]

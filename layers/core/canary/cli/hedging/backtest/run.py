@@ -7,18 +7,17 @@ import typer
 
 from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, day_option, home_of
-from canary.cli.hedging.backtest.delete import tidy
+from canary.cli.hedging.agent import stopped_cleanly
 from canary.cli.hedging.backtest.options import (
     OutputRoot,
     ParquetFolder,
     comma_separated,
-    given,
     grid_of,
     strategy_choices,
 )
-from canary.cli.hedging.backtest.read import present
-from canary.cli.hedging.tables import print_paragraph
-from canary.cli.output import console, note, print_json
+from canary.cli.hedging.backtest.read import present, tidy
+from canary.cli.hedging.options import without_none
+from canary.cli.output import console, note, print_json, say, wrapped
 from canary.cli.saving import ForceFlag, HtmlFile
 
 if TYPE_CHECKING:
@@ -40,6 +39,10 @@ def backtest(
             "cointegration (the default), distance, momentum, hold, agent or module:object. "
             "Name several to compare them; NAME,entry=1.5 sets one's parameter.",
         ),
+    ] = None,
+    agent_cmd: Annotated[
+        list[str] | None,
+        _option("[LABEL=]CMD", "An outside agent, as in `canary hedging run`. It may be repeated."),
     ] = None,
     param: Annotated[
         list[str] | None, _option("NAME=VALUE", "A parameter, for each strategy that has it.")
@@ -83,13 +86,13 @@ def backtest(
         float | None, _option("PRICE", "The model's price for a million tokens out.")
     ] = None,
     max_cost: Annotated[
-        float | None, _option("AMOUNT", "What the model may cost, at those prices.")
+        float | None, _option("AMOUNT", "What the models may cost, at those or their list prices.")
     ] = None,
     only_estimate: Annotated[
         bool, typer.Option("--estimate", help="Estimate the model's tokens and cost, and stop.")
     ] = False,
     concurrency: Annotated[
-        int | None, _option("N", "On a stack, the batches that run at once (4; up to 40).")
+        int | None, _option("N", "Agents' windows, or a stack's batches, at once (4; up to 40).")
     ] = None,
     name: Annotated[str | None, _option("ID", "Name the backtest.", "--id")] = None,
     resume: Annotated[str | None, _option("ID", "Redo what a backtest left unfinished.")] = None,
@@ -103,18 +106,19 @@ def backtest(
 
     Each window selects a pair on its first trading day, then makes one decision a day.
     """
-    limits = given(
+    limits = without_none(
         max_model_turns=max_model_turns,
         max_model_tokens=max_model_tokens,
         max_cost=max_cost,
         concurrency=concurrency,
     )
-    prices = given(input_price=input_price, output_price=output_price)
+    prices = without_none(input_price=input_price, output_price=output_price)
     param = [*(param or ()), *(f"{which}={price}" for which, price in prices.items())]
-    asked = given(
+    chosen = strategy or agent_cmd or param
+    asked = without_none(
         start=start,
         end=end,
-        strategies=strategy_choices(strategy or [], param) if strategy or param else None,
+        strategies=strategy_choices(strategy or [], agent_cmd or [], param) if chosen else None,
         window_days=window_days,
         step_days=step_days,
         formation_days=formation_days,
@@ -123,20 +127,10 @@ def backtest(
         grid=grid_of(grid) if grid else None,
         repeats=repeats,
         cutoff=cutoff,
-        costs=given(cost_bps=cost_bps, borrow_pct=borrow_pct, fill_delay=fill_delay) or None,
+        costs=without_none(cost_bps=cost_bps, borrow_pct=borrow_pct, fill_delay=fill_delay) or None,
     )
     if context.invoked_subcommand:
-        if (
-            asked
-            or limits
-            or name
-            or resume
-            or output_root
-            or parquet
-            or html
-            or as_json
-            or only_estimate
-        ):
+        if any((asked, limits, name, resume, output_root, parquet, html, as_json, only_estimate)):
             context.fail(f"Put the options after {context.invoked_subcommand}.")
         return
     if resume and (asked or name or only_estimate):
@@ -148,7 +142,8 @@ def backtest(
     if only_estimate:
         _print_estimate(home, request, as_json)
         return
-    backtest_id = run_with_progress(home, request, name)
+    with stopped_cleanly():
+        backtest_id = run_with_progress(home, request, name)
     report = present(
         home,
         backtest_id,
@@ -158,7 +153,9 @@ def backtest(
         html=html,
         force=force,
     )
-    if report.usage:  # Only an agent's windows are stored day by day.
+    if any(
+        result.conduct for result in report.results
+    ):  # Only an agent's windows are stored day by day.
         tidy(home)
     if report.status != "completed":
         raise typer.Exit(1)
@@ -192,9 +189,7 @@ def _print_estimate(home: Home, request: Any, as_json: bool) -> None:
     if as_json:
         print_json({"estimate": guess and guess.model_dump()})
     else:
-        print_paragraph(
-            " ".join(in_words(guess, request)) if guess else "No strategy uses a model."
-        )
+        say(wrapped(" ".join(in_words(guess, request)) if guess else "No strategy uses a model."))
 
 
 def _request(

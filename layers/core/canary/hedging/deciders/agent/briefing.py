@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
-from canary.hedging.deciders.base import Situation, prices_today
+from canary.hedging.deciders.base import Situation, today
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.run import Action, Pair
+from canary.hedging.model.runs.days import last_session
+from canary.hedging.model.runs.run import Action
 from canary.hedging.tools.base import Arguments, tool
-from canary.hedging.tools.pairs import Legs, action_named
+from canary.hedging.tools.pairs import Legs
 
 RULES = """\
 You manage one dollar-neutral pair trade: half of the equity long in one stock, and half short \
@@ -31,29 +33,45 @@ This market is disguised. Its symbols and dates are made up, every weekday is a 
 each price is 100 on the first day. There is no volume, and there are no news items or filings. \
 Judge by the prices alone."""
 
-_MAX_REASON_CHARS = 2000
+MAX_REASON_CHARS = 2000
 _TRADES_SHOWN = 10
 
 
-class _Choice(Legs):
-    reason: str = Field(description="The evidence for this pair, in a few sentences.")
+def _upper(value: object) -> object:
+    return value.strip().upper() if isinstance(value, str) else value
 
 
-class _Verdict(Arguments):
-    action: str = Field(description="LONG_SHORT, SHORT_LONG, HOLD or CLOSE.")
-    reason: str = Field(description="The evidence for this action, in a few sentences.")
+class _Answer(Arguments):
+    model_config = ConfigDict(extra="ignore")  # Small models add keys of their own.
+
+    reason: str = Field(description="The evidence for this answer, in a few sentences.")
+
+
+class _Choice(_Answer, Legs):
+    model_config = _Answer.model_config
+
+
+class _Verdict(_Answer):
+    action: Annotated[Literal["LONG_SHORT", "SHORT_LONG", "HOLD", "CLOSE"], BeforeValidator(_upper)]
 
 
 @tool
-def select_pair(view: MarketView, asked: _Choice) -> tuple[Pair, str]:
-    """Give your final choice of pair. This ends the task."""
-    return view.pair(asked.left, asked.right), asked.reason[:_MAX_REASON_CHARS]
+def select_pair(view: MarketView, asked: _Choice) -> dict[str, Any]:
+    """Give your final choice of pair, on the first day."""
+    return {"pair": view.pair(asked.left, asked.right), "reason": _kept(asked.reason)}
 
 
 @tool
-def record_decision(view: MarketView, asked: _Verdict) -> tuple[Action, str]:
+def record_decision(view: MarketView, asked: _Verdict) -> dict[str, Any]:
     """Give today's final decision. This ends the task."""
-    return action_named(asked.action), asked.reason[:_MAX_REASON_CHARS]
+    return {"action": Action(asked.action), "reason": _kept(asked.reason)}
+
+
+ANSWERS = (select_pair, record_decision)
+
+
+def _kept(reason: str) -> str:
+    return reason[:MAX_REASON_CHARS].encode(errors="replace").decode()
 
 
 def selection_task(day: date, history_from: date, pool: Sequence[str]) -> str:
@@ -67,14 +85,17 @@ def selection_task(day: date, history_from: date, pool: Sequence[str]) -> str:
 
 def decision_task(view: MarketView, situation: Situation) -> str:
     left, right = situation.pair
-    prices = prices_today(view, situation.pair)
+    session = last_session(today(view))
+    prices = view.pair_prices(situation.pair, session)
+    assert prices
+    kind = "a trading day" if session == view.as_of else "a closed day, which must be HOLD"
     holding = {0: "nothing", 1: f"long {left}, short {right}", -1: f"short {left}, long {right}"}
     trades = [
         f"{trade.date} {trade.action} at {trade.left_price:g} and {trade.right_price:g}"
         for trade in situation.trades[-_TRADES_SHOWN:]
     ]
     return (
-        f"Today is {view.as_of}, a trading day. Your pair since {situation.started} is "
+        f"Today is {view.as_of}, {kind}. Your pair since {situation.started} is "
         f"left {left}, right {right}, which closed at {prices[0]:g} and {prices[1]:g}. "
         f"You hold: {holding[situation.side]}. Your latest trades: {'; '.join(trades) or 'none'}.\n"
         f"LONG_SHORT is long {left} and short {right}. SHORT_LONG is the reverse. HOLD changes "

@@ -1,15 +1,15 @@
 """A language model that selects and decides by calling the ten tools."""
 
-from datetime import timedelta
+from datetime import date
 from typing import Any, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from canary.hedging.deciders.agent import briefing
+from canary.hedging.deciders.agent.base import Agent
 from canary.hedging.deciders.agent.dialogue import Dialogue, Limits
-from canary.hedging.deciders.base import Decider, Decision, Selection, Situation, today
-from canary.hedging.deciders.mask import Mask
-from canary.hedging.model.conversation import LanguageModel, Options
+from canary.hedging.deciders.base import Decision, Selection, Situation, today
+from canary.hedging.model.conversation import LanguageModel, Options, Tokens
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.tools import Tool
 
@@ -17,16 +17,13 @@ _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 _LEAST_BUDGET = 1024
 
 
-class AgentDecider(Decider):
+class AgentDecider(Agent):
     """Each day is a fresh conversation. Selection has one of its own, with the same limits."""
 
     model: str = Field(default="", max_length=2100)
     max_turns: int = Field(default=12, ge=1, le=100)
     max_tokens: int = Field(default=300_000, ge=1)
     reply_tokens: int = Field(default=16_000, ge=16)
-    retries: int = Field(default=2, ge=0, le=10)
-    instructions: str = Field(default="", max_length=8000)
-    masked: bool = False
     temperature: float | None = Field(default=None, ge=0, le=2)
     seed: int | None = None
     reasoning: str | int | None = None
@@ -39,9 +36,9 @@ class AgentDecider(Decider):
 
     @field_validator("reasoning", mode="before")
     @classmethod
-    def _effort_or_budget(cls, given: object) -> object:
-        if given in (None, *_EFFORTS) or (type(given) is int and given >= _LEAST_BUDGET):
-            return given
+    def _effort_or_budget(cls, value: object) -> object:
+        if value in (None, *_EFFORTS) or (type(value) is int and value >= _LEAST_BUDGET):
+            return value
         raise ValueError(f"should be one of {', '.join(_EFFORTS)}, or tokens from {_LEAST_BUDGET}")
 
     @model_validator(mode="after")
@@ -64,42 +61,23 @@ class AgentDecider(Decider):
         agent._client = client
         return agent
 
-    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float | None:
-        """Prices are per million tokens. The cached ones are among the input."""
+    def cost(self, tokens: Tokens) -> float | None:
+        """At its own prices, which are per million tokens. None without them."""
         if self.input_price is None or self.output_price is None:
             return None
         saving = 0 if self.cached_price is None else self.input_price - self.cached_price
-        full = input_tokens * self.input_price + output_tokens * self.output_price
-        return (full - min(cached_tokens, input_tokens) * saving) / 1e6
+        full = tokens.input * self.input_price + tokens.output * self.output_price
+        return (full - min(tokens.cached, tokens.input) * saving) / 1e6
 
-    def select(self, view: MarketView) -> Selection:
-        day = today(view)
-        if not self.masked:
-            task = briefing.selection_task(day, day - timedelta(self.formation_days), view.pool)
-            (pair, reason), talk = self._ask(view, task, briefing.select_pair)
-            return Selection(pair, reason, talk.figures, transcript=talk.transcript)
-        mask = Mask(view, day, self.formation_days)
-        task = briefing.selection_task(today(mask.view), mask.history_from, mask.view.pool)
-        (pair, reason), talk = self._ask(mask.view, task, briefing.select_pair, mask)
-        figures = {**talk.figures, "masked_as": str(pair)}
-        return Selection(mask.real_pair(pair), mask.reveal(reason), figures, True, talk.transcript)
+    def ask_pair(self, view: MarketView, history_from: date, rules: str) -> Selection:
+        task = briefing.selection_task(today(view), history_from, view.pool)
+        return Selection(**self._ask(view, rules, task, briefing.select_pair))
 
-    def decide(self, view: MarketView, situation: Situation) -> Decision:
-        mask = Mask(view, situation.started, self.formation_days) if self.masked else None
-        if mask:
-            view, situation = mask.view, mask.situation(situation)
+    def ask_action(self, view: MarketView, situation: Situation, rules: str) -> Decision:
         task = briefing.decision_task(view, situation)
-        (action, reason), talk = self._ask(view, task, briefing.record_decision, mask)
-        return Decision(
-            action, mask.reveal(reason) if mask else reason, talk.figures, talk.transcript
-        )
+        return Decision(**self._ask(view, rules, task, briefing.record_decision))
 
-    def _ask(
-        self, view: MarketView, task: str, answer: Tool, mask: Mask | None = None
-    ) -> tuple[Any, Dialogue]:
+    def _ask(self, view: MarketView, rules: str, task: str, answer: Tool) -> dict[str, Any]:
         limits = Limits(self.max_turns, self.max_tokens, self.reply_tokens, self.retries)
-        more = f"{briefing.MASKED}\n\n{mask.hide(self.instructions)}" if mask else self.instructions
-        dialogue = Dialogue(
-            self._client, view, f"{briefing.RULES}\n\n{more}".strip(), answer, limits
-        )
-        return dialogue.hold(task), dialogue
+        talk = Dialogue(self._client, view, rules, answer, limits)
+        return {**talk.hold(task), "figures": talk.figures, "transcript": talk.transcript}

@@ -19,6 +19,7 @@ from canary.hedging.model.conversation import (
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.tools import TOOLS, Tool, tool_named
 from canary.hedging.tools.documents import SectionText, get_filing_section
+from canary.hedging.tools.prices import PriceRow, get_prices
 
 MAX_RESULT_CHARS = 40_000
 MAX_CALLS_A_TURN = 16
@@ -41,8 +42,10 @@ class Dialogue:
         self._answer = answer
         self._limits = limits
         self._turns: list[Turn] = []
-        self.transcript = [{"role": "system", "text": system}]
-        self.figures = {"turns": 0, "input_tokens": 0, "output_tokens": 0, "invalid_answers": 0}
+        self.transcript = [entry("system", system)]
+        self.figures: dict[str, Any] = dict.fromkeys(
+            ("turns", "input_tokens", "output_tokens", "tool_calls", "invalid_answers"), 0
+        )
 
     def hold(self, task: str) -> Any:
         """What the answering tool makes of the model's first valid call to it."""
@@ -66,9 +69,10 @@ class Dialogue:
             raise self._failure(
                 f"No answer in {limits.tokens:,} tokens (max_tokens).", "token_limit"
             )
-        if used["turns"] == limits.turns - 1:
+        if used["turns"] == limits.turns - 1 or self._last_try:
             last_call = f"This is your last turn: call {self._answer.name} now."
             prompt = prompt._replace(text=f"{prompt.text}\n{last_call}".strip())
+            prompt = prompt._replace(requires=self._answer.name)
         self._note("user", prompt.text)
         tools = [
             ToolSpec(tool.name, tool.description, tool.input_schema)
@@ -81,12 +85,19 @@ class Dialogue:
             raise self._failure(error.message, error.code) from error
         self._turns.append(reply)
         used["turns"] += 1
-        used["input_tokens"] += reply.input_tokens
-        used["output_tokens"] += reply.output_tokens
+        used["input_tokens"] += reply.tokens.input
+        used["output_tokens"] += reply.tokens.output
+        used["tool_calls"] += sum(call.name in TOOLS for call in reply.calls)
+        if reply.model:
+            used["served_model"] = reply.model[:200]
         self._note("model", reply.text)
         for call in reply.calls:
             self._note("call", json.dumps(call.arguments, ensure_ascii=False), call.name)
         return reply
+
+    @property
+    def _last_try(self) -> bool:
+        return bool(0 < self.figures["invalid_answers"] == self._limits.retries)
 
     def _accept(self, reply: Reply, answers: list[ToolCall]) -> Any:
         name = self._answer.name
@@ -101,10 +112,10 @@ class Dialogue:
         self.figures["invalid_answers"] += 1
         if (count := self.figures["invalid_answers"]) > self._limits.retries:
             self._note("error", fault)
-            never = not any(entry["role"] == "call" for entry in self.transcript)
+            never = not any(each["role"] == "call" for each in self.transcript)
             hint = " `canary backtest model --test` checks that it can call one." * never
             raise self._failure(f"Answer {count} was invalid too: {fault}{hint}", "invalid_answer")
-        # Both protocols insist on a result for every call.
+        # The protocols insist on a result for every call.
         return Prompt(results=self._look_up(reply, fault)) if reply.calls else Prompt(fault)
 
     def _look_up(self, reply: Reply, fault: str = "") -> list[ToolResult]:
@@ -125,7 +136,7 @@ class Dialogue:
     def _data(self, call: ToolCall) -> str:
         """As JSON, so that no text inside can pose as the end of the data."""
         found = tool_named(call.name).call(self._view, call.arguments)
-        text = _as_json({"data": found})
+        text = _as_json({"data": _by_month(found) if call.name == get_prices.name else found})
         if len(text) <= MAX_RESULT_CHARS:
             return text
         if call.name == get_filing_section.name:
@@ -137,14 +148,26 @@ class Dialogue:
 
     def _note(self, role: str, text: str, tool: str | None = None) -> None:
         if text:
-            entry = {"role": role, "text": text} | ({} if tool is None else {"tool": tool})
-            # JSON can carry half of a surrogate pair, which no report could print.
-            self.transcript.append(
-                {k: v.encode(errors="replace").decode() for k, v in entry.items()}
-            )
+            self.transcript.append(entry(role, text, tool))
 
     def _failure(self, message: str, code: str) -> DecisionFailed:
-        return DecisionFailed(message, code=code, transcript=self.transcript)
+        return DecisionFailed(message, code=code, transcript=self.transcript, figures=self.figures)
+
+
+def entry(role: str, text: str, tool: str | None = None) -> dict[str, str]:
+    """A line of a transcript. JSON can carry half of a surrogate pair, which cannot be printed."""
+    parts = {"role": role, "text": text} | ({} if tool is None else {"tool": tool})
+    return {name: part.encode(errors="replace").decode() for name, part in parts.items()}
+
+
+def _by_month(rows: list[PriceRow]) -> dict[str, str]:
+    """Prices in a fifth of the characters that their rows take."""
+    months: dict[str, list[str]] = {}
+    for row in rows:
+        volume = f" {row['volume'] / 1e6:.3g}" if row["volume"] else ""
+        months.setdefault(row["date"][:7], []).append(f"{row['date'][8:]} {row['price']:g}{volume}")
+    key = {"each month lists": "day, price and any volume in millions"} if rows else {}
+    return key | {month: "; ".join(days) for month, days in months.items()}
 
 
 def _first_page(section: SectionText) -> str:

@@ -165,7 +165,7 @@ class CointegrationDecider(Decider):
         return life is not None and life <= self.max_half_life
 
     def _stopped_out(self, view: MarketView, situation: Situation, z: float) -> bool:
-        """Whether this excursion has reached the stop. It is read from prices, not remembered."""
+        """Whether this excursion has reached the stop. It is read from the prices."""
         lefts, rights = view.history(situation.pair, situation.started).columns
         sign = 1 if z > 0 else -1
         for left, right in zip(reversed(lefts), reversed(rights), strict=True):

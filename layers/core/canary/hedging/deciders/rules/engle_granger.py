@@ -117,9 +117,9 @@ def _dickey_fuller(spread: Sequence[float], lags: int) -> float | None:
         row: list[float] = []
         for other, above in zip(columns, factor, strict=False):
             row.append((dot(column, other) - dot(row, above)) / above[-1])
-        whole = dot(column, column)
-        left = whole - dot(row, row)
-        if left <= COLLINEAR * whole:
+        total = dot(column, column)
+        left = total - dot(row, row)
+        if left <= COLLINEAR * total:
             return None
         factor.append([*row, sqrt(left)])
     *_, explained, unexplained = factor[-1]

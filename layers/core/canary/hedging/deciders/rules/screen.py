@@ -151,8 +151,8 @@ def _dickey_fuller(
         for at, row in enumerate(rows):
             share = pc.divide(shared[at], pivot)
             row[:] = [value - share * part for value, part in zip(row, shared[at:], strict=True)]
-    (level, both), (whole,) = rows
-    return pc.divide(both, pc.sqrt(level * whole - both * both)) * sqrt(count - 2 * reach)
+    (level, both), (total,) = rows
+    return pc.divide(both, pc.sqrt(level * total - both * both)) * sqrt(count - 2 * reach)
 
 
 def _pairs(count: int) -> tuple[pa.Array, pa.Array]:

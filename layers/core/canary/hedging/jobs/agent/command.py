@@ -7,9 +7,11 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
 
 from canary.common.errors import BadInput
 
@@ -21,66 +23,80 @@ VARIABLES = {
     "mcp_url": "CANARY_MCP_URL",
     "model": "HEDGING_MODEL",
     "output_root": "HEDGING_OUTPUT_ROOT",
+    "pair": "HEDGING_PAIR",
+    "prompt": "HEDGING_PROMPT",
 }
+THIS_PROGRAM = [sys.executable, "-E", "-P", "-m", "canary"]
+"""Starts this installation of Canary, whatever the caller's folder and Python variables."""
+SCRIPTS = {".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".r", ".jl"}
 _APPENDED = ["{date}", "{first_day}", "{mcp_config}"]
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(VARIABLES)})\}}")
 _SHELL_WORDS = {"|", "||", "&&", ";", ">", ">>", "<", "2>&1"}
+_NO_AWS = {
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_EC2_METADATA_DISABLED": "true",
+}
 _STANDARD_ERROR = 2
 
 
-@dataclass(frozen=True)
-class AgentCommand:
-    words: tuple[str, ...]
-    timeout: float
-
-    @classmethod
-    def parse(cls, command: str, timeout: float) -> "AgentCommand":
-        try:
-            words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-        except ValueError as error:
-            raise BadInput(f"--agent-cmd cannot be split into words: {error}.") from None
-        if not words or shutil.which(words[0]) is None:
-            raise BadInput(f"--agent-cmd: {''.join(words[:1])!r} is not a program that can be run.")
-        if shell := _SHELL_WORDS.intersection(words):
-            raise BadInput(
-                f"--agent-cmd is not run by a shell, so {min(shell)!r} would be a plain argument. "
-                "Put the pipeline in a script."
-            )
-        if not any(_PLACEHOLDER.search(word) for word in words):
-            words += _APPENDED
-        return cls(tuple(words), timeout)
-
-    def run(self, values: Mapping[str, str], environ: Mapping[str, str]) -> str | None:
-        """What went wrong, if anything. The agent's output goes to standard error."""
-        words = [_PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in self.words]
-        variables = {VARIABLES[name]: value for name, value in values.items()}
-        try:
-            agent = subprocess.Popen(
-                words,
-                env={**environ, **variables},
-                stdin=subprocess.DEVNULL,
-                stdout=_STANDARD_ERROR,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise BadInput(f"--agent-cmd: {words[0]} cannot be run: {error.strerror}.") from None
-        try:
-            status = agent.wait(self.timeout)
-        except subprocess.TimeoutExpired:
-            return f"it was stopped after {self.timeout:g} s"
-        finally:
-            _end(agent)
-        return f"it exited with status {status}" if status else None
+def words_of(command: str) -> list[str]:
+    try:
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise BadInput(f"--agent-cmd cannot be split into words: {error}.") from None
+    if not words or shutil.which(words[0]) is None:
+        raise BadInput(f"--agent-cmd: {''.join(words[:1])!r} is not a program that can be run.")
+    if shell := _SHELL_WORDS.intersection(words):
+        raise BadInput(
+            f"--agent-cmd is not run by a shell, so {min(shell)!r} would be a plain argument. "
+            "Put the pipeline in a script."
+        )
+    return words if any(map(_PLACEHOLDER.search, words)) else words + _APPENDED
 
 
-def agent_environment(environ: Mapping[str, str]) -> dict[str, str]:
-    """Without Canary's secrets, its stack, and the variables that name the data files."""
-    return {
-        name: value
-        for name, value in environ.items()
-        if name == "CANARY_HOME"
-        or not name.startswith(("CANARY_", "HEDGING_DB_PATH", "HEDGING_DATA_DIR"))
-    }
+def agent_environment(*, on_stack: bool) -> dict[str, str]:
+    """This process's, less all that names or opens the store, the data and the real pool."""
+    dropped = ("CANARY_", "HEDGING_", "OLDPWD", *(["AWS_"] if on_stack else []))
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+    return kept | (_NO_AWS if on_stack else {})
+
+
+def run_command(
+    command: str,
+    values: Mapping[str, str],
+    environ: Mapping[str, str],
+    *,
+    folder: Path,
+    timeout: float,
+    stopping: Event,
+) -> str | None:
+    """What went wrong, if anything. The agent's output goes to standard error."""
+    # The agent starts in a folder of its own, so `..` would lead elsewhere.
+    words = [str(Path(w).absolute()) if w.startswith("../") else w for w in words_of(command)]
+    words = [_PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in words]
+    variables = {VARIABLES[name]: value for name, value in values.items()}
+    try:
+        agent = subprocess.Popen(
+            words,
+            cwd=folder,
+            env={**environ, **variables, "PWD": str(folder)},
+            stdin=subprocess.DEVNULL,
+            stdout=_STANDARD_ERROR,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise BadInput(f"--agent-cmd: {words[0]} cannot be run: {error.strerror}.") from None
+    deadline = time.monotonic() + timeout
+    try:
+        while agent.poll() is None:
+            if stopping.wait(0.01):
+                raise KeyboardInterrupt
+            if time.monotonic() > deadline:
+                return f"it was stopped after {timeout:g} s"
+    finally:
+        _end(agent)
+    return f"it exited with status {agent.returncode}" if agent.returncode else None
 
 
 def _end(agent: "subprocess.Popen[bytes]") -> None:

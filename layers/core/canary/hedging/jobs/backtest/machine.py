@@ -22,6 +22,8 @@ MAX_BATCHES = 40
 MAX_CALLS = 640
 """Over all batches. With every retry used up, that still fits an execution's 25,000 events."""
 
+_THROTTLED = "Lambda.TooManyRequestsException"
+
 Event = dict[str, Any]
 
 
@@ -38,12 +40,14 @@ def handle(services: Services, event: Event, out_of_time: Callable[[], bool]) ->
     raise BadInput("This function takes only the tasks of the backtest state machine.")
 
 
-def _plan(services: Services, name: str, given: Any) -> Event:
+def _plan(services: Services, name: str, asked: Any) -> Event:
+    """AWS keeps an execution's `name` for 90 days, so the backtest's id comes in the input."""
     try:
-        if isinstance(given, dict) and "resume" in given:
-            backtest = resume(services, checked(ResumeRequest, given, "The input"))
+        if isinstance(asked, dict) and "resume" in asked:
+            backtest = resume(services, checked(ResumeRequest, asked, "The input"))
         else:
-            backtest = plan(services, name, checked(BacktestRequest, given, "The input"))
+            backtest_id = str(asked.pop("id", name)) if isinstance(asked, dict) else name
+            backtest = plan(services, backtest_id, checked(BacktestRequest, asked, "The input"))
     except (BadInput, NotFound) as refusal:
         return {"refused": True, "cause": refusal.message}
     runs = backtest.window_count * len(backtest.request.strategies)
@@ -86,9 +90,11 @@ def _run(services: Services, batch: Event, out_of_time: Callable[[], bool]) -> E
 def _give_up(services: Services, batch: Event) -> Event:
     """Windows run in order, so the first one due is the one that the calls died in."""
     due, runner = _due(services, batch)
-    cause = cause_of(batch.pop("crash"))
+    crash = batch.pop("crash")
+    if crash.get("Error") == _THROTTLED:  # No call began, so no window is at fault.
+        return _next(batch, more=bool(due), calls=2)
     if due:
-        runner.give_up(due[0], cause)
+        runner.give_up(due[0], cause_of(crash))
     return _next(batch, more=len(due) > 1, calls=2)
 
 

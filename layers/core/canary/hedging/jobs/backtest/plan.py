@@ -8,6 +8,7 @@ from datetime import date
 from canary.common.calendars.nyse import DAY, previous_session
 from canary.common.errors import BadInput
 from canary.common.store.base import retry_on_conflict
+from canary.common.version import VERSION
 from canary.hedging.deciders.rules.formation import (
     fitted_days,
     oldest_two,
@@ -16,7 +17,8 @@ from canary.hedging.deciders.rules.formation import (
 )
 from canary.hedging.jobs.backtest.estimate import estimate
 from canary.hedging.jobs.backtest.services import Services
-from canary.hedging.jobs.backtest.strategies import spelt_out
+from canary.hedging.jobs.backtest.strategies import expanded
+from canary.hedging.jobs.provenance import source_hash
 from canary.hedging.model.backtests.backtest import (
     DEFAULT_FORMATION_DAYS,
     ID_PATTERN,
@@ -31,7 +33,7 @@ from canary.hedging.model.backtests.backtest import (
 )
 from canary.hedging.model.backtests.windows import cut_windows, first_session
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.store.backtests import Backtest
+from canary.hedging.store.backtests import TASK_LEASE, Backtest
 from canary.hedging.store.market.views import open_market
 
 _MAX_PARAMETER_CHARS = 20_000
@@ -51,9 +53,9 @@ def plan(services: Services, backtest_id: str, asked: BacktestRequest) -> Backte
     """Planning the same request under the same id again gives the same backtest."""
     check_id(backtest_id)
     windows = cut_windows(asked.start, asked.end, asked.window_days, asked.step_days)
-    strategies, warnings = spelt_out(services, asked)
-    spelt = asked.model_copy(update={"strategies": strategies})
-    _check_size(spelt, windows)
+    strategies, warnings = expanded(services, asked)
+    labelled = asked.model_copy(update={"strategies": strategies})
+    _check_size(labelled, windows)
     guess = estimate(services, asked)
     backtests, first = services.backtests, first_session(windows[0].start)
 
@@ -62,7 +64,7 @@ def plan(services: Services, backtest_id: str, asked: BacktestRequest) -> Backte
         pool = [*open_market(services.store, version=version).pool, *(asked.pair or ())]
         view = _narrowed(services.market(version, list(dict.fromkeys(pool))), asked)
         traded = view.among(asked.pair) if asked.pair else view
-        request = _with_defaults(services, spelt, traded.until(first))
+        request = _with_defaults(services, labelled, traded.until(first))
         if found := backtests.find(backtest_id):
             if found[0].request != request:
                 raise BadInput(
@@ -78,6 +80,7 @@ def plan(services: Services, backtest_id: str, asked: BacktestRequest) -> Backte
             request=request,
             pool=list(view.pool),
             market_version=version,
+            canary_version=VERSION,
             window_count=len(windows),
             warnings=warnings,
             estimate=guess,
@@ -98,10 +101,19 @@ def resume(services: Services, asked: ResumeRequest) -> Backtest:
             return backtest
         for choice in backtest.request.strategies:
             services.decider(choice)
+            if choice.source_hash not in (None, source_hash(choice)):
+                raise BadInput(
+                    f"The source of {choice.title} is not what began {backtest.id}, and a resume "
+                    "would mix the two. Start a new backtest, or undo the edit.",
+                    code="source_changed",
+                )
         request = backtest.request.model_copy(update=limits)
-        if asked.max_cost:
-            estimate(services, request)  # Refuses a limit that no prices would measure.
-        resumed = backtest.model_copy(update={"request": request, "status": BacktestStatus.RUNNING})
+        changes = {"request": request, "status": BacktestStatus.RUNNING}
+        if asked.max_cost:  # This refuses a limit that no prices would measure.
+            changes["estimate"] = estimate(services, request)
+        resumed = backtest.model_copy(update=changes)
+        # First, or it would show as stopped under the last attempt's lease.
+        services.backtests.renew_lease(backtest.id, "", services.clock() + TASK_LEASE)
         services.backtests.save(resumed, version)
         return resumed
 
@@ -111,7 +123,7 @@ def resume(services: Services, asked: ResumeRequest) -> Backtest:
 def _with_defaults(services: Services, asked: BacktestRequest, then: MarketView) -> BacktestRequest:
     """`then` ends on the first day."""
     days = asked.formation_days if _sets_formation(asked) else fitted_days(then, then.pool)
-    strategies = list(_settled(services, asked, days))
+    strategies = list(_filled_in(services, asked, days))
     request = asked.model_copy(update={"formation_days": days, "strategies": strategies})
     if len(json.dumps(request.model_dump(mode="json"))) > _MAX_REQUEST_CHARS:
         raise BadInput(
@@ -125,17 +137,19 @@ def _sets_formation(asked: BacktestRequest) -> bool:
     return "formation_days" in asked.model_fields_set
 
 
-def _settled(services: Services, asked: BacktestRequest, days: int) -> Iterator[StrategyChoice]:
-    """Each strategy with all its parameters spelt out, which a resume then keeps."""
+def _filled_in(services: Services, asked: BacktestRequest, days: int) -> Iterator[StrategyChoice]:
+    """Each strategy with all its parameters and the hash of its source, which a resume keeps."""
     for choice in asked.strategies:
         # A user's own class may have a formation of its own, which only the flag overrides.
         own = services.decider(choice).formation_days
         follows = _sets_formation(asked) or own == DEFAULT_FORMATION_DAYS
-        given = {"formation_days": days if follows else own} | choice.parameters
-        parameters = services.decider(choice.model_copy(update={"parameters": given})).parameters
+        wanted = {"formation_days": days if follows else own} | choice.parameters
+        parameters = services.decider(choice.model_copy(update={"parameters": wanted})).parameters
         if len(json.dumps(parameters)) > _MAX_PARAMETER_CHARS:
             raise BadInput(f"The parameters of {choice.name} are too long to keep.")
-        yield choice.model_copy(update={"parameters": parameters})
+        yield choice.model_copy(
+            update={"parameters": parameters, "source_hash": source_hash(choice)}
+        )
 
 
 def _check_size(request: BacktestRequest, windows: list[Window]) -> None:

@@ -5,22 +5,30 @@ import re
 from collections.abc import Iterator
 from itertools import count, product
 from math import prod
+from pathlib import PurePath
 from typing import Any
 
 from canary.common.checking import refuse_unknown
 from canary.common.errors import BadInput
-from canary.hedging.deciders import DECIDERS, is_own
+from canary.hedging.deciders.factory import DECIDERS, is_own
+from canary.hedging.jobs.agent.command import SCRIPTS, words_of
 from canary.hedging.jobs.backtest.services import Services
-from canary.hedging.model.backtests.backtest import MAX_SETTINGS, BacktestRequest, StrategyChoice
+from canary.hedging.model.backtests.backtest import (
+    AGENTS,
+    MAX_SETTINGS,
+    BacktestRequest,
+    StrategyChoice,
+)
 from canary.hedging.model.runs.result_file import run_id
+from canary.hedging.store.model_settings import default_model
 
 _MAX_LABEL_CHARS = 78
 """Before any number that tells two labels, or two repeats, apart."""
 
 
-def spelt_out(services: Services, asked: BacktestRequest) -> tuple[list[StrategyChoice], list[str]]:
+def expanded(services: Services, asked: BacktestRequest) -> tuple[list[StrategyChoice], list[str]]:
     """With a warning for the settings that are left out. A planned request's stay as they are."""
-    plain = _labelled(asked.strategies)
+    plain = _labelled(services, asked)
     if any(choice.is_trial for choice in plain):
         return plain, []
     grids = [_grid_of(choice, asked.grid) for choice in plain]
@@ -49,19 +57,28 @@ def spelt_out(services: Services, asked: BacktestRequest) -> tuple[list[Strategy
 
 def repeated_label(choice: StrategyChoice) -> str:
     """The label that a model's runs share."""
-    return choice.title.rpartition("-run")[0]
+    return choice.title.rpartition("-run")[0] if choice.repeat else choice.title
 
 
-def _labelled(choices: list[StrategyChoice]) -> list[StrategyChoice]:
-    named = [run_id(choice.label) for choice in choices if choice.label]
+def _labelled(services: Services, asked: BacktestRequest) -> list[StrategyChoice]:
+    named = [run_id(choice.label) for choice in asked.strategies if choice.label]
     if len(taken := set(named)) < len(named):
         raise BadInput("Two strategies have the same label.")
 
     def label(choice: StrategyChoice) -> str:
-        stem = re.sub(r"[^a-z0-9]+", "_", choice.name.rpartition(":")[2].lower())
-        return choice.label or _free(stem.strip("_")[:50] or "own", taken)
+        """After the model, the script or the program, or else the decider."""
+        name = re.sub(r"[^a-z0-9]+", "_", choice.name.rpartition(":")[2].lower())
+        if choice.command:
+            words = list(map(PurePath, words_of(choice.command)))
+            name = next((word for word in words[:3] if word.suffix in SCRIPTS), words[0]).stem
+        elif choice.name == "agent" and "model" not in asked.grid:
+            model = choice.parameters.get("model") or default_model(services.store)
+            name = str(model).partition(":")[2].rpartition("/")[2] or name
+        stem = re.sub(r"[^a-z0-9.-]+", "_", name.lower()).strip("_.-")[:50] or "own"
+        masked = choice.name in AGENTS and choice.parameters.get("masked")
+        return _free(f"{stem}-masked" if masked else stem, taken)
 
-    return [choice.model_copy(update={"label": label(choice)}) for choice in choices]
+    return [c.model_copy(update={"label": c.label or label(c)}) for c in asked.strategies]
 
 
 def _free(stem: str, taken: set[str]) -> str:
@@ -80,7 +97,7 @@ def _word(parameter: tuple[str, Any]) -> str:
 
 def _can_vary(choice: StrategyChoice) -> bool:
     """The built-in rules decide the same way every time."""
-    return choice.name == "agent" or is_own(choice.name)
+    return choice.name in AGENTS or is_own(choice.name)
 
 
 def _grid_of(choice: StrategyChoice, grid: dict[str, list[Any]]) -> dict[str, list[Any]]:
@@ -104,7 +121,7 @@ def _check_experiment(
     refuse_unknown(asked.grid, dict.fromkeys(known), "grid parameter")
     if max(repeats) < asked.repeats:
         raise BadInput(
-            "Repeats are for the agent, or a decider of your own. The built-in rules decide the "
+            "Repeats are for an agent, or a decider of your own. The built-in rules decide the "
             "same way every time."
         )
     sizes = zip((prod(map(len, grid.values())) for grid in grids), repeats, strict=True)

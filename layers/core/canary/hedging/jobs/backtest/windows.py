@@ -1,6 +1,8 @@
 """Running windows. Each goes on from its last stored day, so nothing recorded is decided twice."""
 
+import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -8,11 +10,16 @@ from functools import partial
 from canary.common.calendars.nyse import DAY, sessions_between
 from canary.common.errors import BadInput, CanaryError
 from canary.common.store.base import Item, retry_on_conflict
-from canary.hedging.deciders import Decider, DecisionFailed, open_run, play, stretches, weekdays
-from canary.hedging.deciders.driver import priced_on
+from canary.hedging.deciders.agent.base import Agent
+from canary.hedging.deciders.agent.decider import AgentDecider
+from canary.hedging.deciders.agent.outside import CommandDecider
+from canary.hedging.deciders.base import Decider, DecisionFailed
+from canary.hedging.deciders.driver import OutOfTime, advance, open_run, priced_on
+from canary.hedging.jobs.backtest.budget import Budget, Metered
 from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.model.backtests.backtest import Failure, WindowStatus
 from canary.hedging.model.backtests.windows import one_after_another
+from canary.hedging.model.runs.days import closing_of, weekdays
 from canary.hedging.model.runs.run import Pair, Run, Status, Strategy
 from canary.hedging.scoring.luck import draws_of, luck_of
 from canary.hedging.scoring.performance import accounts_of, rank_of, scores_of
@@ -28,18 +35,25 @@ def is_due(mark: Item | None, attempt: str) -> bool:
 
 class WindowRunner:
     def __init__(self, services: Services, backtest: Backtest, attempt: str) -> None:
+        self.stopping = threading.Event()
+        """Once set, windows in other threads end before their next call or start."""
         self._services = services
         self._backtests = services.backtests
         self._backtest = backtest
         self._attempt = attempt
         self._view = services.view(backtest)
+        self._budget = Budget(services.backtests, backtest, self.stopping)
         self._pair = Pair(*backtest.request.pair) if backtest.request.pair else None
         self._opened: dict[tuple[date, str, str], Run] = {}
         self._apart = set(one_after_another(backtest.windows()))
 
     def run(self, slot: Slot, out_of_time: Callable[[], bool] = lambda: False) -> bool:
         """False if time ran out first. Every call stores at least one more stretch of days."""
-        return retry_on_conflict(lambda: self._run(slot, out_of_time))
+        try:
+            retry_on_conflict(lambda: self._run(slot, out_of_time))
+        except OutOfTime:
+            return False
+        return True
 
     def give_up(self, slot: Slot, cause: str) -> None:
         """Record a failure that the window itself could not, such as a crash."""
@@ -56,32 +70,45 @@ class WindowRunner:
             self._backtests.get(self._backtest.id)  # Stops here if it was deleted meanwhile.
         return self._backtests.window(slot, mark) if is_due(mark, self._attempt) else None
 
-    def _run(self, slot: Slot, out_of_time: Callable[[], bool]) -> bool:
-        state = self._due(slot)
-        if state is None:
-            return True
-        day = None
+    def _run(self, slot: Slot, out_of_time: Callable[[], bool]) -> None:
+        if (due := self._due(slot)) is None:
+            return
+        state, first = due, None
+
+        def save(run: Run) -> Run:
+            nonlocal state
+            state = self._save(slot, replace(state, run=run), WindowStatus.UNFINISHED)
+            return state.run or run
+
         try:
-            decider = self._services.decider(slot.strategy, self._backtest)
-            if (run := state.run) is None:
-                day = self._first_day(slot)
-                run = self._open(slot, decider, day)
-                state = replace(state, run=run, reached=day - DAY)
-                if "transcript" in run.figures[day]["selection"]:
-                    state = self._save(slot, state, WindowStatus.UNFINISHED)
-            assert state.reached
-            ahead = stretches(decider, weekdays(state.reached + DAY, slot.window.end))
-            for number, days in enumerate(ahead, 1):
-                state = self._played(state, decider, days)
-                if number < len(ahead):
-                    state = self._save(slot, state, WindowStatus.UNFINISHED)
-                    if out_of_time():
-                        return False
+            first = self._first_day(slot)
+            with self._decider(slot) as decider:
+                if (run := state.run) is None:
+                    run = self._open(slot, decider, first)
+                    state = replace(state, run=run)
+                    run = save(run) if isinstance(decider, Agent) else run  # It is paid for.
+                days = weekdays(
+                    run.records[-1].date + DAY if run.records else first, slot.window.end
+                )
+                run = advance(self._view, decider, run, days, save, out_of_time)
         except (BadInput, DecisionFailed) as error:
-            self._fail(slot, state, error, day)
+            self._fail(slot, state, error, first)
         else:
-            self._complete(slot, state)
-        return True
+            self._complete(slot, state, run)
+
+    def _decider(self, slot: Slot) -> AbstractContextManager[Decider]:
+        services, choice = self._services, slot.strategy
+        decider = services.decider(choice)
+        if isinstance(decider, CommandDecider) and services.outside and choice.command:
+            return services.outside(decider, choice.command, slot.label, self.stopping)
+        if isinstance(decider, AgentDecider):
+            # The cost of only some models would pass for that of all.
+            priced = self._backtest.estimate and self._backtest.estimate.cost is not None
+            cost = partial(services.cost, decider) if priced else lambda _: None
+            decider = decider.speaking_to(
+                decider.model, Metered(decider.client, self._budget, cost)
+            )
+        return nullcontext(decider)
 
     def _open(self, slot: Slot, decider: Decider, day: date) -> Run:
         name, parameters = slot.strategy.name, decider.parameters
@@ -100,33 +127,29 @@ class WindowRunner:
                 return day
         raise BadInput("No day of this window has prices for two symbols.", code="not_loaded")
 
-    def _played(self, state: WindowState, decider: Decider, days: list[date]) -> WindowState:
-        assert state.run
-        played = play(self._view, decider, state.run, days)
-        skipped = state.row.days_skipped + len(played.skipped)
-        row = state.row.model_copy(update={"days_skipped": skipped})
-        return replace(state, row=row, run=played.onto(state.run), reached=days[-1])
-
-    def _complete(self, slot: Slot, state: WindowState) -> None:
-        assert state.run
-        run = replace(
-            state.run, status=Status.PARTIAL if state.row.days_skipped else Status.COMPLETED
+    def _complete(self, slot: Slot, state: WindowState, run: Run) -> None:
+        end = slot.window.end
+        skipped = len(list(weekdays(run.records[0].date, end))) - len(run.records)
+        status = Status.PARTIAL if skipped else Status.COMPLETED
+        run = replace(run, status=status, closing=closing_of(self._view, run, end))
+        accounts, draws = accounts_of(run, self._backtest.request.costs), draws_of(run)
+        self._save(
+            slot,
+            replace(state, run=run, draws=draws if slot.window in self._apart else None),
+            WindowStatus.COMPLETED,
+            days_skipped=skipped,
+            scores=scores_of(accounts, self._view),
+            rank=rank_of(accounts.benchmark, self._view),
+            luck=luck_of(draws),
         )
-        accounts = accounts_of(run.records, self._backtest.request.costs)
-        scores = scores_of(accounts, self._view)
-        rank = rank_of(accounts.benchmark.curve, self._view)
-        draws = draws_of(run)
-        state = replace(state, run=run, draws=draws if slot.window in self._apart else None)
-        luck = luck_of([draws])
-        self._save(slot, state, WindowStatus.COMPLETED, scores=scores, rank=rank, luck=luck)
 
     def _fail(self, slot: Slot, state: WindowState, error: CanaryError, day: date | None) -> None:
-        transcript = None
+        transcript, figures = None, {}
         if isinstance(error, DecisionFailed):
-            day = error.day or day
+            day, figures = error.day or day, dict(error.figures)
             if error.transcript:
                 transcript = self._backtests.put_transcript(self._backtest.id, error.transcript)
-        failure = Failure(date=day, code=error.code, message=error.message[:1000])
+        failure = Failure(date=day, code=error.code, message=error.message[:1000], figures=figures)
         self._save(slot, state, WindowStatus.FAILED, transcript, failure=failure)
 
     def _save(
@@ -137,13 +160,8 @@ class WindowRunner:
         failed_transcript: str | None = None,
         **known: object,
     ) -> WindowState:
-        row = slot.row(status, days_skipped=state.row.days_skipped, **_facts(state.run), **known)
-        state = replace(state, row=row, failed_transcript=failed_transcript)
+        if (run := state.run) and run.selection:
+            known |= run.pair._asdict()
+            known |= {"passed": run.selection["passed"], "days_recorded": len(run.records)}
+        state = replace(state, row=slot.row(status, **known), failed_transcript=failed_transcript)
         return self._backtests.save_window(self._backtest.id, slot, state, self._attempt)
-
-
-def _facts(run: Run | None) -> dict[str, object]:
-    if run is None:
-        return {}
-    passed = run.figures[min(run.figures)]["selection"]["passed"]
-    return {**run.pair._asdict(), "passed": passed, "days_recorded": len(run.records)}

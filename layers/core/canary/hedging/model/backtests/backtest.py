@@ -7,11 +7,12 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from canary.common.record import Record
-from canary.hedging.model.backtests.experiments import Estimate, Repeats, Sweep
+from canary.hedging.model.backtests.experiments import Estimate, ModelUsage, Repeats, Sweep
 from canary.hedging.model.market.records import iso_day, ticker
 from canary.hedging.model.runs.report import (
     Costs,
     Curves,
+    Effects,
     Luck,
     Performance,
     Rank,
@@ -22,6 +23,9 @@ from canary.hedging.model.runs.report import (
 )
 
 DEFAULT_STRATEGY = "cointegration"
+COMMAND = "command"
+"""The strategy that an outside agent is."""
+AGENTS = ("agent", COMMAND)
 DEFAULT_FORMATION_DAYS = 365
 MIN_FORMATION_DAYS = 45
 MAX_FORMATION_DAYS = 3660
@@ -29,7 +33,7 @@ MAX_STRATEGIES = 12
 MAX_SETTINGS = 200
 """What a grid and repeats may make of the strategies."""
 MAX_CONCURRENCY = 40
-"""The most that an inline Map runs at once."""
+"""The most that a state machine's inline Map runs at once."""
 MAX_WINDOWS = 10_000
 """Counted over all strategies."""
 MAX_DAYS = 14_610
@@ -37,7 +41,7 @@ MAX_DAYS = 14_610
 MAX_DAYS_IN_ALL = 5_000_000
 """The days of every window of every strategy, added up."""
 MAX_DAYS_IN_EXPERIMENT = 1_500_000
-"""Fewer, because an experiment's report holds all its runs in memory at once."""
+"""Fewer, because an experiment's report has a curve for each setting."""
 ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}"
 
 
@@ -65,6 +69,10 @@ class StrategyChoice(_Input):
     parameters: dict[str, Any] = {}
     label: str | None = Field(default=None, pattern=r"^[a-z0-9][a-z0-9_=,.+-]{0,89}$")
     """Its name in tables, routes and file names."""
+    command: str | None = Field(default=None, max_length=8000)
+    """What starts an outside agent. It may hold a key or a path, so reports leave it out."""
+    source_hash: str | None = None
+    """Filled in by the plan: of an own decider's source, or of a command and its scripts."""
     setting: dict[str, Any] | None = None
     """Filled in by the plan: the grid's values among its parameters."""
     repeat: int | None = None
@@ -81,8 +89,10 @@ class StrategyChoice(_Input):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_alone(cls, given: object) -> object:
-        return {"name": given} if isinstance(given, str) else given
+    def _name_alone(cls, value: object) -> object:
+        if isinstance(value, dict) and value.get("command"):
+            return {**value, "name": COMMAND}
+        return {"name": value} if isinstance(value, str) else value
 
 
 class BacktestRequest(_Input):
@@ -115,8 +125,8 @@ class BacktestRequest(_Input):
 
     @field_validator("pair", mode="before")
     @classmethod
-    def _with_a_comma(cls, given: object) -> object:
-        return given.split(",") if isinstance(given, str) else given
+    def _with_a_comma(cls, value: object) -> object:
+        return value.split(",") if isinstance(value, str) else value
 
     @field_validator("pair")
     @classmethod
@@ -128,8 +138,8 @@ class BacktestRequest(_Input):
 
     @field_validator("strategies", mode="before")
     @classmethod
-    def _one_alone(cls, given: object) -> object:
-        return [given] if isinstance(given, str | dict) else given
+    def _one_alone(cls, value: object) -> object:
+        return [value] if isinstance(value, str | dict) else value
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -143,7 +153,7 @@ class BacktestRequest(_Input):
             raise ValueError(f"strategies should have at most {MAX_STRATEGIES} items; try a grid")
         return self
 
-    def limits(self, used: "ModelUsage") -> dict[str, tuple[float, float]]:
+    def limits(self, used: ModelUsage) -> dict[str, tuple[float, float]]:
         """By flag, each limit that is set: how much of it is used, and the limit."""
         limits = {
             "--max-model-turns": (used.turns, self.max_model_turns),
@@ -187,6 +197,8 @@ class Failure(Record):
     date: date | None
     code: str
     message: str
+    figures: dict[str, Any] = {}
+    """Of an agent's conversation, as far as it came."""
 
 
 class WindowRow(Window):
@@ -222,7 +234,7 @@ class WindowDetail(Record):
 
 
 class Across(Record):
-    """The completed windows taken one by one. Figures are means unless named otherwise."""
+    """The windows taken one by one. Figures are means unless named otherwise."""
 
     return_pct: float
     median_return_pct: float
@@ -242,37 +254,58 @@ class Across(Record):
     """In any window that has a Sharpe ratio."""
 
 
+class Start(Record):
+    """The windows that follow one another from one start date, as one account."""
+
+    start: date
+    return_pct: float
+    realistic_return_pct: float
+
+
+class Conduct(Record):
+    """How an agent went about its selections and its days, failed ones included."""
+
+    conversations: int
+    invalid_answer_pct: float
+    """Of all its answers."""
+    tool_use_pct: float
+    """The conversations in which it called a market tool."""
+    unanswered_days: int
+    """Held under `on_invalid=hold`."""
+    served_models: list[str]
+    """As the server named them."""
+
+
 class StrategyReport(Record):
+    """With a window that did not finish there are only counts: the rest would flatter it."""
+
     label: str
     name: str
     parameters: dict[str, Any]
+    setting: dict[str, Any] | None = None
+    repeat: int | None = None
+    source_hash: str | None = None
+    conduct: Conduct | None = None
     completed: int
     failed: int
     unfinished: int
     fallbacks: int
     """Completed windows in which no pair passed the test."""
-    beat_held: int
-    """Completed windows that returned more than their pair held, after costs."""
-    rank_percentile: float | None
+    beat_held: int | None = None
+    """Windows that returned more than their pair held, in the realistic view."""
+    rank_percentile: float | None = None
     """The mean of the windows'."""
-    across: Views[Across] | None
-    overall: Views[Performance] | None
-    """The windows chained into one account. None where they overlap."""
-    curves: Curves | None
+    across: Views[Across] | None = None
+    overall: Views[Performance] | None = None
+    """One account, shared equally each day among the windows that are open."""
+    effects: Effects | None = None
+    curves: Curves | None = None
+    starts: list[Start] = []
+    """Where windows overlap, one for each start within the first window."""
     luck: Luck | None = None
-    """Over the completed windows, less any that overlap an earlier one."""
+    """Over the windows that follow one another from the first start."""
     split: Split | None = None
-    """Those windows, at the request's `cutoff`."""
-    setting: dict[str, Any] | None = None
-    repeat: int | None = None
-
-
-class ModelUsage(Record):
-    turns: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float | None = None
-    """At the prices given. None without them."""
+    """At the request's `cutoff`."""
 
 
 class Progress(Record):
@@ -320,6 +353,8 @@ class BacktestReport(BacktestEntry):
     request: BacktestRequest
     pool: list[str]
     market_version: str
+    canary_version: str | None
+    """None where an earlier release began it."""
     overlapping: bool
     results: list[StrategyReport]
     """Empty until the backtest has run to its end once."""

@@ -8,7 +8,7 @@ from canary.hedging.model.runs.report import Curves, Luck, Performance, Views
 
 
 class Best(Record):
-    """The setting with the highest Sharpe ratio after costs, in hindsight."""
+    """The setting with the highest realistic Sharpe ratio, in hindsight."""
 
     label: str
     setting: dict[str, Any]
@@ -27,9 +27,9 @@ class Choice(Record):
     end: date
     label: str
     earlier_sharpe: float
-    """After costs, over the windows before this one."""
+    """Realistic, over the windows before this one."""
     return_pct: float
-    """After costs, in this window."""
+    """Realistic, in this window."""
 
 
 class WalkForward(Record):
@@ -44,7 +44,6 @@ class WalkForward(Record):
 class Sweep(Record):
     settings: int
     windows: int
-    """Those that every setting completed, less any that overlap an earlier one."""
     best: Best | None
     walk_forward: WalkForward | None
     withheld: list[str]
@@ -65,26 +64,28 @@ class Repeats(Record):
     label: str
     runs: list[str]
     windows: int
-    """Those that every run completed, less any that overlap an earlier one."""
     return_pct: Interval
     realistic_return_pct: Interval
     sharpe: Interval | None
-    """After costs. None unless every run has one, from enough returns."""
+    """Realistic. None unless every run has one, from enough returns."""
     same_pair_pct: float
     """How often two runs chose the same two symbols for a window."""
     same_position_pct: float
     """How often two runs ended a trading day long and short the same symbols, or both flat."""
 
 
-class Estimate(Record):
+class ModelUsage(Record):
+    turns: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """None unless every model has a price."""
+
+
+class Estimate(ModelUsage):
     """What the agents will take, by a rule of thumb."""
 
     conversations: int
-    turns: int
-    input_tokens: int
-    output_tokens: int
-    cost: float | None
-    """None without prices."""
 
 
 def money(cost: float) -> str:

@@ -64,12 +64,12 @@ class MarketView:
     Any loaded symbol can be read, such as SPY. Keeping to the pool is the tools' rule.
     """
 
-    __slots__ = ("_end", "_pool", "_whole")
+    __slots__ = ("_end", "_loaded", "_pool")
 
     def __init__(
         self, data: MarketData, pool: Pool = DEFAULT_POOL, as_of: date | None = None
     ) -> None:
-        self._whole = _Alignments(data)
+        self._loaded = _Alignments(data)
         self._pool = pool
         self._end = as_of or date.max
 
@@ -90,14 +90,14 @@ class MarketView:
         if day is None or day >= self._end:
             return self
         view = MarketView.__new__(MarketView)
-        view._whole, view._pool, view._end = self._whole, self._pool, day
+        view._loaded, view._pool, view._end = self._loaded, self._pool, day
         return view
 
     def among(self, symbols: Iterable[str]) -> "MarketView":
         """The view with a smaller pool."""
         pool = Pool(self._pool.name, tuple(dict.fromkeys(map(self.member, symbols))))
         view = MarketView.__new__(MarketView)
-        view._whole, view._pool, view._end = self._whole, pool, self._end
+        view._loaded, view._pool, view._end = self._loaded, pool, self._end
         return view
 
     def member(self, text: str) -> str:
@@ -116,12 +116,12 @@ class MarketView:
         return pair
 
     def prices(self, symbol: str, start: date = date.min, end: date = date.max) -> PriceSeries:
-        dates, prices, volumes = self._whole.data.prices(symbol)
+        dates, prices, volumes = self._loaded.data.prices(symbol)
         rows = self._rows(dates, start, end, None)
         return PriceSeries(dates[rows], prices[rows], volumes[rows])
 
     def last_date(self, symbol: str) -> date | None:
-        dates = self._whole.data.prices(symbol).dates
+        dates = self._loaded.data.prices(symbol).dates
         known = bisect_right(dates, self._end)
         return dates[known - 1] if known else None
 
@@ -131,7 +131,7 @@ class MarketView:
 
     def pair_prices(self, pair: Pair, day: date) -> tuple[float, float] | None:
         """Both legs' prices on that day, or None unless both have one."""
-        return self._whole.by_date(pair).get(day) if day <= self._end else None
+        return self._loaded.by_date(pair).get(day) if day <= self._end else None
 
     def history(
         self,
@@ -145,25 +145,25 @@ class MarketView:
 
         `dates, (left, right) = view.history(pair, last=60)`
         """
-        dates, columns = self._whole.history(tuple(symbols))
+        dates, columns = self._loaded.history(tuple(symbols))
         rows = self._rows(dates, start, end, last)
         return History(dates[rows], tuple([column[rows] for column in columns]))
 
     def news(
         self, symbol: str, start: date = date.min, end: date = date.max
     ) -> Sequence[NewsEntry]:
-        return self._entries(self._whole.data.news(symbol), start, end)
+        return self._entries(self._loaded.data.news(symbol), start, end)
 
     def news_item(self, symbol: str, news_id: str) -> NewsItem | None:
         for entry in reversed(self.news(symbol)):
             if entry.id == news_id:
-                return NewsItem(entry.date, entry.id, self._whole.data.news_text(symbol, entry))
+                return NewsItem(entry.date, entry.id, self._loaded.data.news_text(symbol, entry))
         return None
 
     def filings(
         self, symbol: str, start: date = date.min, end: date = date.max
     ) -> Sequence[FilingEntry]:
-        return self._entries(self._whole.data.filings(symbol), start, end)
+        return self._entries(self._loaded.data.filings(symbol), start, end)
 
     def filing_text(
         self, symbol: str, day: date, document_type: str, section: Section
@@ -171,7 +171,7 @@ class MarketView:
         """None if there is no such filing, and empty if it lacks the section."""
         for entry in self.filings(symbol, day, day):
             if entry.document_type == document_type:
-                return self._whole.data.filing_text(symbol, entry, section) or ""
+                return self._loaded.data.filing_text(symbol, entry, section) or ""
         return None
 
     def sees_same_day(self, symbols: Iterable[str], start: date, end: date) -> bool:
@@ -179,12 +179,12 @@ class MarketView:
 
         Those are visible on their own date, though they may have come out after its close.
         """
-        spans = (span for symbol in symbols for span in self._whole.data.same_day_spans(symbol))
+        spans = (span for symbol in symbols for span in self._loaded.data.same_day_spans(symbol))
         return any(max(start, first) <= min(end, self._end, last) for first, last in spans)
 
     def suspect_days(self, symbol: str, start: date, end: date) -> list[date]:
         """The days after `start` with a jump that may be a split: see `refuse_split_jumps`."""
-        days = self._whole.data.suspect_days(symbol)
+        days = self._loaded.data.suspect_days(symbol)
         return [day for day in days if start < day <= min(end, self._end)]
 
     def _rows(self, dates: Sequence[date], start: date, end: date, last: int | None) -> slice:

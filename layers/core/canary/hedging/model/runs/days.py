@@ -1,12 +1,13 @@
 """The day check: whether a date is to be recorded for a pair, and at which prices."""
 
+from collections.abc import Iterator
 from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
 from canary.common.calendars.nyse import is_session, is_weekday, previous_session
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.run import Pair
+from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run
 
 
 class Reason(StrEnum):
@@ -22,6 +23,12 @@ class DayCheck(NamedTuple):
     prices: tuple[float, float] | None = None
     """The prices to record: the previous session's on a closed day. None: record nothing."""
     missing: tuple[str, ...] = ()
+
+    def explain(self, pair: Pair, day: date) -> str:
+        """Why the day has no record."""
+        if self.missing:
+            return f"{' and '.join(self.missing)} has no price on {day}"
+        return f"prices for {pair} on {day} are not loaded"
 
 
 _NOT_LOADED = DayCheck(Reason.NOT_LOADED)
@@ -46,3 +53,22 @@ def latest_common_date(view: MarketView, pair: Pair) -> date | None:
     """The earlier of the two legs' last dates."""
     left, right = view.last_date(pair.left), view.last_date(pair.right)
     return min(left, right) if left and right else None
+
+
+def last_session(day: date) -> date:
+    return day if is_session(day) else previous_session(day)
+
+
+def weekdays(first: date, last: date) -> Iterator[date]:
+    """The days that a run visits: holidays are recorded, and weekends are not."""
+    days = map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
+    return filter(is_weekday, days)
+
+
+def closing_of(view: MarketView, run: Run, end: date) -> DayRecord | None:
+    """A position that a halt kept open past `end` is valued at the leg's next price, if any."""
+    day = last_session(end)
+    if not run.records or run.records[-1].date >= day:
+        return None
+    lefts, rights = (view.prices(leg, day).prices for leg in run.pair)
+    return DayRecord(day, lefts[0], rights[0], Action.HOLD) if lefts and rights else None

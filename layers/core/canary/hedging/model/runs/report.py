@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import ConfigDict, Field
 
 from canary.common.record import Record
-from canary.hedging.model.runs.run import Action, Score, Status
+from canary.hedging.model.runs.run import Action, Status
 
 T = TypeVar("T")
 
@@ -26,8 +26,27 @@ class Costs(Record):
     fill_delay: int = Field(default=1, ge=0, le=20)
     """Trading days from a decision to the close at which it fills."""
 
+    def describe(self) -> str:
+        delay = {0: "same-day fills", 1: "next-day fills"}
+        fills = delay.get(self.fill_delay, f"fills {self.fill_delay} days later")
+        return f"{fills}, {self.cost_bps:g} bps a leg, {self.borrow_pct:g}% a year to borrow"
 
-class Performance(Score):
+
+class RunScore(Record):
+    cumulative_return_pct: float
+    sharpe: float | None
+    """None with fewer than two returns, with no variation, or once the equity is gone."""
+    max_drawdown_pct: float
+    trades: int
+    """Positions opened. A flip opens one."""
+    time_in_market_pct: float | None
+    """The share of daily returns earned with a position. None before the first return."""
+    trading_days: int
+    ruined_on: date | None
+    """The day on which the equity reached zero, where it stays."""
+
+
+class Performance(RunScore):
     sharpe_error: float | None
     """The Sharpe ratio's standard error."""
     turnover: float
@@ -45,6 +64,15 @@ class Views(Record, Generic[T]):
     realistic: T
     held_benchmark: T
     held_realistic: T
+
+
+class Effects(Record):
+    """From the benchmark's return to the realistic one, in two steps."""
+
+    with_costs_pct: float
+    """The return with costs and borrow, but same-day fills."""
+    cost_effect_pct: float
+    delay_effect_pct: float
 
 
 class Rank(Record):
@@ -87,7 +115,7 @@ class Part(Record):
     max_drawdown_pct: float
 
 
-class Period(Record):
+class CutoffSide(Record):
     start: date
     end: date
     scores: Views[Part]
@@ -97,8 +125,8 @@ class Split(Record):
     """At a model's training cut-off. A side without a trading day is None."""
 
     cutoff: date
-    before: Period | None
-    after: Period | None
+    before: CutoffSide | None
+    after: CutoffSide | None
 
 
 class LiveRecord(Record):
@@ -162,11 +190,48 @@ class RunReport(Record):
     end: date | None
     costs: Costs
     scores: Views[Performance]
+    effects: Effects
     rank: Rank | None
-    """None where the pool's prices are not loaded, or contradict the recorded ones."""
+    """None where the pool's prices are not loaded, or do not cover the run."""
     selection: SelectionReport | None
     curves: Curves
     days: list[DayReport]
     warnings: list[str]
     luck: Luck | None = None
-    """None without a trade, or where the loaded prices contradict the recorded ones."""
+    """None without a trade, or where the loaded prices do not cover the run."""
+
+
+class RunDetail(RunReport, RunScore):
+    """The benchmark's figures as top-level keys, and then the whole report."""
+
+    id: str
+    live: bool
+    live_record: LiveRecord | None = None
+    repriced: bool = False
+    """Whether the loaded prices were scored."""
+    recorded: RunScore | None = None
+    """The score at the run's own prices, where it is another."""
+
+
+class RunSummary(Record):
+    id: str
+    model: str
+    left: str
+    right: str
+    status: Status
+    start_date: date | None
+    end_date: date | None
+    total_records: int
+    strategy: str | None
+    live: bool
+    score: RunScore
+    recorded: RunScore | None = None
+    """The score at the run's own prices, where the loaded ones give another."""
+    days_on_time: int | None = None
+    """Of a live run's trading days, those decided before the next session opened."""
+
+
+class RunList(Record):
+    runs: list[RunSummary]
+    total: int
+    next_offset: int | None

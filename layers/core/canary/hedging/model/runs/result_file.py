@@ -19,7 +19,8 @@ MAX_RECORDS = 50_000
 MAX_BRACKETS = 2_000_000
 """Two bytes of JSON make a list that takes thirty times as much memory."""
 MAX_MODEL_CHARS = 100
-YEARS = range(1900, 2201)
+YEARS = range(1900, 2401)
+"""A masked run's dates begin in 2301."""
 MIN_PRICE, MAX_PRICE = 1e-9, 1e12
 
 _RECORD_KEYS = ("pair", "date", "price", "recommended_action")
@@ -79,24 +80,41 @@ def notes_of(run: Run) -> dict[str, Any]:
     return {
         "strategy": run.strategy and [run.strategy.name, dict(run.strategy.parameters)],
         "live": run.live,
+        "selection": run.selection,
+        "closing": run.closing and [run.closing.date.isoformat(), *run.closing[1:3]],
         "figures": {day.isoformat(): dict(run.figures[day]) for day in sorted(run.figures)},
         "decided": {day.isoformat(): run.decided[day].isoformat() for day in sorted(run.decided)},
     }
 
 
 def with_notes(run: Run, notes: Mapping[str, Any]) -> Run:
-    figures = {date.fromisoformat(day): values for day, values in notes["figures"].items()}
+    figures = {date.fromisoformat(day): dict(values) for day, values in notes["figures"].items()}
+    # Before format 3, the selection stood among the first day's figures.
+    nested = [values.pop("selection") for values in figures.values() if "selection" in values]
     decided = {
         date.fromisoformat(day): datetime.fromisoformat(at).astimezone(UTC)
         for day, at in notes.get("decided", {}).items()
     }
+    if closing := notes.get("closing"):
+        closing = DayRecord(date.fromisoformat(closing[0]), closing[1], closing[2], Action.HOLD)
     return replace(
         run,
         strategy=Strategy(*notes["strategy"]) if notes["strategy"] else None,
         live=notes["live"],
-        figures={r.date: figures[r.date] for r in run.records if r.date in figures},
+        selection=nested[0] if nested else notes.get("selection"),
+        closing=closing,
+        figures={r.date: figures[r.date] for r in run.records if figures.get(r.date)},
         decided={r.date: decided[r.date] for r in run.records if r.date in decided},
     )
+
+
+def encode_run(run: Run) -> dict[str, Any]:
+    """A run as the store keeps it, by itself or in a backtest."""
+    return {"result": result_of(run), "notes": notes_of(run)}
+
+
+def decode_run(name: str, content: Mapping[str, Any]) -> Run:
+    return with_notes(run_from(name, content["result"]), content["notes"])
 
 
 def parse_result(name: str, data: bytes) -> Run:
@@ -188,8 +206,8 @@ def _record(row: object, pair: Pair) -> DayRecord:
     if not isinstance(row, dict):
         raise _Fault(f"expected an object with {', '.join(_RECORD_KEYS)}.")
     # The benchmark's script lets 20250301 through, and other writers add a midnight.
-    spelt = r"\s*(\d{4})-?(\d\d)-?(\d\d)(?:[T ]00:00[:0.]*Z?)?\s*"
-    parts = re.fullmatch(spelt, str(row.get("date")))
+    form = r"\s*(\d{4})-?(\d\d)-?(\d\d)(?:[T ]00:00[:0.]*Z?)?\s*"
+    parts = re.fullmatch(form, str(row.get("date")))
     day = iso_day("-".join(parts.groups())) if parts else None
     if day is None:
         raise _Fault(f"the date {reprlib.repr(row.get('date'))} is not of the form YYYY-MM-DD.")

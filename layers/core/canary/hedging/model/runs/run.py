@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
-from canary.common.record import Record
-
+T = TypeVar("T")
 Figures = Mapping[str, Any]
 """What lay behind a decision, as JSON values."""
+LEG_WEIGHT = 0.5
 
 
 class Action(StrEnum):
@@ -17,6 +17,10 @@ class Action(StrEnum):
     SHORT_LONG = "SHORT_LONG"
     HOLD = "HOLD"
     CLOSE = "CLOSE"
+
+
+SIDES = {Action.LONG_SHORT: 1, Action.SHORT_LONG: -1, Action.CLOSE: 0}
+"""The side that an action leaves: 1 long the left leg, -1 short it, 0 flat. HOLD changes none."""
 
 
 class Status(StrEnum):
@@ -61,54 +65,40 @@ class Run:
     strategy: Strategy | None = None
     live: bool = False
     """Whether the nightly refresh advances it."""
+    selection: Figures | None = None
+    """Why this pair."""
     figures: Mapping[date, Figures] = field(default_factory=dict)
     decided: Mapping[date, datetime] = field(default_factory=dict)
     """When each day of a live run was decided."""
+    closing: DayRecord | None = None
+    """Where a leg was halted on the run's last session: that day, at each leg's next price."""
+
+    @property
+    def scored(self) -> tuple[DayRecord, ...]:
+        """The days that set its scores."""
+        if self.closing and self.records and self.closing.date > self.records[-1].date:
+            return (*self.records, self.closing)
+        return self.records
 
     def with_records(
-        self, *records: DayRecord, figures: Mapping[date, Figures] | None = None
+        self,
+        *records: DayRecord,
+        figures: Mapping[date, Figures] | None = None,
+        extras: Mapping[date, Figures] | None = None,
     ) -> Self:
-        """A date that is written again loses its earlier record, and the figures behind it."""
+        """A date that is written again loses its earlier record, and all that came with it."""
         written = {record.date: record for record in records}
-        by_date = {record.date: record for record in self.records} | written
-        kept = {day: values for day, values in self.figures.items() if day not in written}
+
+        def others(by_date: Mapping[date, T]) -> dict[date, T]:
+            return {day: value for day, value in by_date.items() if day not in written}
+
         return replace(
             self,
-            records=tuple(sorted(by_date.values())),
-            extras={day: keys for day, keys in self.extras.items() if day not in written},
-            figures={**kept, **(figures or {})},
-            decided={day: at for day, at in self.decided.items() if day not in written},
+            records=tuple(sorted(({r.date: r for r in self.records} | written).values())),
+            extras={**others(self.extras), **(extras or {})},
+            figures={**others(self.figures), **(figures or {})},
+            decided=others(self.decided),
         )
 
     def decided_at(self, instant: datetime, records: Iterable[DayRecord]) -> Self:
         return replace(self, decided={**self.decided, **{r.date: instant for r in records}})
-
-
-class Score(Record):
-    cumulative_return_pct: float
-    sharpe: float | None
-    """None with fewer than two returns, with no variation, or once the equity is gone."""
-    max_drawdown_pct: float
-    trades: int
-    """Positions opened. A flip opens one."""
-    time_in_market_pct: float | None
-    """The share of daily returns earned with a position. None before the first return."""
-    trading_days: int
-    ruined_on: date | None
-    """The first day on which the equity was zero or less."""
-
-
-class RunSummary(Record):
-    id: str
-    model: str
-    left: str
-    right: str
-    status: Status
-    start_date: date | None
-    end_date: date | None
-    total_records: int
-    strategy: str | None
-    live: bool
-    score: Score
-    days_on_time: int | None = None
-    """Of a live run's trading days, those decided before the next session opened."""

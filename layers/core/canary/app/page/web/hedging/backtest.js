@@ -2,58 +2,76 @@
 
 import { get } from "../api.js";
 import { select } from "../parts/controls.js";
-import { card, h, note, part, prose, warnings } from "../parts/dom.js";
+import { card, disclosure, h, note, part, prose, warnings } from "../parts/dom.js";
 import { NONE, count, counted, fixed, gainPercent, percent } from "../parts/figures.js";
 import { column } from "../parts/table.js";
-import { go, link } from "../route.js";
+import { go } from "../route.js";
 import { saved } from "../saved.js";
-import { cutoffCard, repeatsCard, sweepCard } from "./experiments.js";
+import { differencesCard } from "./differences.js";
+import { conductCard, cutoffCard, repeatsCard, sweepCard } from "./experiments.js";
 import { transcript } from "./reasons.js";
 import { runView } from "./run.js";
-import { statusNotice } from "./status.js";
+import { isRunning, statusNotice } from "./status.js";
 import { keptPages, wholeTable } from "./tables.js";
-import { labelText, titled } from "./title.js";
+import { labelText, marked, titled, windowLink } from "./title.js";
 import { together } from "./together.js";
-import { LUCK, ONE_ACCOUNT, PER_WINDOW, RANDOM } from "./views.js";
+import { EFFECTS, LUCK, ONE_ACCOUNT, PER_WINDOW, RANDOM } from "./views.js";
 import { curveCharts, luckText, scoreTables, sharpe } from "./views.js";
 
 export const BACKTESTS = "/api/hedging/backtests";
 const ROWS = 25;
 const pathOf = (id) => `${BACKTESTS}/${encodeURIComponent(id)}`;
 
-/** The window that was last open, so that the way back can lead to its row. */
-let cameFrom = null;
+export const AFRESH = { strategy: null, row: null, choice: null, against: null, others: null };
 
-export async function backtestView(id, strategy) {
+export async function backtestView(id, strategy, { against, others }) {
   const report = await get(pathOf(id));
-  const named = (wanted) => report.results.find(({ label }) => label === wanted);
-  const chosen = named(strategy) ?? named(report.sweep?.best?.label) ?? report.results[0];
+  const named = (wanted) => report.strategies.find((label) => label === wanted);
+  const label = named(strategy) ?? named(report.sweep?.best?.label) ?? report.strategies[0];
   const scored = report.results.filter((result) => result.across);
   // Of a sweep's settings, only the chosen one is shown in full.
-  const inFull = scored.filter((result) => !result.setting || result === chosen);
+  const inFull = scored.filter((result) => !result.setting || result.label === label);
+  const combined = scored.filter((result) => result.overall);
   const split = inFull.filter((result) => result.split);
+  const agents = report.results.filter((result) => result.conduct);
   return h(
     "div.stack.loose",
     titled(
       `Backtest ${id}`,
       scope(report),
-      !saved && ["Backtests and runs", { backtest: null, strategy: null, row: null }],
+      !saved && ["Backtests and runs", { backtest: null, ...AFRESH }],
     ),
     statusNotice(report, pathOf(id)),
     warnings(report.warnings),
-    report.sweep && sweepCard(report, chosen.label),
-    scored.length > 1 && together(report, scored),
+    report.sweep && sweepCard(report, label),
+    combined.length > 1 && together(report, combined),
+    combined.length > 0 &&
+      !report.progress &&
+      differencesCard(BACKTESTS, report, against ?? combined[0].label, others),
     report.repeats.length > 0 && repeatsCard(report.repeats),
     inFull.length > 0 && results(report, inFull),
     split.length > 0 && cutoffCard(report.request.cutoff, split),
+    agents.length > 0 && conductCard(agents),
     report.usage && note(usageText(report.usage)),
-    chosen && oneStrategy(report, chosen),
+    !isRunning(report) && oneStrategy(report, label),
+    note(provenance(report)),
   );
+}
+
+function provenance({ canary_version, market_version, results }) {
+  const sources = new Map(results.map(({ source_hash, label }) => [source_hash, label]));
+  return [
+    canary_version && `Canary ${canary_version}`,
+    `data ${market_version.split("/").pop().slice(0, 12)}`,
+    ...[...sources].map(([hash, label]) => hash && `source of ${label} ${hash}`),
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function usageText({ turns, input_tokens, output_tokens, cost }) {
   const priced =
-    cost === null ? "" : ` At the prices given, that cost ${fixed(cost, cost < 1 ? 4 : 2)}.`;
+    cost === null ? "" : ` That cost ${fixed(cost, cost < 1 ? 4 : 2)}.`;
   return `The model took ${counted(turns, "turn")}, ${count(input_tokens)} tokens in and ${count(output_tokens)} out.${priced}`;
 }
 
@@ -66,38 +84,67 @@ function scope({ start, end, window_count, request, pool }) {
 }
 
 function results({ request, overlapping }, scored) {
-  const entries = scored.map((result) => [
-    result.label,
-    overlapping ? result.across : result.overall,
-  ]);
+  const entries = (name) => scored.flatMap((each) => (each[name] ? [[each.label, each[name]]] : []));
+  const strategy = column("Strategy", (row) => labelText(row.label), ".wrap.name");
   const luck = [
-    column("Strategy", (row) => labelText(row.label), ".wrap.name"),
+    strategy,
     column(
-      "Windows above the pair held, after costs",
+      "Windows above the pair held, realistic",
       (row) => `${count(row.beat_held)} of ${count(row.completed)}`,
       ".num.wrap",
     ),
     column("Random decisions as good", (row) => luckText(row.luck, row.setting), ".num.wrap"),
     column("Windows where no pair passed", (row) => count(row.fallbacks), ".num.wrap"),
   ];
+  const combined = entries("overall").length > 0;
   return card(
     "Results",
     overlapping &&
-      note("The windows overlap, so they are not chained. Figures are means per window."),
-    scoreTables(request.costs, entries, overlapping ? PER_WINDOW : ONE_ACCOUNT),
+      combined &&
+      note("The windows overlap. Each day the account is shared among those that are open."),
+    combined && scoreTables(request.costs, entries("overall"), ONE_ACCOUNT),
+    scored[0].effects &&
+      part(
+        ["From the one view to the other", h("small", "in points of return")],
+        wholeTable("Costs and delay", [strategy, ...EFFECTS], scored),
+      ),
+    scored[0].starts.length > 0 &&
+      part(
+        ["From each start date alone", h("small", "realistic returns")],
+        wholeTable("By start date", [strategy, ...startColumns()], scored),
+      ),
+    overlapping &&
+      disclosure("Single windows", () => scoreTables(request.costs, entries("across"), PER_WINDOW)),
     part("How much could be luck", wholeTable("How much could be luck", luck, scored)),
     note(`${LUCK} ${RANDOM}`),
   );
 }
 
-function oneStrategy(report, { label, parameters, curves }) {
+function startColumns() {
+  const at = (share) => (row) => {
+    const gains = row.starts.map((start) => start.realistic_return_pct).sort((a, b) => a - b);
+    const place = share * (gains.length - 1);
+    return gainPercent((gains[Math.floor(place)] + gains[Math.ceil(place)]) / 2);
+  };
+  return [
+    column("Starts", (row) => count(row.starts.length), ".num.wide"),
+    column("Worst", at(0), ".num"),
+    column("Median", at(0.5), ".num"),
+    column("Best", at(1), ".num"),
+  ];
+}
+
+function oneStrategy(report, label) {
   const labels = report.strategies.map((each) => [each, each]);
+  const { parameters } = report.request.strategies[report.strategies.indexOf(label)];
+  const curves = report.results.find((result) => result.label === label)?.curves;
   const settings = Object.entries(parameters)
     .filter(([, value]) => ![null, "", false].includes(value))
     .map(([name, value]) => `${name} ${JSON.stringify(value)}`);
   const page = (offset, limit) =>
     get(`${pathOf(report.id)}/windows`, { strategy: label, offset, limit });
-  return card(
+  const list = (rows) => wholeTable("Windows", windowColumns(), rows);
+  const element = card(
     `Equity and windows of ${label}`,
     h(
       "div.heading.inline",
@@ -107,39 +154,24 @@ function oneStrategy(report, { label, parameters, curves }) {
     ),
     curves
       ? curveCharts(report.request.costs, curves, label)
-      : note("There is no chained curve. Each completed window has its own."),
+      : note("It has no overall curve. Each completed window has its own."),
     part(
       "Windows",
       note(
         "Open one for its spread and each day’s reasons. Sharpe, drawdown, the rank against all pairs held and the share of random decisions are before costs.",
       ),
-      keptPages("row", ROWS, page, (rows) => windowTable(report.id, rows)).element,
+      keptPages("row", ROWS, page, list).element,
     ),
   );
-}
-
-function windowTable(backtest, rows) {
-  const element = wholeTable("Windows", windowColumns(backtest), rows);
-  const at = rows.findIndex((row) => [backtest, row.strategy, row.start].join() === cameFrom);
-  cameFrom = null;
-  if (at >= 0) {
-    const arrival = new ResizeObserver(() => {
-      if (!element.isConnected) return;
-      element.querySelectorAll("tbody a")[at].focus();
-      arrival.disconnect();
-    });
-    arrival.observe(element);
-  }
+  marked(`windows,${label}`, element.querySelector(".part:last-child h3")).tabIndex = -1;
   return element;
 }
 
-function windowColumns(backtest) {
-  const start = (row) =>
-    h("a", { href: link({ backtest, strategy: row.strategy, start: row.start }) }, row.start);
+function windowColumns() {
   const score = (view, cell) => (row) => (row.scores ? cell(row.scores[view]) : NONE);
   const result = (view) => score(view, (each) => gainPercent(each.cumulative_return_pct));
   return [
-    column("Start", start),
+    column("Start", (row) => windowLink("windows", row.strategy, row.start)),
     column("End", (row) => row.end, ".wide"),
     column(
       "Pair",
@@ -184,7 +216,6 @@ export async function windowView(id, strategy, start) {
     .join(" · ");
   const transcriptOf = async (day) => (await get(`${path}/days/${day}`, { strategy })).transcript;
   const { failure } = row;
-  cameFrom = [id, row.strategy, row.start].join();
   return h(
     "div.stack.loose",
     titled(run ? `${run.left}/${run.right}` : "No pair selected", about, [

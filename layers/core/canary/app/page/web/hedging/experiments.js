@@ -15,8 +15,8 @@ import {
 } from "../parts/figures.js";
 import { column, inPages } from "../parts/table.js";
 import { link } from "../route.js";
-import { wholeTable } from "./tables.js";
-import { labelText } from "./title.js";
+import { keptPages, wholeTable } from "./tables.js";
+import { goTo, labelText, windowLink } from "./title.js";
 import { luckText, sharpe, sharpeOf } from "./views.js";
 
 const SIGNIFICANT = 0.95;
@@ -25,7 +25,7 @@ const ROWS = 12;
 const MEASURES = {
   sharpe: { of: sharpeOf, text: (value) => fixed(value) },
   gain: {
-    of: (score) => score.cumulative_return_pct ?? score.return_pct,
+    of: (score) => score.cumulative_return_pct,
     text: (value) => `${signed(value, 1)}%`,
   },
 };
@@ -48,7 +48,7 @@ export function sweepCard(report, current) {
     h(
       "div.columns",
       part(
-        ["Heat map", h("small", "after costs; choose a cell for its windows")],
+        ["Heat map", h("small", "realistic view; choose a cell for its windows")],
         h("div.heading.inline", switcher("Colour by", measures, measure, draw)),
         maps,
       ),
@@ -70,7 +70,7 @@ function hindsight({ sweep: { best, settings, windows }, window_count }) {
         "Setting",
         h("a.breaks", { href: link({ strategy: best.label, row: null }) }, labelText(best.label)),
       ],
-      ["Sharpe ratio, after costs", fixed(best.sharpe)],
+      ["Realistic Sharpe ratio", fixed(best.sharpe)],
       [`The best of ${count(settings)} without skill`, fixed(best.sharpe_by_chance)],
       ["Deflated Sharpe ratio", h("b", fixed(Math.floor(1000 * best.deflated_sharpe) / 1000, 3))],
       windows < window_count && ["Windows compared", `${count(windows)} of ${count(window_count)}`],
@@ -87,8 +87,7 @@ function heatMaps(report, current) {
   const cells = report.results
     .filter(({ setting }) => setting)
     .map((result) => {
-      const views = result.overall ?? result.across;
-      return { ...result, value: views && MEASURES[measure].of(views.realistic) };
+      return { ...result, value: result.overall && MEASURES[measure].of(result.overall.realistic) };
     });
   const reach = Math.max(...cells.map(({ value }) => Math.abs(value))) || 1;
   const stem = ({ label }) => label.match(/^[^=,]*(?=,)/)?.[0] ?? "";
@@ -145,6 +144,7 @@ function tile(cell, { reach, current, best }) {
     {
       href: link({ strategy: label, row: null }),
       title: label,
+      onclick: () => showWindows(label, label === current),
       "aria-current": label === current && "true",
     },
     value === null ? NONE : MEASURES[measure].text(value),
@@ -156,21 +156,28 @@ function tile(cell, { reach, current, best }) {
   return element;
 }
 
+function showWindows(label, isShown) {
+  goTo(`windows,${label}`);
+  if (isShown) dispatchEvent(new Event("hashchange"));
+}
+
 function walkForward({ choices, overall, luck, curves }) {
   const columns = [
-    column("Start", ({ label, start }) =>
-      h("a.figure", { href: link({ strategy: label, start }) }, start),
-    ),
+    column("Start", ({ label, start }) => windowLink("choices", label, start)),
     column("Setting", (choice) => h("span.breaks", labelText(choice.label)), ".wrap"),
     column("Sharpe before", (choice) => fixed(choice.earlier_sharpe), ".num.wrap"),
     column("Return", (choice) => gainPercent(choice.return_pct), ".num"),
   ];
+  const page = async (offset) => ({
+    rows: choices.slice(offset, offset + ROWS),
+    total: choices.length,
+  });
   return h(
     "div.columns",
     part(
       ["Walk forward", h("small", "each window with the best setting of those before it")],
       chart({
-        label: "The walk forward's equity after costs",
+        label: "The walk forward's realistic equity",
         days: curves.dates,
         lines: [
           { name: "walk forward", values: curves.equity.realistic, tone: "line" },
@@ -179,14 +186,14 @@ function walkForward({ choices, overall, luck, curves }) {
         format: (value) => fixed(value, 3),
       }),
       facts(
-        ["Return, after costs", gainPercent(overall.realistic.cumulative_return_pct)],
+        ["Realistic return", gainPercent(overall.realistic.cumulative_return_pct)],
         ["Sharpe ratio", sharpe(overall.realistic)],
         ["Random decisions as good", luckText(luck)],
       ),
     ),
     part(
       "Its choices",
-      inPages(ROWS, choices, (rows) => wholeTable("Choices", columns, rows)),
+      keptPages("choice", ROWS, page, (rows) => wholeTable("Choices", columns, rows)).element,
     ),
   );
 }
@@ -214,7 +221,7 @@ export function repeatsCard(all) {
   return card(
     "Repeats",
     note(
-      "The mean after costs with its 95% interval, and how often two runs agree. The interval shows how the model varies, not how the market does.",
+      "The realistic mean with its 95% interval, and how often two runs agree. The interval shows how the model varies, not how the market does.",
     ),
     wholeTable("Repeats", columns, all),
   );
@@ -247,7 +254,37 @@ export function cutoffCard(cutoff, results) {
   ];
   return card(
     `Either side of the cut-off, ${cutoff}`,
-    note("After costs. A model may remember what came before its training cut-off."),
+    note("In the realistic view. A model may remember what came before its training cut-off."),
     wholeTable("Either side of the cut-off", columns, rows),
   );
+}
+
+export function conductCard(results) {
+  const of = (cell) => (row) => cell(row.conduct);
+  const model = (row) => [labelText(row.label), h("small.under", row.conduct.served_models.join())];
+  const columns = [
+    column("Agent", model, ".wrap.name"),
+    column(
+      "Conversations",
+      of((each) => count(each.conversations)),
+      ".num.wide",
+    ),
+    column(
+      "Used tools",
+      of((each) => percent(each.tool_use_pct, 0)),
+      ".num.wrap",
+    ),
+    column(
+      "Invalid answers",
+      of((each) => percent(each.invalid_answer_pct, 0)),
+      ".num.wrap",
+    ),
+    column(
+      "Days unanswered",
+      of((each) => count(each.unanswered_days)),
+      ".num.wrap",
+    ),
+  ];
+  const list = (rows) => wholeTable("How the agents answered", columns, rows);
+  return card("How the agents answered", inPages(ROWS, results, list));
 }

@@ -10,6 +10,7 @@ import {
   gainPercent,
   percent,
   price,
+  signed,
   signedPercent,
 } from "../parts/figures.js";
 import { column, inPages, table } from "../parts/table.js";
@@ -34,11 +35,14 @@ export function runView(run, transcriptOf, { name = run.model, ended = true } = 
   ];
 }
 
-function results({ costs, scores, rank, luck }, name) {
+function results({ costs, scores, effects, rank, luck, recorded }, name) {
   return [
     scoreTables(costs, [[name, scores]], ONE_ACCOUNT),
     h(
       "p",
+      `Costs make ${signed(effects.cost_effect_pct)} points of the realistic return, and the delay ${signed(effects.delay_effect_pct)}. `,
+      recorded &&
+        `These are at the loaded prices. At the run’s own, its return would be ${signedPercent(recorded.cumulative_return_pct)}. `,
       rank &&
         `Before costs it ranks ${count(rank.place)} against ${count(rank.pairs)} pairs held. `,
       luck && [

@@ -9,6 +9,7 @@ import { saved } from "../saved.js";
 const POLL_MS = 3000;
 
 export const isRunning = ({ progress }) => Boolean(progress) && !progress.stopped && !saved;
+export const mayChange = ({ status }) => status !== "completed" && !saved;
 
 export function statusText({ status, progress }) {
   if (!progress) return status;
@@ -23,23 +24,30 @@ export function soon(element, again) {
 
 export function statusNotice(report, path) {
   if (report.status === "completed") return null;
-  if (!report.progress) return failures(report);
-  if (!isRunning(report)) return stopped(report);
-  const notice = h("div.notice.waiting.stack", { role: "status" });
+  const notice = h("div");
+  const state = (now) => [now.status, now.progress?.stopped].join();
 
+  // It is asked again in every unfinished state, as it may be resumed or deleted elsewhere.
   function follow(now) {
-    if (!isRunning(now)) return dispatchEvent(new Event("hashchange"));
-    const { completed, failed, total } = now.progress;
-    fill(
-      notice,
-      h("p", h("b", "Running. "), done(now.progress), " The results appear here when it ends."),
-      h("progress", { max: total, value: completed + failed, "aria-label": "Runs done" }),
-    );
-    soon(notice, async () => follow(await get(path).catch(() => now)));
+    if (!now || state(now) !== state(report)) return dispatchEvent(new Event("hashchange"));
+    if (isRunning(now)) fill(notice, running(now.progress));
+    const unanswered = (error) => (error.status === 404 ? null : now);
+    if (mayChange(now)) soon(notice, async () => follow(await get(path).catch(unanswered)));
   }
 
+  fill(notice, report.progress ? stopped(report) : failures(report));
+  if (isRunning(report)) notice.setAttribute("role", "status");
   follow(report);
   return notice;
+}
+
+function running(progress) {
+  const { completed, failed, total } = progress;
+  return h(
+    "div.notice.waiting.stack",
+    h("p", h("b", "Running. "), done(progress), " The results appear here when it ends."),
+    h("progress", { max: total, value: completed + failed, "aria-label": "Runs done" }),
+  );
 }
 
 function done({ completed, failed, total }) {

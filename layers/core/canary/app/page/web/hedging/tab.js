@@ -2,14 +2,22 @@
 
 import { get } from "../api.js";
 import { card, h, note, prose } from "../parts/dom.js";
-import { NONE, count, counted, gainPercent, instant, percent } from "../parts/figures.js";
+import {
+  NONE,
+  count,
+  counted,
+  gainPercent,
+  instant,
+  percent,
+  signedPercent,
+} from "../parts/figures.js";
 import { column, twoLines } from "../parts/table.js";
 import { spaced } from "../parts/words.js";
 import { link } from "../route.js";
 import { saved } from "../saved.js";
-import { BACKTESTS, backtestView, windowView } from "./backtest.js";
+import { AFRESH, BACKTESTS, backtestView, windowView } from "./backtest.js";
 import { runView } from "./run.js";
-import { isRunning, soon, statusText } from "./status.js";
+import { mayChange, soon, statusText } from "./status.js";
 import { keptPages, wholeTable } from "./tables.js";
 import { titled } from "./title.js";
 import { sharpe } from "./views.js";
@@ -18,9 +26,9 @@ const RUNS = "/api/hedging/runs";
 const ROWS = 25;
 const NAMED = 12;
 
-export async function hedgingTab({ backtest = saved?.route.backtest, strategy, start, run }) {
+export async function hedgingTab({ backtest = saved?.route.backtest, strategy, start, run, ...more }) {
   if (backtest)
-    return start ? windowView(backtest, strategy, start) : backtestView(backtest, strategy);
+    return start ? windowView(backtest, strategy, start) : backtestView(backtest, strategy, more);
   if (run) return storedRun(await get(`${RUNS}/${encodeURIComponent(run)}`));
   const [backtests, runs] = await Promise.all(
     [BACKTESTS, RUNS].map((path) => get(path, { limit: ROWS })),
@@ -45,7 +53,7 @@ export async function hedgingTab({ backtest = saved?.route.backtest, strategy, s
       "Runs",
       runs.total
         ? [
-            note("Scored in the benchmark view: same-day fills, no costs."),
+            note("Scored at the loaded prices, with same-day fills and no costs."),
             listing(RUNS, "runs", runs, runColumns()),
           ]
         : note(
@@ -55,14 +63,14 @@ export async function hedgingTab({ backtest = saved?.route.backtest, strategy, s
   );
 }
 
-/** It is drawn again while any backtest on show is running. */
+/** It is drawn again while any backtest on show is unfinished: a stopped one may be resumed. */
 function listing(path, name, first, columns) {
   let [atHand, latest] = [first, 0];
   async function page(offset, limit) {
     const turn = ++latest;
     const answer = await ((!offset && atHand) || get(path, { offset, limit }));
     atHand = null;
-    if (answer[name].some(isRunning)) soon(pages.element, () => turn === latest && pages.show());
+    if (answer.backtests?.some(mayChange)) soon(pages.element, () => turn === latest && pages.show());
     return { rows: answer[name], total: answer.total };
   }
   const pages = keptPages(name, ROWS, page, (rows) => wholeTable(`The ${name}`, columns, rows));
@@ -73,7 +81,7 @@ function backtestColumns() {
   const strategies = ({ strategies: labels }) =>
     labels.length > NAMED ? `${count(labels.length)} strategies` : labels.join(" · ");
   const name = (row) =>
-    twoLines(h("a", { href: link({ backtest: row.id, row: null }) }, row.id), strategies(row));
+    twoLines(h("a", { href: link({ backtest: row.id, ...AFRESH }) }, row.id), strategies(row));
   return [
     column("Backtest", name, ".wrap"),
     column("Period", (row) => period(row.start, row.end), ".wrap"),
@@ -93,8 +101,13 @@ function runColumns() {
     column("Trades", (row) => count(row.score.trades), ".num.wide"),
     column("Sharpe", (row) => sharpe(row.score), ".num.wide"),
     column("Drawdown", (row) => percent(row.score.max_drawdown_pct), ".num.wide"),
-    column("Return", (row) => gainPercent(row.score.cumulative_return_pct), ".num"),
+    column("Return", runReturn, ".num"),
   ];
+}
+
+function runReturn({ score, recorded }) {
+  const own = recorded && `own prices ${signedPercent(recorded.cumulative_return_pct)}`;
+  return twoLines(gainPercent(score.cumulative_return_pct), own);
 }
 
 function runStatus({ status, live, days_on_time, score }) {

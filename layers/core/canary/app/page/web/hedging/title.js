@@ -15,3 +15,30 @@ export function titled(title, about, back) {
     note(about),
   );
 }
+
+let awaited = null;
+
+/** After the page's next drawing, the element that is marked with this key comes into view. */
+export function goTo(key) {
+  awaited = key;
+}
+
+export function marked(key, element) {
+  const arrival = new ResizeObserver(() => {
+    if (!element.isConnected) return;
+    arrival.disconnect();
+    if (awaited !== key) return;
+    awaited = null;
+    element.focus({ preventScroll: true });
+    element.scrollIntoView({ block: "center" });
+  });
+  arrival.observe(element);
+  return element;
+}
+
+/** A link to a window, to which the way back from it leads. `list` tells two tables apart. */
+export function windowLink(list, strategy, start) {
+  const key = [list, strategy, start].join();
+  const onclick = () => goTo(key);
+  return marked(key, h("a.figure", { href: link({ strategy, start }), onclick }, start));
+}

@@ -32,9 +32,9 @@ export function together(report, results) {
       const row = rows.find((each) => each.result === result);
       row.tone = `series-${at < COLOURS ? at + 1 : "rest"}`;
     });
-    const list = (some) => wholeTable("All strategies", columns(report), some, { sorting });
+    const list = (some) => wholeTable("All strategies", columns(), some, { sorting });
     const sorting = { ...chosen, onSort };
-    fill(body, !report.overlapping && curves(rows), inPages(ROWS, rows, list));
+    fill(body, curves(rows), inPages(ROWS, rows, list));
   }
 
   function onSort(by) {
@@ -43,9 +43,7 @@ export function together(report, results) {
   }
 
   draw({});
-  const about = report.overlapping
-    ? "The windows overlap, so there is no chained curve. Figures are means per window."
-    : `Equity, starting from 1.${results.length > COLOURS ? ` The first ${COLOURS} of the table are in colour.` : ""}`;
+  const about = `Equity, starting from 1.${results.length > COLOURS ? ` The first ${COLOURS} of the table are in colour.` : ""}`;
   const which = switcher("View", views, chosen.view, (view) => draw({ view }));
   return card(
     "All strategies",
@@ -59,12 +57,12 @@ export function together(report, results) {
 }
 
 function rowOf(result) {
-  const score = (result.overall ?? result.across)[chosen.view];
+  const score = result.overall[chosen.view];
   return {
     result,
     score,
     label: result.label,
-    gain: score.cumulative_return_pct ?? score.return_pct,
+    gain: score.cumulative_return_pct,
     sharpe: sharpeOf(score),
     drawdown: score.max_drawdown_pct,
     trades: score.trades,
@@ -81,14 +79,14 @@ function sorted(rows) {
   return [...known, ...rows.filter((row) => row[by] === null)];
 }
 
-function columns({ overlapping }) {
+function columns() {
   const name = ({ label, tone }) => [
-    !overlapping && h(`i.swatch.tone-${tone}`),
+    h(`i.swatch.tone-${tone}`),
     h("a", { href: link({ strategy: label, row: null }) }, labelText(label)),
   ];
   return [
     column("Strategy", name, ".wrap", "label"),
-    column(overlapping ? "Mean" : "Return", (row) => gainPercent(row.gain), ".num", "gain"),
+    column("Return", (row) => gainPercent(row.gain), ".num", "gain"),
     column("Sharpe", (row) => sharpe(row.score), ".num.wrap", "sharpe"),
     column("Drawdown", (row) => percent(row.drawdown), ".num", "drawdown"),
     column("Trades", trades, ".num.wide", "trades"),
@@ -131,7 +129,7 @@ function sharedDays(all) {
   return [...times.keys()].filter((day) => times.get(day) > needed).sort();
 }
 
-/** An account is flat through a window that it did not complete. */
+/** An account is flat on a day that its curve lacks. */
 function on(days, { dates, equity }) {
   let at = -1;
   return days.map((day) => {

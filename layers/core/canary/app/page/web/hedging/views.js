@@ -2,12 +2,12 @@
 
 import { chart } from "../parts/chart.js";
 import { h, note, part } from "../parts/dom.js";
-import { NONE, count, fixed, gainPercent, number, percent } from "../parts/figures.js";
+import { NONE, count, fixed, gainPercent, number, percent, signed } from "../parts/figures.js";
 import { column } from "../parts/table.js";
 import { wholeTable } from "./tables.js";
 import { labelText } from "./title.js";
 
-/** As in hedging/model/report.py. */
+/** As in hedging/model/runs/report.py. */
 const MIN_RETURNS = 20;
 
 export const LUCK =
@@ -65,7 +65,7 @@ const result = (row) => [
 export const ONE_ACCOUNT = [
   column("Return", result, ".num"),
   ...SHARED,
-  column("Costs", (row) => percent(row.costs_pct), ".num.wide"),
+  column("Paid", (row) => percent(row.costs_pct), ".num.wide"),
 ];
 export const PER_WINDOW = [
   column("Mean", (row) => gainPercent(row.return_pct), ".num"),
@@ -77,10 +77,12 @@ export const PER_WINDOW = [
 /** `entries` are `[name, scores in the four views]`. */
 export function scoreTables(costs, entries, columns) {
   return costViews(costs).map(({ view, title, terms }) => {
-    const rows = entries.flatMap(([name, scores]) => [
-      { name: h("b", labelText(name)), ...scores[view] },
-      { name: h("span.held", "held"), ...scores[`held_${view}`] },
-    ]);
+    const rows = entries.flatMap(([name, scores]) => {
+      const [own, held] = [scores[view], scores[`held_${view}`]];
+      const isHeld = JSON.stringify(own) === JSON.stringify(held);
+      const heldRow = isHeld ? [] : [{ name: h("span.held", "held"), ...held }];
+      return [{ name: h("b", labelText(name)), ...own }, ...heldRow];
+    });
     const grid = wholeTable(
       title,
       [column("Strategy", (row) => row.name, ".wrap.name"), ...columns],
@@ -89,6 +91,12 @@ export function scoreTables(costs, entries, columns) {
     return part([title, h("small", terms)], grid);
   });
 }
+
+/** The two steps from the benchmark's return to the realistic one, in points. */
+export const EFFECTS = [
+  column("Effect of costs", (row) => signed(row.effects?.cost_effect_pct), ".num.wrap"),
+  column("Effect of the delay", (row) => signed(row.effects?.delay_effect_pct), ".num.wrap"),
+];
 
 /** Both views share their axes, so that the cost of trading can be seen. */
 export function curveCharts(costs, curves, name) {

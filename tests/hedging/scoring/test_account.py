@@ -2,10 +2,12 @@ import statistics
 
 import pytest
 
+from canary.hedging.model.runs.report import Costs
 from canary.hedging.model.runs.result_file import parse_result
 from canary.hedging.model.runs.run import Run
+from canary.hedging.scoring.account import positions, score_of, score_records, trade
 from canary.hedging.scoring.audit import detail_of
-from canary.hedging.scoring.benchmark import equity_curve, held, score_records
+from canary.hedging.scoring.report import SAME_DAY_WARNING
 from tests.support.hedging import PAIR, january, record, small_view
 
 
@@ -19,7 +21,7 @@ def test_the_reconstructed_run_scores_as_published(shared_data):
 def test_shares_stay_fixed_and_an_action_earns_from_the_next_day():
     records = [record(6, "LONG_SHORT"), record(7, "LONG_SHORT"), record(8), record(10)]
     # Half of (+10% - 0%), of (+20% - 10%), and of (+30% - 20%).
-    assert equity_curve(records).equity == pytest.approx([1, 1.05, 1.05, 1.05])
+    assert trade(positions(records)).equity == pytest.approx([1, 1.05, 1.05, 1.05])
     assert score_records(records).trades == 1
 
 
@@ -31,7 +33,7 @@ def test_a_flip_is_sized_on_the_equity_of_its_day_and_flat_days_count():
         record(10, "HOLD", 999, 1),
     ]
     score, returns = score_records(records), [0.1, -0.2, 0]
-    assert equity_curve(records).equity == pytest.approx([1, 1.1, 0.88, 0.88])
+    assert trade(positions(records)).equity == pytest.approx([1, 1.1, 0.88, 0.88])
     assert (score.cumulative_return_pct, score.max_drawdown_pct) == pytest.approx((-12, 20))
     assert score.sharpe == pytest.approx(
         statistics.mean(returns) / statistics.stdev(returns) * 252**0.5
@@ -47,7 +49,7 @@ def test_weekends_and_holidays_add_no_return():
 
 def test_an_entry_on_a_holiday_earns_from_the_previous_close():
     records = [record(9, "LONG_SHORT", 100, 100), record(10, "HOLD", 110, 100)]
-    assert equity_curve(records).equity == pytest.approx([1, 1.05])
+    assert trade(positions(records)).equity == pytest.approx([1, 1.05])
 
 
 @pytest.mark.parametrize("records", [[], [record(6, "LONG_SHORT")], [record(d) for d in (6, 7, 8)]])
@@ -63,19 +65,31 @@ def test_a_ruined_run_says_so_and_cannot_trade_on():
         record(8, "HOLD", 100, 100),
     ]
     score = score_records(records)
-    assert (score.cumulative_return_pct, score.sharpe, score.ruined_on) == (-150, None, january(7))
+    assert (score.cumulative_return_pct, score.sharpe, score.ruined_on) == (-100, None, january(7))
 
 
-def test_the_baseline_is_long_the_left_leg_throughout():
-    assert held([record(6), record(7, "SHORT_LONG")]) == [record(6, "LONG_SHORT"), record(7)]
+@pytest.mark.parametrize("costs", [None, Costs(fill_delay=0)], ids=["benchmark", "realistic"])
+def test_a_position_that_would_recover_stays_at_zero(costs):
+    records = [
+        record(6, "LONG_SHORT", 100, 100),
+        record(7, "HOLD", 100, 450),
+        record(8, "HOLD", 140, 100),
+    ]
+
+    account = trade(positions(records), costs)
+
+    assert account.equity[1:] == [0, 0]
+    assert (account.return_pct, score_of(account).max_drawdown_pct) == (-100, 100)
 
 
 def warnings_of(*records):
     return " ".join(detail_of(Run(pair=PAIR, model="m", records=records), small_view()).warnings)
 
 
-def test_a_faithful_run_has_no_warnings_even_with_prices_rounded_to_cents():
-    assert warnings_of(record(8, "LONG_SHORT", 120.004), record(9, "HOLD", 120, 220)) == ""
+def test_prices_rounded_to_cents_raise_no_doubt_but_news_of_the_same_day_does():
+    warnings = warnings_of(record(8, "LONG_SHORT", 120.004), record(9, "HOLD", 120, 220))
+
+    assert warnings == SAME_DAY_WARNING
 
 
 def test_missing_days_and_other_prices_are_named():

@@ -25,11 +25,7 @@ class Busy(Exception):
         self.wait = wait
 
 
-def passing(status: int) -> bool:
-    return status in (408, 429) or status >= 500
-
-
-def patiently(
+def retry(
     attempt: Callable[[], T], sleep: Sleep, monotonic: Callable[[], float] = time.monotonic
 ) -> T:
     """Waits double from about two seconds, and are jittered so that parallel windows part ways."""

@@ -1,6 +1,6 @@
 import pytest
 
-from canary.hedging.llm.patience import READ_TIMEOUT, Allowance, Busy, patiently
+from canary.hedging.llm.retry import READ_TIMEOUT, Allowance, Busy, retry
 from canary.hedging.model.conversation import ModelUnavailable
 
 
@@ -12,7 +12,7 @@ def test_a_silent_endpoint_is_given_up_on_well_before_a_lambda_dies():
         raise Busy("No answer.")
 
     with pytest.raises(ModelUnavailable, match="failed 2 times running: No answer"):
-        patiently(silence, passed.append, lambda: sum(passed))
+        retry(silence, passed.append, lambda: sum(passed))
 
     assert 361 <= sum(passed) <= 362
 

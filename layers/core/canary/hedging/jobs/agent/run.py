@@ -1,0 +1,103 @@
+"""`canary hedging run`: one window of an outside agent, kept as a result file."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date, timedelta
+
+from canary.common.calendars.nyse import is_weekday
+from canary.common.errors import BadInput, CanaryError
+from canary.hedging.deciders.agent.outside import CommandDecider
+from canary.hedging.deciders.base import DecisionFailed
+from canary.hedging.deciders.driver import advance, open_run, priced_on
+from canary.hedging.model.backtests.backtest import COMMAND
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.days import Reason, check_day, closing_of, last_session
+from canary.hedging.model.runs.run import Run, Status, Strategy
+from canary.hedging.store.runs_folder import FolderRuns
+
+DEFAULT_MODEL = "agent"
+MAX_DAYS = 36_600
+
+
+def days_of(start: date, end: date, *, weekends: bool) -> list[date]:
+    if not 0 <= (end - start).days < MAX_DAYS:
+        raise BadInput(f"--end must be on or after --start, and within {MAX_DAYS:,} days of it.")
+    days = (start + timedelta(offset) for offset in range((end - start).days + 1))
+    return [day for day in days if weekends or is_weekday(day)]
+
+
+def run_agent(
+    runs: FolderRuns,
+    view: MarketView,
+    agent: CommandDecider,
+    days: list[date],
+    *,
+    model: str | None,
+    source_hash: str,
+    tell: Callable[[str], None],
+) -> Run:
+    """It resumes after the last record. Without `model`, the agent's file names the run."""
+    strategy = Strategy(COMMAND, {"source_hash": source_hash})
+
+    def save(run: Run) -> Run:
+        if not run.records:
+            return run
+        first = run.figures.get(run.records[0].date, {})
+        run = replace(run, model=model or first.get("recorded_as", run.model), strategy=strategy)
+        return runs.update(run.model, lambda _: run)
+
+    run = runs.find(model) if model else None
+    if run and run.records:
+        _check_resume(runs, view, run, strategy, days)
+        tell(f"Resuming {runs.place(run)} after {run.records[-1].date}.")
+        ahead, model = [day for day in days if day > run.records[-1].date], run.model
+    else:
+        priced = (at for at, day in enumerate(days) if priced_on(view, last_session(day))[1:])
+        run, ahead = None, days[next(priced, len(days)) :]
+        if not ahead:
+            raise BadInput("No pair of the pool has prices on any day from --start to --end.")
+    try:
+        run = run or open_run(view, agent, ahead[0], name=COMMAND, model=model or DEFAULT_MODEL)
+        for day in ahead:
+            check = check_day(view, run.pair, day)
+            if check.prices:
+                run = save(advance(view, agent, replace(run, status=Status.IN_PROGRESS), [day]))
+                tell(f"{day}  {run.pair}  {run.records[-1].action}")
+            else:
+                tell(f"{day}  skipped: {check.explain(run.pair, day)}")
+    except DecisionFailed as failure:
+        if run:
+            save(replace(run, status=Status.PARTIAL))
+        raise CanaryError(
+            f"The agent did not record {failure.day or ahead[0]}. {failure.message} "
+            "Run the same command again to resume.",
+            code=failure.code,
+        ) from None
+    if ahead and check_day(view, run.pair, ahead[-1]).reason is Reason.NOT_LOADED:
+        closing = closing_of(view, run, ahead[-1])
+        if closing is None:
+            tell("The run is partial: load the last days' prices, and run this again.")
+            return save(replace(run, status=Status.PARTIAL))
+    closing = closing_of(view, run, ahead[-1]) if ahead else run.closing
+    return save(replace(run, status=Status.COMPLETED, closing=closing))
+
+
+def _check_resume(
+    runs: FolderRuns, view: MarketView, run: Run, strategy: Strategy, days: list[date]
+) -> None:
+    """An unfinished run that does not say what decided it is taken over."""
+    view.pair(*run.pair)
+    known = run.strategy is not None and run.strategy.name == COMMAND
+    if days and days[-1] < run.records[0].date:
+        fault = f"starts on {run.records[0].date}, after --end"
+    elif known and run.strategy != strategy:
+        fault = "was decided by another command, or by its script before an edit"
+    elif not known and run.status is Status.COMPLETED:
+        fault = "is completed, and does not say which command decided it"
+    else:
+        return
+    raise BadInput(
+        f"{runs.place(run)} {fault}, so this cannot resume it. Delete the file, or choose another "
+        "--model or --output-root.",
+        code="run_exists",
+    )
