@@ -4,6 +4,7 @@ python -m tests.benchmarks.store_growth
 """
 
 import contextlib
+import gc
 import io
 import json
 import os
@@ -140,6 +141,7 @@ def seconds(prepare, size):
 
 
 if __name__ == "__main__":
+    gc.set_threshold(200_000)  # as the command and the functions do
     for case, size in CASES.items():
         usual, large = (min(seconds(case, n) for _ in range(RUNS)) for n in (size, 10 * size))
         print(f"{case.__name__:18}{size:7,}{usual:8.3f} s{large:8.3f} s{large / usual:6.1f} times")
