@@ -10,6 +10,7 @@ from canary.app.recovery import from_originals
 from canary.common.errors import LostIndex, NewerFormat, StoreUnavailable
 from canary.common.store.base import FORMAT, Put
 from canary.common.store.folder import FolderStore
+from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.versions import current_version
 from tests.faults.desk import NOW, cleaning, publishing, shown
 from tests.faults.harness import copy_of, no_answer
@@ -139,6 +140,15 @@ class TestRecovery:
         assert canary("rebuild", "--from-originals", "--json").json["recovered"]["statements"] == 1
         assert shown(store) == whole
         assert canary("verify").status == 0
+
+    def test_what_was_fetched_for_lost_market_data_is_asked_for_again(self, store):
+        fetch_log.write_progress(store, "news", "AAA", {"to": "2025-01-31"})
+        fetch_log.write_contact(store, "A Trader a@example.com")
+        change(store, "version = 9", "market", "current")
+
+        assert from_originals(store, now=NOW).not_recovered == ("market data",)
+        assert fetch_log.read_progress(store, "news", "AAA") == {}
+        assert fetch_log.read_contact(store)
 
     def test_an_interrupted_one_loses_nothing_more(self, store, monkeypatch):
         whole = shown(store)

@@ -20,9 +20,13 @@ from canary.prices.store.closes import get_original, read_book
 
 _ONE_COPY = timedelta(minutes=1)
 _SYMBOL_LOST = "had its symbol in its name. Give it to `canary prices import` with --symbol."
-_EDGE_ROOTS = ("edge/", "meta/")
-"""Damage here leaves the rest of Edge's items without meaning, so they are all made again."""
-_EDGE_PARTITIONS = ("edge", "meta", "statements", "snapshots/")
+_EDGE = ("edge/", "meta/", "statements/", "snapshots/")
+_DEPENDENTS = {
+    "edge/": _EDGE,
+    "meta/": _EDGE,
+    "market/current": ("pool/prices/", "pool/news/", "pool/filings/"),
+}
+"""Sound items that would mislead without a damaged one, by the beginnings of their names."""
 _NO_ORIGINALS = (
     # What it is, the folder of its objects, and the partition that leads to them.
     ("earlier reviews", "snapshots", "edge"),
@@ -62,8 +66,9 @@ def from_originals(store: Store, *, now: datetime) -> Recovered:
 
 
 def _with_new_index(store: Store, damaged: list[str], now: datetime) -> Recovered:
-    stale = _EDGE_PARTITIONS if any(name.startswith(_EDGE_ROOTS) for name in damaged) else ()
-    with store.new_index(keep=lambda partition: not partition.startswith(stale)) as kept:
+    lost = [root for root in _DEPENDENTS if any(name.startswith(root) for name in damaged)]
+    stale = tuple(prefix for root in lost for prefix in _DEPENDENTS[root])
+    with store.new_index(keep=lambda name: not name.startswith(stale)) as kept:
         folders = {key.partition("/")[0] for key in spare_everything(store)}
         unread_prices = _take_in_prices(store)
         statements, unread = _take_in_statements(store, now)

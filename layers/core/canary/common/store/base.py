@@ -117,8 +117,8 @@ class Store(Protocol):
     def new_index(self, keep: Callable[[str], bool]) -> AbstractContextManager[set[str]]:
         """For recovery: set the index aside. Others refuse the new one until the block has ended.
 
-        If the old one is this store's, its sound items stay in the partitions that `keep` accepts.
-        Those partitions are yielded.
+        If the old one is this store's, its sound items stay if `keep` accepts their names.
+        Their partitions are yielded.
         """
 
 

@@ -110,7 +110,7 @@ class GuardedStore(ABC):
             sound, damaged = self._sort_out()
             its_mark = sound.pop(mark.name, None)
             if mark.name in damaged or (its_mark and identity["id"] in its_mark.text):
-                kept = [row for row in sound.values() if keep(row.partition)]
+                kept = [row for row in sound.values() if keep(row.name)]
         self._replace_index(kept, mark)
         self._put(MARK, _mark(identity["id"]))
         self._is_recovering, self._trusted_until = True, 0

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from canary.common.errors import CanaryError, Unreadable
 from canary.common.store.base import Conflict, Store
-from canary.common.store.originals import all_originals
 from canary.edge.jobs.publish import build
 from canary.edge.jobs.upkeep.originals import Rereader
 from canary.edge.model.history import Verification
@@ -49,7 +48,7 @@ def _compare(store: Store, account: Account, rereader: Rereader) -> Verification
             f"The review of {account.masked} is older than its statements or than this version of "
             "Canary. Run `canary rebuild` first."
         )
-    originals = [each for each in all_originals(store) if account.key in each.accounts]
+    originals = rereader.originals_of(account)
     built = build(store, rereader.evidence(account, originals), basis)
     stored, rebuilt = stored_contents(store, snapshot), built.windows["365d"].review
     differences, whole = list(_differences(built, stored)), None
