@@ -18,7 +18,7 @@ BACKTESTS = "/api/hedging/backtests"
 
 
 def test_a_backtest_opens_down_to_one_days_reasons(visit, sample):
-    momentum = sample.api.get(f"{BACKTESTS}/rules").json["results"][1]
+    first = sample.api.get(f"{BACKTESTS}/rules").json["results"][0]
     window = sample.api.get(f"{BACKTESTS}/rules/windows/2025-01-31", strategy="momentum").json
     run = window["run"]
     page = visit.go(sample.link("tab=hedging")).page
@@ -26,8 +26,9 @@ def test_a_backtest_opens_down_to_one_days_reasons(visit, sample):
 
     visit.follow("rules", "Backtest rules")
     for title, view in (("Benchmark view", "benchmark"), ("Realistic view", "realistic")):
-        for row, name in ((2, view), (3, f"held_{view}")):
-            gain = momentum["overall"][name]["cumulative_return_pct"]
+        expect(visit.rows(title)).to_have_count(3)  # Momentum only held, so it has one row.
+        for row, name in enumerate((view, f"held_{view}")):
+            gain = first["overall"][name]["cumulative_return_pct"]
             expect(visit.rows(title).nth(row)).to_contain_text(f"{signed(gain)}%")
     page.get_by_role("combobox", name="Strategy").select_option("momentum")
     expect(page.get_by_role("heading", name="Equity and windows of momentum")).to_be_visible()

@@ -80,7 +80,8 @@ def report_run(
 def model_warnings(strategy: str, parameters: Mapping[str, Any]) -> list[str]:
     if strategy != "agent":
         return [MASKED_WARNING] if strategy == COMMAND and parameters.get("masked") else []
-    seeded = [] if parameters.get("seed") is None else [SEED_WARNING]
+    unsure = not parameters.get("model", "").startswith("ollama:")
+    seeded = [SEED_WARNING] if unsure and parameters.get("seed") is not None else []
     return [MASKED_WARNING if parameters.get("masked") else MEMORY_WARNING, *seeded]
 
 

@@ -41,18 +41,22 @@ def _upper(value: object) -> object:
     return value.strip().upper() if isinstance(value, str) else value
 
 
-class _Answer(Arguments):
-    model_config = ConfigDict(extra="ignore")  # Small models add keys of their own.
-
-    reason: str = Field(description="The evidence for this answer, in a few sentences.")
-
-
-class _Choice(_Answer, Legs):
-    model_config = _Answer.model_config
+# A small model adds keys of its own, and forgets any argument that follows the reason.
+_LENIENT = ConfigDict(extra="ignore")
+_Reason = Annotated[str, Field(description="The evidence for this answer, in a few sentences.")]
 
 
-class _Verdict(_Answer):
+class _Choice(Legs):
+    model_config = _LENIENT
+
+    reason: _Reason
+
+
+class _Verdict(Arguments):
+    model_config = _LENIENT
+
     action: Annotated[Literal["LONG_SHORT", "SHORT_LONG", "HOLD", "CLOSE"], BeforeValidator(_upper)]
+    reason: _Reason
 
 
 @tool
@@ -99,5 +103,6 @@ def decision_task(view: MarketView, situation: Situation) -> str:
         f"left {left}, right {right}, which closed at {prices[0]:g} and {prices[1]:g}. "
         f"You hold: {holding[situation.side]}. Your latest trades: {'; '.join(trades) or 'none'}.\n"
         f"LONG_SHORT is long {left} and short {right}. SHORT_LONG is the reverse. HOLD changes "
-        "nothing, and CLOSE leaves you flat. Answer with record_decision."
+        "nothing, and CLOSE leaves you flat. Answer with record_decision: the action, and "
+        "your reason."
     )
