@@ -216,9 +216,9 @@ def test_an_answer_may_carry_extra_keys_and_its_action_is_an_enum(agent, speaks)
         action, figures = decide(decider)
 
     assert (action, figures["invalid_answers"]) == ("CLOSE", 0)
-    arguments = server.requests[0].json["tools"][-1]["function"]["parameters"]["properties"]
-    assert list(arguments) == ["action", "reason"]
-    assert arguments["action"]["enum"] == ["LONG_SHORT", "SHORT_LONG", "HOLD", "CLOSE"]
+    sent = json.dumps(server.requests[0].json)
+    assert '"enum": ["LONG_SHORT", "SHORT_LONG", "HOLD", "CLOSE"]' in sent
+    assert '"required": ["action", "reason"]' in sent
 
 
 @pytest.mark.parametrize(
