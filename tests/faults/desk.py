@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 from canary.edge.jobs.imports.protection import import_protection
@@ -136,12 +137,12 @@ def shown(store):
     """What readers get, part by part. It fails unless every part can be read whole."""
     assert not dangling(store)
     reader, accounts = EdgeReader(store), read_catalog(store).accounts
-    market, runs = open_market(store), StoredRuns(store)
+    market, runs, book = open_market(store), StoredRuns(store), read_book(store)
     return {
         "evidence": {each.masked: each.evidence for each in accounts},
         "reviews": {each.masked: _review(reader, each.key) for each in accounts},
         "records": {each.masked: get_records(store, each.protection_key) for each in accounts},
-        "closes": read_book(store),
+        "closes": replace(book, imports=sorted(book.imports)),
         "market": (current_version(store), [market.last_date(name) for name in market.pool]),
         "runs": [runs.find(model) for model in runs.models()],
         "backtests": [

@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 
 from canary.common.files.dates import DateOrder
+from canary.common.files.intake import FileOptions
 from canary.common.files.numbers import DecimalMark
 from canary.common.store.documents import get_document
 from canary.edge.store.accounts import read_catalog
@@ -15,7 +16,7 @@ from canary.hedging.store.runs import StoredRuns
 from canary.prices.jobs.imports import import_prices
 from canary.prices.jobs.series import map_symbol
 from canary.prices.model.book import Fetched
-from canary.prices.model.series import pack
+from canary.prices.model.packed import pack
 from canary.prices.store.closes import read_book, update_book
 from tests.faults.desk import MARCH, cleaning, price_file, pricing, publishing, record_file, shown
 from tests.faults.harness import copy_of, reachable
@@ -77,8 +78,8 @@ class TestCloses:
         self, store, damage, canary, file
     ):
         unclear = b'Date,Close\n03/04/2025,"1,234"\n'
-        options = {"symbol": "XYZ", "date_format": DateOrder("dmy"), "decimal": DecimalMark.COMMA}
-        import_prices(store, "download.csv", io.BytesIO(unclear), **options)
+        options = FileOptions("XYZ", DateOrder.DMY, DecimalMark.COMMA)
+        import_prices(store, "download.csv", io.BytesIO(unclear), options)
         publishing(store)
         whole = shown(store)
         damage(closes_part(store, "files"))
@@ -93,7 +94,7 @@ class TestCloses:
 
     def test_a_series_whose_original_is_damaged_too_is_named(self, store, damage, canary):
         pricing(price_file(9, of="SPY"))(store)
-        spy = next(each for each in read_book(store).files if each.symbol == "SPY")
+        spy = read_book(store).imports[-1]
         damage(closes_part(store, "files"), spy.original)
 
         repaired = canary("prices", "repair", "--json").json

@@ -14,7 +14,7 @@ import pytest
 
 from canary.common.api import limits as api
 from canary.common.api.mcp_transports import MAX_BATCH
-from canary.common.files import cells, table, text, unpack
+from canary.common.files import cells, unpack
 from canary.edge.jobs.imports.uploads import MAX_ACCOUNTS
 from canary.edge.statements import protection
 from canary.edge.statements.flex import scan, values
@@ -103,6 +103,11 @@ def parquet(**columns):
     return sink.getvalue()
 
 
+def dated(**columns):
+    (column,) = columns.values()
+    return parquet(date=lambda pa: pa.repeat(0, len(column(pa))), **columns)
+
+
 def one_text_in_every_row(pa):
     return pa.DictionaryArray.from_arrays(pa.repeat(0, 100_000), ["x" * 500_000])
 
@@ -154,21 +159,21 @@ FILES = [
         "DOCTYPE",
         soak=True,
     ),
-    case("prices import", sparse(text.MAX_BYTES + 1), "larger than 256 MiB"),
+    case("prices import", sparse(cells.MAX_BYTES + 1), "larger than 256 MiB"),
     case(
         "prices import",
         lambda: padded(bomb(HEADER, b"1,1\n", 400), MIB),
-        "unpacks to more than 256 MiB",
+        "is larger than 256 MiB",
         soak=True,
     ),
     case("prices import", lambda: HEADER + b"1,1\n" * 2_000_001, "2,000,000 rows", soak=True),
     case("prices import", lambda: HEADER + b"\n" * 11_000_000, "10,000,000 lines"),
     case("prices import", lambda: b"date,close" + b",x" * 10_000, "10,000 columns", soak=True),
     case("prices import", lambda: HEADER + b"," * 150 * MIB, "16,000,000 cells", soak=True),
-    case("prices import", lambda: parquet(date=one_text_in_every_row), "more than 1,024 MiB"),
-    case("hedging load", lambda: parquet(news=one_text_in_a_long_list), "1,024 MiB", soak=True),
-    case("hedging load", lambda: parquet(news=one_long_list), "16,000,000 cells", soak=True),
-    case("hedging load", sparse(text.MAX_BYTES + 1), "larger than 256 MiB", soak=True),
+    case("prices import", lambda: dated(close=one_text_in_every_row), "larger than 1,024 MiB"),
+    case("hedging load", lambda: dated(title=one_text_in_a_long_list), "1,024 MiB", soak=True),
+    case("hedging load", lambda: dated(title=one_long_list), "16,000,000 cells", soak=True),
+    case("hedging load", sparse(cells.MAX_BYTES + 1), "larger than 256 MiB", soak=True),
     case(
         "hedging load",
         lambda: b"symbol,date,close\n" + b"".join(b"S%d,2025-01-06,1\n" % n for n in range(2001)),
@@ -199,7 +204,8 @@ FILES = [
 def test_a_file_past_a_limit_is_refused(tmp_path, home_folder, command, make, cause, seconds):
     path, content = tmp_path / "ACME.json", make()
     with path.open("wb") as file:
-        file.truncate(content) if isinstance(content, int) else file.write(content)
+        file.write(HEADER * 2**18 if isinstance(content, int) else content)
+        file.truncate(content if isinstance(content, int) else None)
     ended = capped(COMMAND, *command.split(), path, seconds=seconds)
     path.unlink()
     assert_refused(ended, cause, home_folder)
@@ -282,8 +288,8 @@ STATED = {
     "Nesting of elements": scan.MAX_DEPTH,
     "An attribute that is read": values.MAX_TEXT,
     "Digits before the point": values.MAX_DIGITS,
-    "A CSV or parquet file": mebibytes(text.MAX_BYTES),
-    "What a parquet file unpacks to": mebibytes(table.MAX_PARQUET_BYTES),
+    "A CSV or parquet file": mebibytes(cells.MAX_BYTES),
+    "What a parquet file unpacks to": mebibytes(cells.MAX_TABLE_BYTES),
     "Rows": cells.MAX_ROWS,
     "Lines": cells.MAX_LINES,
     "Columns": cells.MAX_COLUMNS,

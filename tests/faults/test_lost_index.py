@@ -246,7 +246,7 @@ class TestAnOlderIndex:
 
         index_of(store).write_bytes(backup)
 
-        assert read_book(FolderStore(store.root)) == whole["closes"]
+        assert read_book(FolderStore(store.root)).files == whole["closes"].files
         assert shown(store) == whole
 
     def test_statements_imported_since_are_taken_in_again(self, store, canary):

@@ -29,7 +29,7 @@ from canary.hedging.store.runs import StoredRuns
 from canary.prices.jobs.imports import import_prices
 from canary.prices.jobs.series import map_symbol
 from canary.prices.model.book import Fetched
-from canary.prices.model.series import pack
+from canary.prices.model.packed import pack
 from canary.prices.store.closes import update_book
 from canary.sample.account import SampleAccount, closes_csv
 from canary.sample.market import sample_market

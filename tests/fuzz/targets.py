@@ -26,7 +26,7 @@ from canary.hedging.model.runs.result_file import parse_result, result_bytes
 from canary.hedging.model.runs.run import Run
 from canary.hedging.store.market.views import open_market
 from canary.hedging.tools import TOOLS
-from canary.prices.jobs.imports import read_prices
+from canary.prices.jobs.imports import price_intake
 from tests.faults.desk import zipped
 from tests.support import activity, flex, hedging
 from tests.support.flex import ACME, BAUM, CALL, PUT, buy, sell
@@ -224,7 +224,7 @@ TARGETS = {
         [("csv", activity.saved(activity.MARCH + activity.MOVEMENTS))],
     ),
     "archive": Target(
-        _streamed(read_prices),
+        _streamed(price_intake().stream),
         lambda _: True,
         [
             ("csv", zipped(**{"ACME.csv": _YAHOO, "b.gz": gzip.compress(_LONG, mtime=0)})),
@@ -234,7 +234,7 @@ TARGETS = {
         ],
     ),
     "prices": Target(
-        _streamed(read_prices),
+        _streamed(price_intake().stream),
         _into_the_review(_with_a_statement, "prices", "import"),
         [("csv", _LONG), ("csv", _YAHOO), ("csv", _WIDE)],
     ),

@@ -6,7 +6,8 @@ from datetime import date
 
 from canary.common.calendars.nyse import sessions_between
 from canary.common.errors import StoreUnavailable
-from canary.prices.jobs.imports import import_prices
+from canary.common.files.intake import FileOptions
+from canary.prices.jobs.imports import keep_prices, price_intake
 from canary.prices.model.closes import Listing
 from canary.prices.store.closes import KEY, PARTITION, load_outside_closes
 
@@ -20,8 +21,9 @@ def price_file(closes, start=0):
     return ("date,close\n" + "".join(f"{day},{close}\n" for day, close in rows)).encode()
 
 
-def keep(store, content, name="ACME.csv", **flags):
-    (result,) = import_prices(store, name, io.BytesIO(content), **flags)
+def keep(store, content, name="ACME.csv", *, replace=False, **options):
+    files = price_intake(FileOptions(**options)).stream(name, io.BytesIO(content))
+    (result,) = keep_prices(store, files, replace=replace)
     return result
 
 

@@ -16,8 +16,8 @@ from canary.edge.review.merge import fold
 from canary.edge.statements.flex.reader import read_statements
 from canary.edge.statements.protection import read_protection
 from canary.edge.store.snapshots import built_contents
-from canary.prices.files.reader import read_price_file
 from canary.prices.model.book import CloseBook, Finder
+from tests.support.files import read_prices
 from tests.support.review import files_of
 
 # All that a reader asks of the index, when it is handed the review.
@@ -39,7 +39,7 @@ class Example:
         readings = [read_statements("example.xml", lambda xml=xml: [xml]) for xml in statements]
         [number] = {number for each in readings for number in each.accounts}
         ledger = Ledger(fold([part for each in readings for part in each.accounts.values()]))
-        book = CloseBook(files=list(read_price_file("closes.csv", prices).series) if prices else [])
+        book = CloseBook(files=read_prices("closes.csv", prices).series if prices else [])
         closes = Finder(book).outside_closes([need.listing for need in needed_closes(ledger)])
         built = build_review(ledger, closes, _records_of(number, records))
         self._reader = EdgeReader(_INDEX, built_contents(built))

@@ -5,14 +5,10 @@ from pathlib import Path
 import pytest
 
 from canary.common.errors import BadInput
-from canary.common.files.numbers import read_numbers
-from canary.common.files.table import read_table
+from canary.common.files.numbers import DecimalMark, read_numbers
+from tests.support.files import dated_table as table
 
 CASES = Path(__file__).parents[2] / "cases"
-
-
-def table(text):
-    return read_table("f.csv", text.encode(), is_header=lambda keys: "date" in keys, needs="a date")
 
 
 @pytest.mark.parametrize(
@@ -36,7 +32,7 @@ def test_text_of_several_lines_stays_one_cell():
 
     read = table(f'date,text\n2025-03-03,"{story}"\n2025-03-04,"Buy" says one\n')
 
-    assert list(read.require("text").cells) == [story, "Buy says one"]
+    assert list(read.require("text")) == [story, "Buy says one"]
 
 
 @pytest.mark.parametrize("ticker", ["SUM", "END", "NOTE", "TOTAL", "BRK B US"])
@@ -44,10 +40,12 @@ def test_text_of_several_lines_stays_one_cell():
 def test_a_ticker_that_reads_like_a_footer_is_kept(ticker, day):
     read = table(f"symbol,date,close\nAAPL,{day},10\n{ticker},{day},20\nTotal,,45000\n")
 
-    assert list(read.require("symbol").cells) == ["AAPL", ticker]
+    assert list(read.require("symbol")) == ["AAPL", ticker]
 
 
 @pytest.mark.parametrize("cell", ["ERR404", "404 ERR", "NAN0", "REF 1", "ERR$5"])
 def test_letters_that_are_no_currency_make_no_number(cell):
+    closes = table(f"date,close\n2025-03-13,USD 10\n2025-03-14,{cell}\n").require("close")
+
     with pytest.raises(BadInput, match=r"line 3: .* is not a number"):
-        read_numbers(table(f"date,close\n2025-03-13,USD 10\n2025-03-14,{cell}\n").require("close"))
+        read_numbers(closes, closes, DecimalMark.POINT)

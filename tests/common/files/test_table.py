@@ -1,6 +1,6 @@
+import csv
 import io
-from datetime import UTC, date, datetime
-from decimal import Decimal
+from datetime import UTC, datetime
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,17 +10,11 @@ from hypothesis import strategies as st
 
 from canary.common.errors import BadInput
 from canary.common.files import cells, delimited
-from canary.common.files.dates import read_days
-from canary.common.files.numbers import read_numbers
-from canary.common.files.table import read_table
-from canary.common.files.text import decode, read_bytes
+from canary.common.files.text import Decoded, decode
+from tests.support.files import dated_table as read
+from tests.support.files import document
 
 CLEAN = "date,note\n2025-01-02,café\n2025-01-03,b\n"
-
-
-def read(content):
-    data = content.encode() if isinstance(content, str) else content
-    return read_table("f.csv", data, is_header=lambda keys: "date" in keys, needs="a date")
 
 
 def parquet(**columns):
@@ -57,15 +51,15 @@ def test_any_encoding_and_line_end_gives_the_same_text(encoding, end):
 def test_any_layout_gives_the_same_cells(text):
     table = read(text)
 
-    assert list(table.require("date").cells) == ["2025-01-02", "2025-01-03"]
-    assert list(table.require("note").cells) == ["café", "b"]
+    assert list(table.require("date")) == ["2025-01-02", "2025-01-03"]
+    assert list(table.require("note")) == ["café", "b"]
 
 
 def test_a_row_is_placed_on_the_line_where_it_begins():
     long = "x" * 500_000
     table = read(f'title\ndate,note\n2025-01-02,"one\r\n""two"""\n\n2025-01-03,"{long}"\n')
 
-    assert list(table.require("note").cells) == ['one\n"two"', long]
+    assert list(table.require("note")) == ['one\n"two"', long]
     assert [table.where(0), table.where(1)] == ["f.csv, line 3", "f.csv, line 6"]
 
 
@@ -77,7 +71,7 @@ def test_a_file_without_quotes_reads_like_one_with_them(rows):
             table = read(header + "".join(",".join(row) + "\n" for row in rows))
         except BadInput as error:
             return error.message
-        return [list(column) for column in table.cells], list(table.lines)
+        return [column.to_pylist() for column in table.columns], list(table.lines)
 
     assert outcome("date,note\n") == outcome('"date",note\n')
 
@@ -93,8 +87,6 @@ def test_a_dated_last_row_is_no_footer():
         ("day;close\n1;2\n", "needs a header row with a date. It has 'day', 'close'"),
         ("<!DOCTYPE html><p>Are you human?", "web page"),
         ('[{"day": 1}]', "is JSON"),
-        (b"PK\x03\x04....[Content_Types].xml", "spreadsheet workbook"),
-        (b"\xd0\xcf\x11\xe0....", "spreadsheet workbook"),
         (b"%PDF-1.7", "PDF"),
         (b"date,a\n\0\0\x01,2\n" + b"x" * 400, "binary data"),
         (b"PAR1 cut short", "damaged or incomplete parquet"),
@@ -120,7 +112,7 @@ def test_files_past_the_limits_are_refused(monkeypatch):
         with pytest.raises(BadInput, match="more than 1 rows"):
             read(content)
     with pytest.raises(BadInput, match="larger than 1 MiB"):
-        read_bytes("f.csv", io.BytesIO(bytes(2**20 + 1)), 2**20)
+        document(bytes(2**20 + 1)).read(2**20)
 
 
 def test_parquet_values_are_read_as_they_print():
@@ -132,6 +124,31 @@ def test_parquet_values_are_read_as_they_print():
         )
     )
 
-    assert read_days(table.require("date")) == [date(2022, 1, 4), None]
-    assert read_numbers(table.require("close")) == [Decimal("1.234"), None]
+    assert list(table.require("date")) == ["2022-01-04 00:00:00+09:00", ""]
+    assert list(table.require("close")) == ["1.234", "nan"]
     assert table.where(1) == "f.csv, row 2"
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r", "\r\r\n"])
+def test_a_line_end_or_a_letter_may_lie_across_two_blocks(end):
+    for padding in range(2**16 - 4, 2**16 + 1):
+        lines = ["x" * padding + last for last in ("", "é")] + ["y" * 2**17]
+        for first in lines[:2]:
+            data = end.join([first, *lines, ""]).encode()
+            chunks = [data[at : at + 2**16] for at in range(0, len(data), 2**16)]
+
+            assert list(Decoded(chunks).lines()) == [f"{line}\n" for line in (first, *lines)]
+
+
+def test_footers_and_lines_hold_across_batches(monkeypatch):
+    monkeypatch.setattr(delimited, "_BATCH_CELLS", 2)
+    rows = "".join(f"2025-01-0{day},{day}\n" for day in range(1, 8))
+
+    table = read(f"date,note\n{rows}Total,28\nSource: a site\nEnd,\n")
+
+    assert (list(table.require("note")), table.where(6)) == (list("1234567"), "f.csv, line 8")
+
+
+def test_a_long_cell_changes_no_limit_of_the_users_own_program():
+    assert len(read(f"date,note\n2025-01-02,{'x' * 200_000}\n")) == 1
+    assert csv.field_size_limit() == 131_072

@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from canary.common.errors import BadInput
+from canary.common.files.intake import FileOptions
 from canary.hedging.data.columns import parse_columns
 from canary.hedging.data.files import read_stream
-from canary.hedging.data.tables import Spelling
 from canary.hedging.jobs.market import load_paths
 from canary.hedging.store.market.views import open_market
 from tests.support.hedging import as_released, january, load
@@ -22,9 +22,9 @@ LATE = "2025-01-29T21:05:00Z"
 STORY = {"symbols": ["AAPL"], "created_at": LATE, "headline": "Head", "summary": "Body"}
 
 
-def news(content, **spelling):
+def news(content, **options):
     data = content if isinstance(content, bytes) else content.encode()
-    batch = read_stream("news", io.BytesIO(data), Spelling(**spelling))
+    batch = read_stream("news", io.BytesIO(data), FileOptions(**options))
     return [(s, item.date.day, item.text) for s in batch.news for item in batch.news[s].values()]
 
 
@@ -120,7 +120,7 @@ def test_another_encoding_is_named_and_can_be_given(store, tmp_path):
 
     assert "was read as gb18030" in load_paths(store, [path]).warnings[0]
     assert stored(store)[0][1] == text
-    assert load_paths(store, [path], spelling=Spelling(encoding="gbk")).warnings == []
+    assert load_paths(store, [path], options=FileOptions(encoding="gbk")).warnings == []
 
 
 @pytest.mark.parametrize("together", [True, False])

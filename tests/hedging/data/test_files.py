@@ -2,7 +2,7 @@ import gzip
 import io
 import sys
 import zipfile
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import duckdb
 import pyarrow as pa
@@ -10,15 +10,17 @@ import pyarrow.parquet as pq
 import pytest
 
 from canary.common.errors import BadInput
+from canary.common.files.intake import FileOptions
 from canary.hedging.data.files import read_paths, read_stream
-from canary.hedging.data.tables import Spelling
 from canary.hedging.model.market.records import Bar, Filing, NewsItem
 from tests.support.hedging import FILES, january, write_small_market
 
+MONDAYS = [january(6) + timedelta(weeks=week) for week in range(9)]
 
-def read(text, name="file.csv", **spelling):
+
+def read(text, name="file.csv", **options):
     data = text if isinstance(text, bytes) else text.encode()
-    return read_stream(name, io.BytesIO(data), Spelling(**spelling))
+    return read_stream(name, io.BytesIO(data), FileOptions(**options))
 
 
 def bars(batch):
@@ -110,10 +112,11 @@ def test_the_close_stands_in_only_for_a_symbol_with_no_adjusted_close_at_all():
         ("x.csv", "Kurse\r\n\r\nTicker;Datum;Adj Close\r\n aapl ;13.01.2025;1.234,5\r\n"),
         ("x.csv", "Price,Adj Close,Close\nTicker,AAPL,AAPL\nDate,,\n2025-01-13,1234.5,1\n"),
         ("x.csv", "symbol,date,close\n\uff21APL.,2025-01-13,1234.5\n"),
+        ("AAPL.csv", ("Date,Close\n" + '2025-01-13,"£1,234.50"\n' * 900).encode("cp1252")),
         ("x.csv", "Date,AAPL\n2025-01-13,1234.5\n"),
         ("AAPL.csv.gz", gzip.compress(b"Date,Close\n2025-01-13,1234.5\n", mtime=0)),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_ordinary_downloads_give_the_adjusted_close(name, text):
     assert bars(read(text, name)) == {"AAPL": {january(13): Bar(1234.5)}}
@@ -127,7 +130,7 @@ def test_other_files_are_left_out_of_a_folder_or_an_archive_but_refused_by_name(
         zipped.writestr("README.md", "About the data")
     for batch in (read_paths([folder]), read(archive.getvalue(), "data.zip")):
         assert batch.symbols() == ["AAPL", "MSFT"]
-        assert [warning[:9] for warning in batch.warnings] == ["Left out:"]
+        assert [warning[:11] for warning in batch.warnings] == ["Passed over"]
     with pytest.raises(BadInput, match="needs a header row"):
         read_paths([folder / "scores.csv"])
 
@@ -135,16 +138,21 @@ def test_other_files_are_left_out_of_a_folder_or_an_archive_but_refused_by_name(
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("symbol,date,adj_close\nA,2025-01-06,-3\n", "line 2: '-3' under 'adj_close' cannot be"),
+        ("symbol,date,adj_close\nA,2025-01-06,1e15\n", "a price of A is too large"),
+        ("symbol,date,adj_close\nA,2025-01-06,1\nA,2025-01-06,2\n", "another close on line 2"),
+        ("symbol,date,close\n" + "".join(f"A,{day},5\n" for day in MONDAYS), "weekly bars"),
         (
             "symbol,date,adj_close\nA,2025-01-06,x\n",
             "line 2: 'x' under 'adj_close' is not a number",
         ),
         ("symbol,date,adj_close\nA,2025-02-30,3\n", "line 2: '2025-02-30'"),
-        ("symbol,date,adj_close\nA,,3\nA,2025-01-06,3\n", "line 2: the row has no date"),
-        ("symbol,date,adj_close\n,2025-01-06,3\n", "is not a ticker"),
+        (
+            "symbol,date,adj_close\nA,,3\nA,2025-01-06,3\n",
+            "line 2: the row has a close but no date",
+        ),
+        ("symbol,date,adj_close\n,2025-01-06,3\n", "Give --symbol"),
         ("id,symbol,date\n1,A,2025-01-06\n", "prices, highlights or mda_content"),
-        ("date,adj_close\n2025-01-06,3\n", "give --symbol"),
+        ("date,adj_close\n2025-01-06,3\n", "Give --symbol"),
         ("symbol,date,close\nA,2025-01-06 09:30,3\nA,2025-01-06 09:31,4\n", "intraday bars"),
         ("symbol,date,mda_content\nA,2025-01-06,text\n", "no document_type column"),
     ],
@@ -155,9 +163,9 @@ def test_bad_rows_are_named(text, message):
     assert message in refusal.value.message
 
 
-@pytest.mark.parametrize(("symbol", "day", "doubts"), [("SAP.DE", 7, 0), ("SAP", 6, 1)])
-def test_a_bar_stamped_at_berlins_midnight_is_not_seen_a_day_early(symbol, day, doubts):
-    batch = read(f"symbol,date,adj_close\n{symbol},2025-01-06 23:00:00+00:00,100\n")
+def test_a_bar_stamped_at_berlins_midnight_is_not_seen_a_day_early():
+    rows = "symbol,date,adj_close\n{},2025-01-06 23:00:00+00:00,100\n"
 
-    assert list(bars(batch)[symbol]) == [january(day)]
-    assert sum("could be of that day or the next" in each for each in batch.warnings) == doubts
+    assert list(bars(read(rows.format("SAP.DE")))["SAP.DE"]) == [january(7)]
+    with pytest.raises(BadInput, match="could be of that day or the next"):
+        read(rows.format("SAP"))

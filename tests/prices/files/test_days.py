@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from canary.common.errors import BadInput
-from canary.prices.files.reader import read_price_file
+from tests.support.files import read_prices
 
 CASES = Path(__file__).parents[2] / "cases"
 # Europe's clocks change between the two weeks.
@@ -16,7 +16,7 @@ DAYS = [date(2025, 3, day) for day in (24, 25, 26, 27, 28, 31)] + [date(2025, 4,
 
 def days_read(name, stamps):
     text = "date,close\n" + "".join(f"{stamp},{10 + at}\n" for at, stamp in enumerate(stamps))
-    return list(read_price_file(name, text.encode()).series[0].packed.dates)
+    return list(read_prices(name, text.encode()).series[0].packed.dates)
 
 
 def in_utc(days, zone, clock=time()):
@@ -24,7 +24,7 @@ def in_utc(days, zone, clock=time()):
 
 
 def test_berlins_midnight_in_utc_is_berlins_day():
-    (series,) = read_price_file("f.csv", (CASES / "utc-dates.csv").read_bytes()).series
+    (series,) = read_prices("f.csv", (CASES / "utc-dates.csv").read_bytes()).series
 
     closes = series.packed.unpack()
     assert [closes[date(2025, 3, day)] for day in (11, 12, 17, 18)] == [51, 49, 52, 48]

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from canary.common.errors import BadInput
 from canary.prices.files.names import symbol_in_name
-from canary.prices.files.reader import read_price_file
 from canary.prices.model.tickers import parse_ticker
+from tests.support.files import read_prices
 
 MONDAY, TUESDAY = date(2025, 3, 17), date(2025, 3, 18)
 CLOSES = {MONDAY: Decimal("1210.5"), TUESDAY: Decimal("1198.25")}
@@ -20,7 +20,7 @@ CLOSES = {MONDAY: Decimal("1210.5"), TUESDAY: Decimal("1198.25")}
 
 def read(text, name="ACME.csv", **flags):
     content = text.encode() if isinstance(text, str) else text
-    series = read_price_file(name, content, **flags).series
+    series = read_prices(name, content, **flags).series
     return {one.conid or one.symbol: one.packed.unpack() for one in series}
 
 
@@ -139,6 +139,9 @@ def test_a_refusal_names_its_cause(text, message):
         ("yahoo_T.csv", "T"),
         ("D.csv", "D"),
         ("MAX Historical Data.csv", "MAX"),
+        ("TSLA-00000-of-00001.parquet", "TSLA"),
+        ("MSTR.xlsx [Tabelle1]", "MSTR"),
+        ("Book1.ods [MSTR]", "MSTR"),
         ("prices.csv", None),
         ("HistoricalData_1680000000000.csv", None),
         ("AAPL_MSFT.csv", None),

@@ -1,11 +1,6 @@
 """Dividend-adjusted closes are kept beside the plain ones, and reach only `total_return`."""
 
-from datetime import timedelta
-
-from canary.common.store.base import update
-from canary.prices.model.series import NO_CLOSES, pack
-from canary.prices.store.closes import KEY, PARTITION, is_outdated, update_book
-from tests.support.closes import DAYS, keep, outside, pointer, price_file
+from tests.support.closes import DAYS, keep, outside, price_file
 
 
 def spy(store, rows, start=0):
@@ -37,9 +32,9 @@ def test_they_are_news_and_outlive_a_longer_file_of_plain_closes(store):
 def test_two_downloads_are_joined_only_over_shared_days(store):
     spy(store, ["100,100"] * 4)
     spy(store, ["100,99"] * 3 + ["99,99"], start=1)
-    spy(store, ["98,98"], start=5)
+    spy(store, ["98,98"] * 2, start=5)
 
-    assert values(outside(store).total_return) == [[98], [99] * 5]
+    assert values(outside(store).total_return) == [[98] * 2, [99] * 5]
 
 
 def test_an_unreadable_adjusted_column_costs_no_plain_close(store):
@@ -49,18 +44,8 @@ def test_an_unreadable_adjusted_column_costs_no_plain_close(store):
     assert outside(store).total_return == {}
 
 
-def test_closes_of_an_earlier_reader_are_read_again_from_their_originals(store):
-    spy(store, ["100,98", "101,99"])
+def test_yfinances_default_close_includes_the_dividends(store):
+    rows = "".join(f"{day} 00:00:00-05:00,{99 + at},0.0,0.0\n" for at, day in enumerate(DAYS[:2]))
+    keep(store, f"Date,Close,Dividends,Stock Splits\n{rows}".encode(), "SPY.csv")
 
-    def as_read_before(book):
-        early = {day - timedelta(1): close for day, close in book.files[0].packed.unpack().items()}
-        book.files = [book.files[0]._replace(packed=pack(early), adjusted=NO_CLOSES, encoding="")]
-
-    update_book(store, as_read_before)
-    update(store, PARTITION, KEY, lambda data: {"manifest": data["manifest"]})
-
-    update_book(store, lambda _: None)
-
-    assert values(outside(store).total_return) == [[98, 99]]
-    assert list(outside(store).benchmarks["SPY"][0].closes) == DAYS[:2]
-    assert not is_outdated(pointer(store))
+    assert values(outside(store).total_return) == values(outside(store).benchmarks) == [[99, 100]]

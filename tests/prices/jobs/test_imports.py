@@ -21,8 +21,10 @@ from canary.prices.jobs.series import (
     unmap_symbol,
 )
 from canary.prices.model.closes import Listing
-from canary.prices.model.series import FileCloses, pack, unite, with_file
-from canary.prices.store.closes import objects_of, original_key
+from canary.prices.model.packed import pack
+from canary.prices.model.series import FileCloses, add_closes
+from canary.prices.store.closes import objects_of, read_book, repair_prices
+from canary.prices.store.originals import original_key
 from tests.support.closes import (
     ACME,
     DAYS,
@@ -49,25 +51,27 @@ def test_a_file_becomes_a_series_not_known_to_be_split_adjusted(either_store):
     ("older", "newer", "series", "warning"),
     [
         pytest.param([10, 11, 12, 13], ([12, 13, 14], 2), [[10, 11, 12, 13, 14]], None, id="agree"),
-        pytest.param([9, 10.004], ([10, 11], 1), [[9, 10, 11]], None, id="rounded"),
+        pytest.param([9, 10.004], ([10, 11], 1), [[9, 10.004, 11]], None, id="rounded"),
         pytest.param([10, 11], ([12, 13], 2), [[10, 11, 12, 13]], None, id="adjoin"),
         pytest.param([40, 44, 48], ([11, 12, 13], 1), [[10, 11, 12, 13]], "by 1/4", id="split"),
         pytest.param([30, 10], ([6.67, 7], 1), [[20, 6.67, 7]], "by 2/3", id="three for two"),
         pytest.param(
             [100, 200, 300, 400], ([198, 297, 396, 5], 1), [[99, 198, 297, 396, 5]], "by 99/100"
         ),
+        pytest.param([9, 10, 11, 11.5], ([10, 11, 12, 13], 1), [[9, 10, 11, 13]], "on 1 day"),
+        pytest.param([10, 110, 12], ([11], 1), [[10, 12]], "--replace", id="a slipped point"),
         pytest.param(
-            [9, 10, 11, 11.5], ([10, 11, 12, 13], 1), [[9, 10, 11, 12, 13]], "on 1 day", id="open"
-        ),
-        pytest.param([10, 11], ([50, 20, 30], 0), [[50, 20, 30]], "on 2 days", id="contradict"),
-        pytest.param(
-            [9, 10, 11], ([50, 20, 30], 1), [[50, 20, 30], [9, 10, 11]], "on 2 days", id="no splice"
+            range(10, 17),
+            ([50, 20, 35, 70, 27, 90, 91], 1),
+            [[91], [10]],
+            "on 6 days",
+            id="no splice",
         ),
         pytest.param([20, 21], ([10, 11], 2), [[10, 11], [20, 21]], None, id="split in between"),
     ],
 )
 def test_two_files_of_one_symbol_in_either_order(tmp_path, older, newer, series, warning):
-    pointers = []
+    books = []
     for at, (first, second) in enumerate(permutations([price_file(older), price_file(*newer)])):
         store = FolderStore(tmp_path / str(at))
         keep(store, first)
@@ -75,18 +79,104 @@ def test_two_files_of_one_symbol_in_either_order(tmp_path, older, newer, series,
 
         assert closes_of(store) == series
         assert [warning in text for text in warnings] == ([True] if warning else [])
-        pointers.append(pointer(store))
-    assert pointers[0] == pointers[1]
+        books.append(read_book(store).files)
+    assert books[0] == books[1]
 
 
-def test_on_a_tie_the_latest_import_wins_and_says_so(store):
-    wrong, right = price_file([10, 99, 12]), price_file([10, 11, 12])
-    keep(store, wrong)
+@pytest.mark.parametrize("name", ["ACME.csv", "acme_us_d.csv"])
+@pytest.mark.parametrize("right", [([10, 11], 0), ([11], 1), ([10, 11, 12], 0)])
+def test_a_day_on_which_two_files_differ_is_withheld_until_one_replaces(store, name, right):
+    keep(store, price_file([10, 99, 12]))
 
-    (warning,) = keep(store, right).warnings
+    (warning,) = keep(store, price_file(*right), name).warnings
 
+    assert "11 here, 99 held). Neither is used" in warning
+    assert closes_of(store) == [[10, 12]]
+    keep(store, price_file(*right), name, replace=True)
     assert closes_of(store) == [[10, 11, 12]]
-    assert "11 here, 99 held). Using this file, which is the latest import." in warning
+
+
+def test_replacing_corrects_days_that_are_all_off_by_one_factor(store):
+    keep(store, price_file([10, 110, 120, 13]))
+    keep(store, price_file([11, 12], 1), replace=True)
+
+    assert closes_of(store) == [[10, 11, 12, 13]]
+
+
+@pytest.mark.parametrize("scale", [1, 4])
+def test_the_brokers_close_decides_a_disputed_day(store, scale):
+    keep(store, price_file([10, 99, 12, 13, 14]))
+    keep(store, price_file([10, 11, 12, 13, 15]))
+    (series,) = outside(store, ACME).by_conid["1"]
+
+    decided = series.decided_by({DAYS[0]: Decimal(10 * scale), DAYS[1]: Decimal(11 * scale)})
+
+    assert list(decided.closes.values()) == [10, 11, 12, 13]
+    assert decided.disputed == {DAYS[4]: (14, 15)}
+    assert series.decided_by({DAYS[1]: Decimal(50)}) == series
+
+
+def test_the_brokers_close_decides_between_files_that_differ_throughout(store):
+    right = [10, 11, 12, 13, 14, 15, 16]
+    keep(store, price_file(right))
+    keep(store, price_file([50, 27, 35, 70, 27, 91, 93]))
+    rivals = outside(store, ACME).by_conid["1"]
+
+    decided = [list(one.decided_by({DAYS[2]: Decimal(12)}).closes.values()) for one in rivals]
+
+    assert [one.closes for one in rivals] == [{}, {}]
+    assert sorted(decided) == [[], right]
+
+
+def test_raw_closes_do_not_dispute_those_adjusted_for_a_split(store):
+    keep(store, price_file([20] * 6 + [10] * 6))
+    keep(store, price_file([10] * 12))
+
+    assert [len(each) for each in closes_of(store)] == [12, 12]
+
+
+def split_adjusted(store):
+    return [series.split_adjusted for series in outside(store, ACME).by_conid["1"]]
+
+
+def test_the_user_can_vouch_for_a_file_and_for_no_other(store):
+    keep(store, price_file([10, 8]))
+
+    assert keep(store, price_file([10, 8]), adjusted=True).new
+    assert not keep(store, price_file([10, 8])).new
+    assert split_adjusted(store) == [True]
+    keep(store, price_file([8, 9], 1))
+    assert split_adjusted(store) == [False]
+
+
+@pytest.mark.parametrize(("later", "known"), [(9, True), (8, False)])
+def test_nobody_vouches_for_the_step_between_two_files(store, later, known):
+    keep(store, price_file([10, 10]), adjusted=True)
+    keep(store, price_file([later, later], 2), adjusted=True)
+
+    assert split_adjusted(store) == [known]
+
+
+@pytest.mark.parametrize(("closes", "known"), [((10, 8), True), ((12.5, 8), False)])
+def test_an_adjusted_column_shows_whether_the_close_is_raw(store, closes, known):
+    rows = f"{DAYS[0]},{closes[0]},9.9\n{DAYS[1]},{closes[1]},8\n"
+    keep(store, f"date,close,adj close\n{rows}".encode())
+
+    assert split_adjusted(store) == [known]
+
+
+def test_nightly_files_make_one_row_and_a_repair_makes_it_again(store):
+    for at in range(30):
+        rows = "".join(f"{name},{DAYS[at]},{100 + at},{99 + at}\n" for name in ("ACME", "B", "C"))
+        keep(store, f"symbol,date,close,adj_close\n{rows}".encode(), "eod.csv")
+    keep(store, price_file([101.5], 1), replace=True)
+    remove_series(store, ["B"])
+    held = read_book(store).files
+    store.put(next(key for key in objects_of(store, pointer(store)) if "parquet" in key), b"x")
+
+    assert [(one.name, one.packed.size) for one in held] == [("ACME", 30), ("C", 30)]
+    assert repair_prices(store).restored == ("ACME", "C")
+    assert read_book(store).files == held
 
 
 def test_repeating_imports_changes_nothing(store):
@@ -118,9 +208,11 @@ def test_overlapping_downloads_on_any_bases_give_one_true_series_in_any_order(da
 
     held = []
     for file in data.draw(st.permutations(files * 2)):
-        held = with_file(held, file)
+        held, _ = add_closes(held, file)
 
-    assert unite(held) == [{day: truth[day] for day in days[min(starts) : max(ends)]}]
+    assert [one.packed.unpack() for one in held] == [
+        {day: truth[day] for day in days[min(starts) : max(ends)]}
+    ]
 
 
 def listing(symbol, exchange, currency, *former):
@@ -214,7 +306,7 @@ def archive(**members):
 
 def test_archives_are_unpacked_and_one_bad_member_stores_nothing(store):
     with pytest.raises(BadInput, match=r"all\.zip: BAD\.csv"):
-        import_prices(store, "all.zip", archive(ACME=price_file([10]), BAD="nonsense"))
+        import_prices(store, "all.zip", archive(ACME=price_file([10]), BAD=price_file(["x"])))
     assert pointer(store) is None
 
     import_prices(store, "all.zip", archive(ACME=price_file([10]), SPY=price_file([5])))

@@ -26,6 +26,7 @@ from canary.edge.queries.reader import CHANGE_TABLES, change_rows, change_table
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from canary.common.files.intake import FileOptions
     from canary.edge.jobs.imports.statements import Imported
     from canary.hedging.deciders import Decider
     from canary.hedging.model.backtests.backtest import BacktestEntry, BacktestReport
@@ -76,20 +77,15 @@ class Canary:
         date_format: str | None = None,
         decimal: str | None = None,
         encoding: str | None = None,
+        adjusted: bool = False,
+        replace: bool = False,
     ) -> "list[ImportedPrices]":
         """Keep daily closes, and rebuild the review. A refused file raises as a statement does."""
         from canary.edge.jobs.publish import publish
         from canary.prices.jobs.imports import import_price_paths
 
-        order, mark = _spelling(date_format, decimal)
-        kept, refusals = import_price_paths(
-            self._store,
-            _paths(paths),
-            symbol=symbol,
-            date_format=order,
-            decimal=mark,
-            encoding=encoding,
-        )
+        options = _file_options(symbol, date_format, decimal, encoding, adjusted)
+        kept, refusals = import_price_paths(self._store, _paths(paths), options, replace=replace)
         if kept:
             with without_collector():
                 publish(self._store, now=self._home.clock())
@@ -195,20 +191,14 @@ class Canary:
         adjusted: bool = False,
     ) -> "Loaded":
         """Keep prices, news and filings for hedging. If a file is refused, nothing is kept."""
-        from canary.hedging.data.tables import Spelling
         from canary.hedging.jobs.market import load_paths
         from canary.hedging.model.market.records import ticker
 
         if symbol is not None and ticker(symbol) is None:
             raise BadInput(f"{symbol[:40]!r} is not a ticker.")
-        order, mark = _spelling(date_format, decimal)
-        spelling = Spelling(
-            symbol and ticker(symbol), order, mark, encoding, columns or {}, adjusted
-        )
-        try:
-            return load_paths(self._store, _paths(paths), spelling=spelling, replace=replace)
-        except OSError as error:
-            raise BadInput(f"{error.filename}: {error.strerror}.") from None
+        options = _file_options(symbol, date_format, decimal, encoding, adjusted)
+        options = options._replace(columns=columns or {})
+        return load_paths(self._store, _paths(paths), options, replace=replace)
 
     def backtest(
         self,
@@ -304,14 +294,17 @@ def _published(found: Located) -> Published:
     return found.published
 
 
-def _spelling(date_format: str | None, decimal: str | None) -> tuple[Any, Any]:
+def _file_options(
+    symbol: str | None, order: str | None, mark: str | None, encoding: str | None, adjusted: bool
+) -> "FileOptions":
     from canary.common.files.dates import date_order
+    from canary.common.files.intake import FileOptions
     from canary.common.files.numbers import DecimalMark
 
-    try:
-        return date_format and date_order(date_format), decimal and DecimalMark(decimal)
-    except ValueError:
-        raise BadInput("date_format is mdy, dmy or ymd, and decimal is point or comma.") from None
+    if mark not in (None, *DecimalMark):
+        raise BadInput("decimal is point or comma.")
+    decimal = DecimalMark(mark) if mark else None
+    return FileOptions(symbol, date_order(order) if order else None, decimal, encoding, adjusted)
 
 
 def _choice(strategy: Any) -> Any:

@@ -13,10 +13,10 @@ from canary.common.store.originals import all_originals, kept_originals
 from canary.common.store.sweep import spare_everything
 from canary.edge.jobs.imports.statements import keep_uploads, refold
 from canary.edge.jobs.imports.uploads import read_uploads
-from canary.prices.jobs.imports import keep_prices, read_prices
-from canary.prices.jobs.repair import repair_prices
+from canary.prices.jobs.imports import keep_prices, price_intake
 from canary.prices.store import closes
-from canary.prices.store.closes import get_original, read_book
+from canary.prices.store.closes import read_book, repair_prices
+from canary.prices.store.originals import get_original
 
 _ONE_COPY = timedelta(minutes=1)
 _SYMBOL_LOST = "had its symbol in its name. Give it to `canary prices import` with --symbol."
@@ -78,7 +78,7 @@ def _with_new_index(store: Store, damaged: list[str], now: datetime) -> Recovere
     return Recovered(
         new_index=True,
         statements=statements,
-        price_series=len({each.family for each in book.files}) + len(book.fetched),
+        price_series=len({each[:2] for each in book.files}) + len(book.fetched),
         unread=(*unread, *unread_prices),
         not_recovered=tuple(
             what
@@ -125,7 +125,7 @@ def _take_in_prices(store: Store) -> list[str]:
             unread.append(f"{key} is damaged. Import that price file again.")
             continue
         try:
-            read = read_prices("ANY.csv", io.BytesIO(content))
+            read = price_intake().stream("ANY.csv", io.BytesIO(content))
         except BadInput as error:
             unread.append(error.message.replace("ANY.csv", key))
             continue
@@ -150,7 +150,13 @@ def _latest_manifest(store: Store) -> str | None:
     # Format 1 names none, and a copied folder's files have much the same time: take the fullest.
     last = max((at for at, _ in readable.values()), default=datetime.min)
     candidates = [
-        (len(manifest["receipts"]), bool(manifest["fetched"]), len(manifest["mappings"]), at, key)
+        (
+            len(manifest.get("receipts") or manifest.get("imports") or ()),
+            bool(manifest["fetched"]),
+            len(manifest["mappings"]),
+            at,
+            key,
+        )
         for key, (at, manifest) in readable.items()
         if last - at <= _ONE_COPY
     ]

@@ -1,5 +1,6 @@
 """How numbers are written for people. This is the only place where money is rounded to cents."""
 
+from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 UNKNOWN = "unknown"
@@ -43,3 +44,12 @@ def number(value: Decimal | None, places: int = 6, *, signed: bool = False) -> s
 def exact(value: Decimal) -> str:
     """Every digit, with no exponent and no trailing zeros."""
     return f"{value.normalize(_DISPLAY):f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def some_of(names: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

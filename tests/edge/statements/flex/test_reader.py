@@ -149,7 +149,7 @@ class TestDayAndMonthOrder:
     def test_an_unknown_format_is_named(self, canary, saved):
         outcome = canary("import", saved("s.xml", PLAIN), "--date-format", "soon")
 
-        assert outcome.status == 1
+        assert outcome.status == 2
         assert "'soon' is not known" in outcome.err
 
 
@@ -324,8 +324,8 @@ REFUSED = {
     "attribute dateTime: '20250304;250000'": statement(FILL.but(dateTime="20250304;250000")),
     "two different equity totals": statement(equity("03-04", 1), equity("03-04", 2)),
     "damaged or cut short": gzip.compress(OTHER)[:-20],
-    "holds no XML statement": zipped({"README.txt": b"hello"}),
-    "b.xml was refused": zipped({"a.xml": OTHER, "b.xml": b"a,b"}),
+    "README.txt was refused": zipped({"README.txt": b"hello"}),
+    "b.xml was refused": zipped({"a.xml": OTHER, "b.xml": OTHER[:99]}),
     "attribute total: 'x'": joined(
         OTHER, statement(Row("EquitySummaryByReportDateInBase", {"total": "x"}), account="U5550999")
     ),

@@ -25,12 +25,6 @@ FromFlag = Annotated[
 ]
 ToFlag = Annotated[date | None, day_option("--to", help="A period's last day.")]
 YearFlag = Annotated[int | None, typer.Option(metavar="YYYY", help="That calendar year.")]
-DateFormatFlag = Annotated[
-    str | None,
-    typer.Option(
-        metavar="FORMAT", help="dd/MM/yyyy or MM/dd/yyyy, for a file whose dates could be either."
-    ),
-]
 
 _FLAGS = {"horizon_sessions": "horizon", "change_id": "change", "option_id": "option"}
 

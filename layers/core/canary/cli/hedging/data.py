@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from canary.cli.common import Encoding, JsonFlag, home_of
+from canary.cli.file_flags import Adjusted, DateFormat, Decimal
 from canary.cli.hedging.options import parse_symbol
 from canary.cli.output import print_json, print_paragraph, print_table, print_warnings, say
-from canary.common.files.dates import DateOrder, date_order
-from canary.common.files.numbers import DecimalMark
+from canary.common.figures import some_of
 from canary.hedging.model.market.records import DEFAULT_POOL, Gap, Holding, pool_symbols
 
 _SHOWN = 3
@@ -29,14 +29,9 @@ def load(
             "--replace", help="Drop the stored prices, news or filings of each symbol loaded."
         ),
     ] = False,
-    adjusted: Annotated[
-        bool, typer.Option("--adjusted", help="The closes are adjusted for splits: jumps are real.")
-    ] = False,
-    date_format: Annotated[
-        DateOrder | None,
-        typer.Option(parser=date_order, metavar="mdy|dmy|ymd", help="For dates like 01/02/2025."),
-    ] = None,
-    decimal: Annotated[DecimalMark | None, typer.Option(help="For numbers like 1,234.")] = None,
+    adjusted: Adjusted = False,
+    date_format: DateFormat = None,
+    decimal: Decimal = None,
     encoding: Encoding = None,
     columns: Annotated[
         list[str] | None,
@@ -50,17 +45,16 @@ def load(
 ) -> None:
     """Keep prices, news and filings.
 
-    Takes DuckDB, parquet, CSV, JSON and JSON Lines, told apart by their columns. A row replaces a
+    Takes DuckDB, parquet, CSV, workbooks and JSON, told apart by their columns. A row replaces a
     stored row of the same key. If any file is refused, nothing is kept.
     """
+    from canary.common.files.intake import FileOptions
     from canary.hedging.data.columns import parse_columns
-    from canary.hedging.data.tables import Spelling, listed
     from canary.hedging.jobs.market import load_paths
 
-    spelling = Spelling(
-        symbol, date_format, decimal, encoding, parse_columns(columns or []), adjusted
-    )
-    loaded = load_paths(home_of(context).store, paths, spelling=spelling, replace=replace)
+    fields = parse_columns(columns or [])
+    options = FileOptions(symbol, date_format, decimal, encoding, adjusted, fields)
+    loaded = load_paths(home_of(context).store, paths, options, replace=replace)
     print_warnings(loaded.warnings)
     if as_json:
         print_json(loaded)
@@ -71,7 +65,7 @@ def load(
     say("The store now holds:" if loaded.changed else "Nothing was new. The store holds:")
     _print_holdings(loaded.symbols)
     if outside := [holding.symbol for holding in loaded.symbols if not holding.in_pool]:
-        print_paragraph(f"The tools do not serve {listed(outside)}: see `canary hedging pool`.")
+        print_paragraph(f"The tools do not serve {some_of(outside)}: see `canary hedging pool`.")
 
 
 def pool(

@@ -1,7 +1,5 @@
 """What the price commands share."""
 
-from collections.abc import Sequence
-
 from canary.app.wiring.home import Home
 from canary.cli.output import note, say, wrapped
 from canary.prices.model.book import BENCHMARK_LISTINGS
@@ -27,12 +25,3 @@ def tell(text: str, indent: str = "") -> None:
 
 def complain(kind: str, text: str) -> None:
     note(wrapped(f"{kind}: {text}", hang="  "))
-
-
-def some(names: Sequence[str], most: int = 12) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -6,9 +6,10 @@ import typer
 
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.output import note, print_json
-from canary.cli.prices.common import complain, rebuild, some, tell
+from canary.cli.prices.common import complain, rebuild, tell
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput
+from canary.common.figures import some_of
 
 if TYPE_CHECKING:
     from canary.prices.jobs.fetch import FetchReport
@@ -63,9 +64,9 @@ def fetch(
 def _describe(report: "FetchReport") -> None:
     tell(f"Fetched {len(report.fetched):,} series; {report.complete:,} needed nothing.")
     if report.left:
-        tell(f"Left for the next run: {some(report.left)}.")
+        tell(f"Left for the next run: {some_of(report.left)}.")
     if report.failed:
-        tell(f"Not fetched: {some(report.failed)}.")
+        tell(f"Not fetched: {some_of(report.failed)}.")
     if report.unavailable:
-        tell(f"No listed source has {some(report.unavailable)}.")
+        tell(f"No listed source has {some_of(report.unavailable)}.")
         tell("Try another source or a file, or see `canary prices map --help`.", "  ")

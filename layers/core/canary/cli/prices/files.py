@@ -7,17 +7,16 @@ from typing import Annotated
 import typer
 
 from canary.cli.common import Encoding, JsonFlag, home_of
+from canary.cli.file_flags import Adjusted, DateFormat, Decimal
 from canary.cli.output import print_json
 from canary.cli.prices.common import (
     complain,
-    counted,
     rebuild,
-    some,
     tell,
     traded_listings,
 )
-from canary.common.files.dates import DateOrder, date_order
-from canary.common.files.numbers import DecimalMark
+from canary.common.figures import counted, some_of
+from canary.common.files.intake import FileOptions
 from canary.prices.jobs.imports import ImportedPrices, ImportedSeries, import_price_paths
 from canary.prices.jobs.series import users_of_files
 from canary.prices.model.book import BENCHMARK_LISTINGS
@@ -30,43 +29,29 @@ _SYMBOL_FROM = {"column": "the file", "flag": "--symbol", "name": "the file's na
 _Users = dict[tuple[str, str], list[Listing]]
 
 
-def _order(text: str) -> DateOrder:
-    try:
-        return date_order(text)
-    except ValueError:
-        raise typer.BadParameter("Give mdy, dmy or ymd, or a pattern like dd/MM/yyyy.") from None
-
-
 def import_files(
     context: typer.Context,
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="CSV or parquet, packed or not, or a folder."),
+        typer.Argument(metavar="FILE...", help="CSV, workbooks or parquet, or a folder."),
     ],
     symbol: Annotated[
         str | None,
         typer.Option(metavar="S", help="The symbol, if neither a column nor the name gives it."),
     ] = None,
-    date_format: Annotated[
-        DateOrder | None,
-        typer.Option(parser=_order, metavar="mdy|dmy|ymd", help="For dates like 01/02/2025."),
-    ] = None,
-    decimal: Annotated[
-        DecimalMark | None, typer.Option(help="The decimal mark, for numbers like 1,234.")
-    ] = None,
+    adjusted: Adjusted = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="On their days, these closes overrule those held.")
+    ] = False,
+    date_format: DateFormat = None,
+    decimal: Decimal = None,
     encoding: Encoding = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Keep daily closes from files, and rebuild the review."""
     home = home_of(context)
-    results, errors = import_price_paths(
-        home.store,
-        paths,
-        symbol=symbol,
-        date_format=date_format,
-        decimal=decimal,
-        encoding=encoding,
-    )
+    options = FileOptions(symbol, date_format, decimal, encoding, adjusted)
+    results, errors = import_price_paths(home.store, paths, options, replace=replace)
     refused = [error.message for error in errors]
     for message in refused:
         complain("Error", message)
@@ -116,13 +101,13 @@ def _describe(result: ImportedPrices, users: _Users, *, any_traded: bool) -> Non
     )
     found = dict.fromkeys(user for one in series for user in _users(one, users))
     if traded := [user.symbol for user in found if user not in BENCHMARK_LISTINGS]:
-        tell(f"Matches your trades in {some(list(dict.fromkeys(traded)))}.", "  ")
+        tell(f"Matches your trades in {some_of(list(dict.fromkeys(traded)))}.", "  ")
     if benchmarks := [user.symbol for user in found if user in BENCHMARK_LISTINGS]:
-        tell(f"Matches the benchmark{'s' * (len(benchmarks) > 1)} {some(benchmarks)}.", "  ")
+        tell(f"Matches the benchmark{'s' * (len(benchmarks) > 1)} {some_of(benchmarks)}.", "  ")
     unused = [_name(one) for one in series if not _users(one, users)]
     if unused and (any_traded or len(series) > 1):
         label = "No traded contract or benchmark matches" if any_traded else "Kept for later:"
-        tell(f"{label} {some(unused)}.", "  ")
+        tell(f"{label} {some_of(unused)}.", "  ")
 
 
 def _next_step(results: Sequence[ImportedPrices], users: _Users, *, any_traded: bool) -> None:
@@ -136,7 +121,7 @@ def _next_step(results: Sequence[ImportedPrices], users: _Users, *, any_traded: 
 
 
 def _warn(warnings: Sequence[str]) -> None:
-    for warning in warnings[:_MOST_WARNINGS]:
+    for warning in warnings[-_MOST_WARNINGS:]:
         complain("Warning", warning)
     if len(warnings) > _MOST_WARNINGS:
         complain("Warning", f"{len(warnings) - _MOST_WARNINGS:,} more like these.")

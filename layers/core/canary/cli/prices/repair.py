@@ -4,8 +4,9 @@ import typer
 
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.output import print_json
-from canary.cli.prices.common import rebuild, some, tell
-from canary.prices.jobs.repair import repair_prices
+from canary.cli.prices.common import rebuild, tell
+from canary.common.figures import some_of
+from canary.prices.store.closes import repair_prices
 
 _NEXT_STEPS = {
     "manifest": "The list of series and mappings could not be read, so none is held any more. "
@@ -25,9 +26,9 @@ def repair(context: typer.Context, as_json: JsonFlag = False) -> None:
     if not repaired.damaged:
         tell("The closes are whole, so nothing changed.")
     if repaired.restored:
-        tell(f"Read again from the kept files: {some(repaired.restored)}.")
+        tell(f"Read again from the kept files: {some_of(repaired.restored)}.")
     if repaired.lost:
-        tell(f"The kept file is damaged too, so import these again: {some(repaired.lost, 40)}.")
+        tell(f"The kept file is damaged too, so import these again: {some_of(repaired.lost, 40)}.")
     for part in repaired.damaged:
         if part in _NEXT_STEPS:
             tell(_NEXT_STEPS[part])

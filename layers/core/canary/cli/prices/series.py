@@ -7,7 +7,8 @@ import typer
 from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.output import print_json, say
-from canary.cli.prices.common import complain, counted, rebuild, some, tell, traded_listings
+from canary.cli.prices.common import complain, rebuild, tell, traded_listings
+from canary.common.figures import counted, some_of
 from canary.prices.jobs import series as price_series
 from canary.prices.jobs.series import HeldSeries
 from canary.prices.model.book import BENCHMARK_LISTINGS, FILE, Finder, subject, subjects_of
@@ -42,13 +43,20 @@ def list_series(context: typer.Context, as_json: JsonFlag = False) -> None:
         f"{one.symbol} is mapped to {one.use}{f' at {one.source}' if one.source else ''}."
         for one in held.mappings
     ]
+    notes += held.set_aside
+    notes += [
+        f"The files of {one.symbol} differ on {some_of(list(map(str, one.disputed)), 3)}. Import "
+        "the right one with --replace."
+        for one in held.series
+        if one.disputed
+    ]
     unknown = [f"{one.symbol} ({one.source}, {one.asked_on})" for one in held.unknown]
     for label, names in (
         ("Marked as having no source", held.without_source),
         ("Traded, with no closes here", held.without_closes),
         ("Asked for in vain", unknown),
     ):
-        notes += [f"{label}: {some(names, 40)}."] if names else []
+        notes += [f"{label}: {some_of(names, 40)}."] if names else []
     if notes:
         say()
     for line in notes:
@@ -111,7 +119,7 @@ def remove(
     home = home_of(context)
     removed = price_series.remove_series(home.store, symbols, source=source)
     rebuild(home)
-    tell(f"Removed {counted(removed, 'close')} of {some(symbols)}.")
+    tell(f"Removed {counted(removed, 'close')} of {some_of(symbols)}.")
 
 
 def _check_mapping(home: Home, symbol: str, *, wants_closes: bool) -> None:

@@ -1,10 +1,14 @@
 """What the table readers share: limits, headings, and cells quoted in messages."""
 
 import unicodedata
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
+from functools import lru_cache
 
 from canary.common.errors import BadInput
 
+MAX_BYTES = 256 * 2**20
+MAX_TABLE_BYTES = 4 * MAX_BYTES
+"""What a typed file, such as parquet, may unpack to."""
 MAX_ROWS = 2_000_000
 MAX_LINES = 10_000_000
 """With blank ones, and those inside quoted cells."""
@@ -12,8 +16,15 @@ MAX_COLUMNS = 10_000
 MAX_CELLS = 16_000_000
 
 HeaderTest = Callable[[Set[str]], bool]
+Shelves = Mapping[int, Callable[[str], str]]
+"""By a column's position, what puts a long text of it aside and gives a short one to keep."""
 
 
+class Unclaimed(BadInput):
+    """A reader's answer to a file of another kind than its own."""
+
+
+@lru_cache(maxsize=1024)
 def heading_key(heading: str) -> str:
     """`Adj Close`, `adj_close` and `<ADJCLOSE>` are all `adjclose`."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", heading).casefold()))
@@ -42,3 +53,7 @@ def check_size(name: str, rows: int, columns: int) -> None:
 
 def too_many(name: str, limit: int, what: str) -> BadInput:
     return BadInput(f"{name} has more than {limit:,} {what}. Split it into parts.")
+
+
+def too_large(name: str, limit: int) -> BadInput:
+    return BadInput(f"{name} is larger than {limit // 2**20:,} MiB. Split it into parts.")

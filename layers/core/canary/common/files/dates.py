@@ -1,4 +1,4 @@
-"""Dates and times as people spell them. The order of day and month is decided once for a column."""
+"""Dates and times as people write them. The order of day and month is decided once for a column."""
 
 import re
 import unicodedata
@@ -6,10 +6,13 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from enum import StrEnum
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from canary.common.errors import BadInput
 from canary.common.files.numbers import bare, is_missing
-from canary.common.files.table import Column
+
+if TYPE_CHECKING:
+    from canary.common.files.table import Column
 
 FIRST_YEAR, LAST_YEAR = 1780, 2200
 _CENTURY_PIVOT = 69  # As in POSIX: 68 is 2068, and 69 is 1969.
@@ -59,8 +62,16 @@ class DateOrder(StrEnum):
 
 
 def date_order(text: str) -> DateOrder:
-    """`dmy`, or a pattern that means it, such as `dd/MM/yyyy` or `%d.%m.%Y`. Raises ValueError."""
-    return DateOrder("".join(dict.fromkeys(re.findall("[a-z]", text.lower()))))
+    """`dmy`, `day-first`, or a pattern that means it, such as `dd/MM/yyyy` or `%d.%m.%Y`."""
+    words = re.sub(r"\W", "", text.lower())
+    words = {"dayfirst": "dmy", "monthfirst": "mdy", "yearfirst": "ymd"}.get(words, words)
+    try:
+        return DateOrder("".join(dict.fromkeys(words)))
+    except ValueError:
+        raise BadInput(
+            f"The date format {text[:40]!r} is not known. Give mdy, dmy or ymd, or a pattern like "
+            "dd/MM/yyyy."
+        ) from None
 
 
 class Spelled(NamedTuple):
@@ -70,38 +81,21 @@ class Spelled(NamedTuple):
     clock: time
 
 
-def read_days(
-    column: Column, *, order: DateOrder | None = None, trading_days: bool = False
-) -> list[date | None]:
-    """Each cell's date as printed, whatever time and zone follow it. See `read_times`."""
-    moments = _moments(column, order, trading_days)
-    days = {cell: moment.date() for cell, moment in moments.items()}
-    return list(map(days.get, column.cells))
-
-
 def read_times(
-    column: Column, *, order: DateOrder | None = None, trading_days: bool = False
-) -> list[datetime | None]:
-    """Each cell's moment: midnight without a time, naive without a zone, and None when blank.
+    column: "Column", *, order: DateOrder | None = None, trading_days: bool = False
+) -> dict[str, datetime]:
+    """The moment in each filled cell: midnight without a time, and naive without a zone.
 
     Where day and month could be swapped throughout, `trading_days` lets weekdays and the rows'
     order decide. A command that calls this offers `--date-format`, which the refusal names.
     """
-    return list(map(_moments(column, order, trading_days).get, column.cells))
-
-
-def is_date(cell: str) -> bool:
-    return spelled_date(cell) is not None
-
-
-def _moments(column: Column, order: DateOrder | None, trading_days: bool) -> dict[str, datetime]:
     spelled: dict[str, Spelled] = {}
-    for cell in dict.fromkeys(column.cells):
+    for cell in dict.fromkeys(column):
         if not is_missing(cell):
             if (found := spelled_date(cell)) is None:
                 raise column.refuse(cell, "is not a date. Write it as YYYY-MM-DD.")
             spelled[cell] = found
-    order = order or _settle_order(column, spelled, trading_days)
+    order = order or _order_of(column, spelled, trading_days)
     for cell, (readings, _) in spelled.items():
         if order not in readings:
             raise column.refuse(cell, f"is not a date in the order {order}.")
@@ -111,7 +105,7 @@ def _moments(column: Column, order: DateOrder | None, trading_days: bool) -> dic
     }
 
 
-def _settle_order(column: Column, spelled: Mapping[str, Spelled], trading_days: bool) -> DateOrder:
+def _order_of(column: "Column", spelled: Mapping[str, Spelled], trading_days: bool) -> DateOrder:
     orders = list(DateOrder)
     for cell, (readings, _) in spelled.items():
         if not any(order in readings for order in orders):

@@ -1,12 +1,16 @@
-"""Numbers as people spell them. The decimal mark is decided once for a column, never per cell."""
+"""Numbers as people write them. The decimal mark is decided once for a column, never per cell."""
 
 import re
 from collections.abc import Iterable
 from decimal import Decimal
 from enum import StrEnum
-from itertools import chain
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
-from canary.common.files.table import Column, shown
+from canary.common.files.cells import shown
+
+if TYPE_CHECKING:
+    from canary.common.files.table import Column, Table
 
 MAX_MAGNITUDE = 18
 """Numbers from 1e-18 to below 1e19 are read."""
@@ -40,10 +44,11 @@ class DecimalMark(StrEnum):
 def _grammar(mark: str, group: str) -> re.Pattern[str]:
     # Groups of two before the last are India's lakhs and crores.
     grouped = rf"[1-9]\d{{0,2}}(?:[{group}' ]\d{{2,3}})*[{group}' ]\d{{3}}"
-    return re.compile(rf"(?=.*\d)(?P<whole>\d*|{grouped})(?:[{mark}](?P<fraction>\d*))?")
+    return re.compile(rf"(?=.*\d)(?P<units>\d*|{grouped})(?:[{mark}](?P<fraction>\d*))?")
 
 
 _GRAMMARS = {DecimalMark.POINT: _grammar(".", ","), DecimalMark.COMMA: _grammar(",", ".")}
+_FILE_MARKS: "WeakKeyDictionary[Table, DecimalMark | None]" = WeakKeyDictionary()
 
 
 def is_missing(cell: str) -> bool:
@@ -58,21 +63,16 @@ def bare(cell: str) -> str:
     return cell.removeprefix("'")
 
 
-def read_numbers(column: Column, *, decimal: DecimalMark | None = None) -> list[Decimal | None]:
-    """Each cell's number, or None where it is blank or a placeholder such as `N/A`.
-
-    A command that calls this offers `--decimal`, which an ambiguous file's refusal names.
-    """
-    mark = DecimalMark.POINT if column.table.separator is None else decimal
-    mark = mark or _decimal_mark(column)
+def read_numbers(column: "Column", cells: Iterable[str], mark: DecimalMark) -> list[Decimal | None]:
+    """The numbers in some cells of a column. A blank, or a placeholder such as `N/A`, is None."""
     plain = _PLAIN.fullmatch if mark is DecimalMark.POINT else str.isdecimal
     return [
         Decimal(cell) if plain(cell) and len(cell) < 20 else _number(column, cell, mark)
-        for cell in column.cells
+        for cell in cells
     ]
 
 
-def _number(column: Column, cell: str, mark: DecimalMark) -> Decimal | None:
+def _number(column: "Column", cell: str, mark: DecimalMark) -> Decimal | None:
     if is_missing(cell):
         return None
     number = parse_number(cell, mark)
@@ -95,23 +95,33 @@ def parse_number(cell: str, mark: DecimalMark) -> Decimal | None:
     signs = dressed["before"] + dressed["sign"] + dressed["after"]
     if signs not in ("", "+", "-", "()"):
         return None
-    whole = re.sub(r"\D", "", digits["whole"]) or "0"
+    units = re.sub(r"\D", "", digits["units"]) or "0"
     power = int((dressed["exponent"] or "e0")[1:]) + _SCALES.get(dressed["scale"], 0)
     sign = "-" if signs in ("-", "()") else ""
-    return Decimal(f"{sign}{whole}.{digits['fraction'] or ''}e{power}")
+    return Decimal(f"{sign}{units}.{digits['fraction'] or ''}e{power}")
 
 
-def _decimal_mark(column: Column) -> DecimalMark:
-    """By the column's own cells, else by the file's other cells, else by its separator."""
-    if mark := _first_telling(column.cells):
+def decimal_mark(column: "Column", asked: DecimalMark | None = None) -> DecimalMark:
+    """By the column's own cells, else by the file's other cells, else by its separator.
+
+    A command that calls this offers `--decimal`, which an ambiguous file's refusal names.
+    """
+    table = column.table
+    if table.separator is None:
+        return DecimalMark.POINT
+    if mark := asked or telling_mark(column):
         return mark
-    marked = [cell for cell in column.cells if "," in cell or "." in cell]
+    marked = (cell for cell in column if "," in cell or "." in cell)
     doubtful = [cell for cell in marked if parse_number(cell, DecimalMark.POINT) is not None]
     if not doubtful:
         return DecimalMark.POINT
-    if mark := _first_telling(chain.from_iterable(cells[:2000] for cells in column.table.cells)):
+    if table not in _FILE_MARKS:
+        _FILE_MARKS[table] = telling_mark(
+            c for each in table.columns for c in each[:2000].to_pylist()
+        )
+    if mark := _FILE_MARKS[table]:
         return mark
-    if column.table.separator == "," and not any("," in cell for cell in doubtful):
+    if table.separator == "," and not any("," in cell for cell in doubtful):
         return DecimalMark.POINT
     readings = [shown(f"{parse_number(doubtful[0], mark):f}") for mark in DecimalMark]
     raise column.refuse(
@@ -121,7 +131,7 @@ def _decimal_mark(column: Column) -> DecimalMark:
     )
 
 
-def _first_telling(cells: Iterable[str]) -> DecimalMark | None:
+def telling_mark(cells: Iterable[str]) -> DecimalMark | None:
     """The mark of the first cell that is a number under one mark only."""
     for cell in cells:
         if "," in cell or "." in cell:

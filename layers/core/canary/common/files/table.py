@@ -1,44 +1,52 @@
 """A CSV or parquet file as columns of text, each cell knowing where it came from.
 
-table = read_table(name, data, is_header=lambda keys: "date" in keys, needs="a date column")
-days = read_days(table.require("date"))          # canary.common.files.dates
-closes = read_numbers(table.require("close"))    # canary.common.files.numbers
+The columns are Arrow's, which hold a cell in a few bytes where Python's strings take sixty.
 """
 
-import json
-from collections.abc import Sequence
+import re
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from canary.common.errors import BadInput
+from canary.common.files import delimited
 from canary.common.files.cells import (
-    MAX_CELLS,
-    MAX_ROWS,
+    MAX_BYTES,
     HeaderTest,
+    Shelves,
+    Unclaimed,
     check_size,
     heading_key,
     listed,
     shown,
-    too_many,
 )
-from canary.common.files.delimited import find_header, no_header, read_columns
-from canary.common.files.text import ENCODINGS, MAX_BYTES, read_text
+from canary.common.files.parquet import joined, parquet_columns, parquet_headings
+from canary.common.files.text import WESTERN, Decoded
+from canary.common.files.unpack import Document
 
-__all__ = ["MAX_ROWS", "Column", "Table", "from_arrow", "heading_key", "read_table", "shown"]
+_CELLS_AT_A_TIME = 2**16
+_OTHER_KINDS = {
+    r"(?i)<(!doctype|html|head|body|\?xml|Flex)": "a web page or XML, not a table.",
+    r'"?Statement"?[,;\t]"?Header': "a broker's statement. Give it to `canary import`.",
+    r'\[\s*[{\[]|\{\s*"': "JSON, not a table.",
+    r"%PDF": "a PDF document, not a table.",
+    r"$": "empty.",
+}
 
-MAX_PARQUET_BYTES = 4 * MAX_BYTES
-"""Once unpacked."""
 
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Table:
     name: str
     headings: Sequence[str]
-    cells: Sequence[Sequence[str]]
-    """Column by column. An empty or null cell is the empty string."""
+    columns: Sequence[Any]
+    """Arrow's arrays. An empty or null cell is the empty string."""
     lines: Sequence[int]
-    """The line on which each row begins; in parquet, the row's number."""
+    """The line on which each row begins, or else the row's number."""
     separator: str | None = None
     """None for a typed source such as parquet."""
     titles: Sequence[Sequence[str]] = ()
@@ -53,16 +61,15 @@ class Table:
         return [heading_key(heading) for heading in self.headings]
 
     def find(self, *names: str) -> "Column | None":
-        """The column with the first of these headings that the file has, however it is spelled."""
-        for key in map(heading_key, names):
+        """The column with the first of these headings that the file has, however it is written."""
+        for key in filter(self.keys.__contains__, map(heading_key, names)):
             found = [at for at, other in enumerate(self.keys) if other == key]
-            if any(self.cells[at] != self.cells[found[0]] for at in found[1:]):
+            if not all(self.columns[at].equals(self.columns[found[0]]) for at in found[1:]):
                 raise BadInput(
                     f"{self.name} has {len(found)} different columns headed "
                     f"{shown(self.headings[found[0]])}. Remove or rename all but one."
                 )
-            if found:
-                return Column(self, found[0])
+            return Column(self, found[0])
         return None
 
     def require(self, *names: str) -> "Column":
@@ -74,15 +81,17 @@ class Table:
     def where(self, row: int) -> str:
         return f"{self.name}, {'line' if self.separator else 'row'} {self.lines[row]}"
 
-    def take(self, rows: Sequence[int]) -> "Table":
+    def row(self, at: int) -> list[str]:
+        return [column[at].as_py().strip() for column in self.columns] if at < len(self) else []
+
+    def below(self, rows: int) -> "Table":
         return replace(
-            self,
-            cells=[[column[row] for row in rows] for column in self.cells],
-            lines=[self.lines[row] for row in rows],
+            self, columns=[each[rows:] for each in self.columns], lines=self.lines[rows:]
         )
 
 
-class Column(NamedTuple):
+@dataclass(frozen=True)
+class Column:
     table: Table
     position: int
 
@@ -90,132 +99,99 @@ class Column(NamedTuple):
     def heading(self) -> str:
         return self.table.headings[self.position]
 
-    @property
-    def cells(self) -> Sequence[str]:
-        return self.table.cells[self.position]
+    def __iter__(self) -> Iterator[str]:
+        cells, start, size = self.table.columns[self.position], 0, 64
+        while start < len(cells):  # Many a caller wants only the first few.
+            yield from cells[start : start + size].to_pylist()
+            start, size = start + size, min(2 * size, _CELLS_AT_A_TIME)
+
+    def at(self, rows: Sequence[int]) -> list[str]:
+        return list(self.table.columns[self.position].take(pa.array(rows, pa.int32())).to_pylist())
+
+    def with_cells(self, cells: Iterable[str]) -> "Column":
+        """Other cells, which are refused under this column's heading and lines."""
+        columns = [pa.array(list(cells), pa.string())]
+        return Column(replace(self.table, headings=[self.heading], columns=columns), 0)
 
     def refuse(self, cell: str, problem: str) -> BadInput:
         """The error for the first row that holds this cell."""
-        where = self.table.where(self.cells.index(cell))
+        where = self.table.where(next(row for row, each in enumerate(self) if each == cell))
         return BadInput(f"{where}: {shown(cell)} under {shown(self.heading)} {problem}")
 
 
-def read_table(
-    name: str,
-    data: bytes,
-    *,
-    is_header: HeaderTest,
-    needs: str,
-    or_else: HeaderTest | None = None,
+class Header(NamedTuple):
+    """A file's headings, and what else is needed to read the rows below them."""
+
+    document: Document
+    headings: list[str]
+    csv: delimited.Layout | None = None
+    encoding: str | None = None
+    among: Sequence[str] = WESTERN
+
+    @property
+    def keys(self) -> set[str]:
+        return set(map(heading_key, self.headings))
+
+
+def find_header(
+    document: Document,
+    *tests: HeaderTest,
     encoding: str | None = None,
-    among: Sequence[str] = ENCODINGS,
-) -> Table:
-    """`is_header` is asked about each opening row's `heading_key`s. `needs` says what it wants.
+    among: Sequence[str] = WESTERN,
+) -> Header | None:
+    """The first opening row whose `heading_key`s pass the first test, or else the next test."""
+    if document.is_parquet:
+        header = Header(document, parquet_headings(document.name, document.open()))
+        return header if any(test(header.keys) for test in tests) else None
+    text = Decoded(islice(document.chunks(), 2), encoding, among, document.name)
+    opening = list(islice(text.lines(), delimited.TITLE_LINES))
+    layout = next(filter(None, (delimited.find_layout(opening, test) for test in tests)), None)
+    return layout and Header(document, layout.headings, layout, encoding, among)
 
-    `or_else` is a looser test, which a title could pass too. It is tried when no row passes.
-    `encoding` and `among` are those of `read_text`.
-    """
-    tests = [is_header, or_else] if or_else else [is_header]
-    if data.startswith(b"PAR1"):
-        table = _read_parquet(name, data)
-        if not any(test(set(table.keys)) for test in tests):
-            raise BadInput(f"{name} needs {needs}. {listed(table.headings)}")
-        return table
-    text, encoding = read_text(name, data, encoding, among)
-    if not text.strip():
-        raise BadInput(f"{name} is empty.")
-    header = next(filter(None, (find_header(text, test) for test in tests)), None)
-    if header is None:
-        raise no_header(name, text, needs)
-    cells, lines = read_columns(name, text, header)
+
+def no_header(document: Document, needs: str, way_out: str = "") -> Unclaimed:
+    name = document.name
+    if document.is_parquet:
+        headings = parquet_headings(name, document.open())
+        return Unclaimed(f"{name} needs {needs}. {listed(headings)} {way_out}".strip())
+    for pattern, kind in _OTHER_KINDS.items():
+        if re.match(pattern, document.opening):
+            return Unclaimed(f"{name} is {kind}")
+    headings = delimited.widest_row(document.opening[:2000].splitlines()[:10])
+    return Unclaimed(
+        f"{name} needs a header row with {needs}. {listed(headings)} {way_out}".strip()
+    )
+
+
+def read_table(header: Header, shelves: Shelves | None = None) -> Table:
+    """With `shelves` the file may be larger than memory."""
+    document, headings, layout, encoding, among = header
+    name, shelves = document.name, shelves or {}
+    if not shelves:
+        document.check_size(MAX_BYTES)
+    if layout is None:
+        return typed_table(name, headings, parquet_columns(name, document.open(), shelves))
+    if not shelves:
+        delimited.check_counts(name, document.chunks(), layout)
+    text = Decoded(document.chunks(), encoding, among, name)
+    parts: list[list[Any]] = [[] for _ in headings]
+    lines = array("I")
+    for rows, numbers in delimited.batches(name, text.lines(), layout, shelves):
+        lines.extend(numbers)
+        for column, cells in zip(parts, zip(*rows, strict=True), strict=True):
+            column.append(pa.array(cells, pa.string()))
     return Table(
         name=name,
-        headings=header.headings,
-        cells=cells,
+        headings=headings,
+        columns=[joined(name, parts.pop(0)) for _ in headings],
         lines=lines,
-        separator=header.separator,
-        titles=header.titles,
-        encoding=encoding,
+        separator=layout.separator,
+        titles=layout.titles,
+        encoding=text.encoding,
     )
 
 
-def from_arrow(name: str, source: Any) -> Table:
-    """A pyarrow table, such as DuckDB returns, with each value written as plain text."""
-    check_size(name, source.num_rows, source.num_columns)
-    return Table(
-        name=name,
-        headings=source.column_names,
-        cells=[_as_text(column) for column in source.columns],
-        lines=range(1, source.num_rows + 1),
-    )
-
-
-def _read_parquet(name: str, data: bytes) -> Table:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        about = pq.read_metadata(pa.BufferReader(data))
-        check_size(name, about.num_rows, about.num_columns)
-        groups = [about.row_group(at) for at in range(about.num_row_groups)]
-        _check_unpacked(name, sum(group.total_byte_size for group in groups))
-        leaves = [about.schema.column(at) for at in range(about.num_columns)]
-        # A text that many rows share is stored once, so it is measured before it is repeated.
-        texts = [at for at, leaf in enumerate(leaves) if leaf.physical_type == "BYTE_ARRAY"]
-        file = pq.ParquetFile(pa.BufferReader(data), metadata=about, read_dictionary=texts)
-        lists = [at for at, leaf in enumerate(leaves) if leaf.max_repetition_level]
-        if _items_in(file, groups, lists) > MAX_CELLS:
-            raise too_many(name, MAX_CELLS, "cells")
-        table = file.read(use_threads=False)
-        _check_unpacked(name, sum(_spelt_out(part) for each in table for part in each.chunks))
-        return from_arrow(name, table)
-    except (pa.ArrowException, OSError, ValueError, OverflowError, LookupError) as error:
-        raise BadInput(f"{name} is a damaged or incomplete parquet file.") from error
-
-
-def _items_in(file: Any, groups: Sequence[Any], lists: Sequence[int]) -> int:
-    # `column` aborts the process on damaged metadata. A scan raises instead, and keeps nothing.
-    if lists:
-        file.reader.scan_contents(lists)
-    return sum(group.column(at).num_values for group in groups for at in lists)
-
-
-def _check_unpacked(name: str, size: int) -> None:
-    if size > MAX_PARQUET_BYTES:
-        limit = MAX_PARQUET_BYTES // 2**20
-        raise BadInput(f"{name} unpacks to more than {limit:,} MiB. Split it into parts.")
-
-
-def _spelt_out(array: Any) -> int:
-    """The bytes that an array takes once each row has its own copy of its text."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    if pa.types.is_dictionary(array.type):
-        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
-    if pa.types.is_struct(array.type):
-        return sum(map(_spelt_out, array.flatten()))
-    return _spelt_out(array.values) if pa.types.is_nested(array.type) else int(array.nbytes)
-
-
-def _as_text(column: Any) -> list[str]:
-    import pyarrow as pa
-
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    kind = column.type
-    if pa.types.is_timestamp(kind):  # Python has no nanoseconds.
-        column = column.cast(pa.timestamp("us", kind.tz), safe=False)
-    elif pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_date(kind):
-        column = column.cast(pa.string())
-    return [value if type(value) is str else _text(value) for value in column.to_pylist()]
-
-
-def _text(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    if isinstance(value, list | dict | bool):
-        return json.dumps(value, default=str, ensure_ascii=False)
-    return str(value)
+def typed_table(name: str, headings: Sequence[str], columns: Sequence[Any]) -> Table:
+    rows = len(columns[0]) if columns else 0
+    check_size(name, rows, len(columns))
+    return Table(name=name, headings=headings, columns=columns, lines=range(1, rows + 1))

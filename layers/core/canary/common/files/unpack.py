@@ -1,16 +1,20 @@
-"""The documents inside a plain, gzipped or zipped file, streamed and within limits."""
+"""The documents inside a file, an archive or a workbook, streamed and within limits."""
 
 import gzip
+import io
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import IO, BinaryIO, cast
 
 from canary.common.errors import BadInput
+from canary.common.files.cells import MAX_BYTES, Unclaimed, too_large
+from canary.common.files.text import BLOCK_BYTES, Decoded
+from canary.common.files.workbook import sheets
 
 MAX_FILE_BYTES = 2 * 2**30
 MAX_UNPACKED_BYTES = 2 * 2**30
@@ -21,30 +25,49 @@ MAX_EXPANSION = 500
 
 _CHUNK = 2**20
 _ALWAYS_ALLOWED = 16 * 2**20
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, ValueError)
 
 
 @dataclass(frozen=True)
 class Document:
     name: str
-    _open: Callable[[], IO[bytes]]
-    _limit: int
+    size: int
+    open: Callable[[], IO[bytes]]
+    """The content from its start. Only one stream of it is good at a time."""
 
-    def chunks(self) -> Iterator[bytes]:
-        """The content from its start. Can be asked for again."""
-        size = 0
+    @classmethod
+    def of(cls, name: str, content: bytes) -> "Document":
+        return cls(name, len(content), partial(io.BytesIO, content))
+
+    def chunks(self, size: int = _CHUNK) -> Iterator[bytes]:
         try:
-            stream = self._open()
-            while chunk := stream.read(_CHUNK):
-                size += len(chunk)
-                if size > self._limit:
-                    raise _too_large(self.name, self._limit)
-                yield chunk
+            yield from iter(partial(self.open().read, size), b"")
         except _DAMAGED as error:
             raise _damaged(self.name, error) from error
 
-    def read(self) -> bytes:
+    def check_size(self, limit: int) -> None:
+        if self.size > limit:
+            raise too_large(self.name, limit)
+
+    def read(self, limit: int = MAX_BYTES) -> bytes:
+        self.check_size(limit)
         return b"".join(self.chunks())
+
+    @cached_property
+    def head(self) -> bytes:
+        return next(self.chunks(BLOCK_BYTES), b"")
+
+    @cached_property
+    def opening(self) -> str:
+        """Enough text for a reader to know its own file by. Empty if the file is no text."""
+        with suppress(Unclaimed):
+            return "".join(Decoded([self.head])).lstrip()
+        return ""
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.head.startswith(b"PAR1")
 
 
 def documents(name: str, stream: BinaryIO) -> Iterator[Document]:
@@ -59,49 +82,57 @@ def documents(name: str, stream: BinaryIO) -> Iterator[Document]:
         if size > MAX_FILE_BYTES:
             raise BadInput(f"{name} is larger than the limit of {MAX_FILE_BYTES // 2**20:,} MiB.")
         limit = min(MAX_UNPACKED_BYTES, max(_ALWAYS_ALLOWED, size * MAX_EXPANSION))
-        yield from _inside(name, partial(_rewound, stream), limit, depth=0)
+        yield from _inside(Document(name, size, partial(_rewound, stream)), limit, depth=0)
+
+
+def is_hidden(parts: Sequence[str]) -> bool:
+    """Whether a path leads to what systems and tools leave beside the user's files."""
+    return any(part.startswith((".", "__", "~$")) and part.strip(".") for part in parts)
 
 
 def _inside(
-    name: str, reopen: Callable[[], IO[bytes]], limit: int, depth: int
+    document: Document, limit: int, depth: int, *, seeks: bool = True
 ) -> Iterator[Document]:
-    try:
-        magic = reopen().read(4)
-    except _DAMAGED as error:
-        raise _damaged(name, error) from error
+    name, magic = document.name, document.head[:4]
     gzipped, zipped = magic[:2] == b"\x1f\x8b", magic in (b"PK\x03\x04", b"PK\x05\x06")
-    if not (gzipped or zipped):
-        yield Document(name, reopen, limit)
-    elif depth == MAX_NESTING:
+    if (gzipped or zipped) and depth == MAX_NESTING:
         raise BadInput(f"{name} has archives nested more than {MAX_NESTING} deep. Unpack it first.")
-    elif gzipped:
+    if gzipped:
         # Gzip does not state its size, and unpacking alone is far quicker than parsing.
-        for _ in Document(name, partial(_gunzipped, reopen), limit).chunks():
-            pass
-        yield from _inside(name, partial(_gunzipped, reopen), limit, depth + 1)
-    elif depth:
-        # A zip is read from its end, which is slow and unbounded inside another archive.
+        inner, size = Document(name, 0, partial(_gunzipped, document.open)), 0
+        for chunk in inner.chunks():
+            if (size := size + len(chunk)) > limit:
+                raise _too_large(name, limit)
+        yield from _inside(replace(inner, size=size), limit, depth + 1, seeks=False)
+    elif not seeks and (zipped or document.is_parquet or magic == _OLD_OFFICE):
+        # These are read from their end, which is slow and unbounded inside an archive.
         with tempfile.TemporaryFile() as spool:
-            spool.writelines(Document(name, reopen, limit).chunks())
-            yield from _members(name, spool, limit, depth)
+            spool.writelines(document.chunks())
+            yield from _inside(replace(document, open=partial(_rewound, spool)), limit, depth)
+    elif zipped:
+        yield from _members(document, limit, depth)
     else:
-        yield from _members(name, reopen(), limit, depth)
+        yield from _sheets(document) if magic == _OLD_OFFICE else [document]
 
 
-def _members(name: str, stream: IO[bytes], limit: int, depth: int) -> Iterator[Document]:
+def _members(document: Document, limit: int, depth: int) -> Iterator[Document]:
+    name = document.name
     try:
-        archive = zipfile.ZipFile(stream)
+        archive = zipfile.ZipFile(document.open())
     except _DAMAGED as error:
         raise _damaged(name, error) from error
-    members = [member for member in archive.infolist() if _is_content(member)]
-    if any(member.filename in ("[Content_Types].xml", "mimetype") for member in members):
-        raise BadInput(f"{name} is a spreadsheet or office document, which Canary does not read.")
+    members = [member for member in archive.infolist() if not member.filename.endswith("/")]
     if len(members) > MAX_MEMBERS:
         raise BadInput(f"{name} holds more than the limit of {MAX_MEMBERS:,} files.")
     total = sum(member.file_size for member in members)
     if total > limit:
         raise _too_large(name, limit)
+    if any(member.filename in ("[Content_Types].xml", "mimetype") for member in members):
+        yield from _sheets(document)
+        return
     for member in sorted(members, key=lambda member: member.filename):
+        if is_hidden(member.filename.split("/")):
+            continue
         if member.flag_bits & 1:
             raise BadInput(f"{name} is protected by a password. Unpack it first.")
         # zipfile cannot bound what one block of bzip2 or LZMA unpacks to.
@@ -109,13 +140,20 @@ def _members(name: str, stream: IO[bytes], limit: int, depth: int) -> Iterator[D
             raise BadInput(f"{name} is packed by another method than Deflate. Unpack it first.")
         # Members share the limit, so that packed ones cannot each unpack to all of it.
         share = limit * member.file_size // max(total, 1)
-        inner = f"{name}: {member.filename}"
-        yield from _inside(inner, partial(archive.open, member), share, depth + 1)
+        inner = Document(
+            f"{name}: {member.filename}", member.file_size, partial(archive.open, member)
+        )
+        yield from _inside(inner, share, depth + 1, seeks=False)
 
 
-def _is_content(member: zipfile.ZipInfo) -> bool:
-    parts = member.filename.split("/")
-    return bool(parts[-1]) and not parts[-1].startswith(".") and "__MACOSX" not in parts
+def _sheets(document: Document) -> list[Document]:
+    """An office document that is no workbook stays as it is, for no reader to claim."""
+    document.check_size(MAX_BYTES)
+    found = sheets(document.name, document.open())
+    if found is None:
+        return [document]
+    names = [document.name + f" [{title}]" * (len(found) > 1) for title, _ in found]
+    return [Document.of(name, content) for name, (_, content) in zip(names, found, strict=True)]
 
 
 def _gunzipped(reopen: Callable[[], IO[bytes]]) -> IO[bytes]:

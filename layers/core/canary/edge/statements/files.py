@@ -4,25 +4,27 @@ import re
 from collections.abc import Callable, Iterable
 
 from canary.common.errors import BadInput
+from canary.common.files.text import BLOCK_BYTES, Decoded
+from canary.common.files.unpack import Document
 from canary.edge.statements.activity.guide import ACTIVITY_CSV
 from canary.edge.statements.activity.reader import read_activity
 from canary.edge.statements.activity.sheet import is_sectioned
 from canary.edge.statements.flex.dates import order_named
 from canary.edge.statements.flex.reader import Reading, read_statements, refusing
-from canary.edge.statements.text import Decoded, ascii_opening
 
-READING = 1
+READING = 2
 """Raised when the readers take more from a file, so that the kept originals are read again."""
 
 _INSTEAD = f"Download the Activity Statement: {ACTIVITY_CSV}."
+_FLEX_CSV = re.compile(
+    r'"?BOF"?[,;|\t]|(?!<)[^\n]*\b(ClientAccountID|Buy/Sell|CurrencyPrimary|IBCommission)\b'
+)
 _LOOK_ALIKES = {
     re.compile(r"%PDF"): f"it seems to be a PDF, which Canary does not read. {_INSTEAD}",
     re.compile(r"(<\?xml[^>]*>\s*)?<(!doctype\s+)?html", re.IGNORECASE): (
         f"it is a web page (HTML), which Canary does not read. {_INSTEAD}"
     ),
-    re.compile(
-        r'"?BOF"?[,;|\t]|(?!<)[^\n]*\b(ClientAccountID|Buy/Sell|CurrencyPrimary|IBCommission)\b'
-    ): (
+    _FLEX_CSV: (
         "it seems to be CSV from a Flex query. Set the Flex query's format to XML and run it "
         f"again, or download the Activity Statement: {ACTIVITY_CSV}."
     ),
@@ -36,7 +38,8 @@ def read_file(
     encoding: str | None = None,
 ) -> Reading:
     """Raises `BadInput` naming the file and the cause. `chunks` is called more than once."""
-    opening, order = ascii_opening(chunks()), order_named(date_format)
+    head, order = next(iter(chunks()), b"")[:BLOCK_BYTES], order_named(date_format)
+    opening = "%PDF" if head.startswith(b"%PDF") else Document.of(name, head).opening
     with refusing(name):
         if is_sectioned(opening):
             text = Decoded(chunks(), encoding)
@@ -49,7 +52,7 @@ def read_file(
     return read_statements(name, chunks, date_format, encoding)
 
 
-def is_statement(opening: str) -> bool:
-    """Whether a file that begins so is a statement, or something mistaken for one."""
-    is_xml = opening.startswith("<") and not re.match(r"<\w+>[,;\t]", opening)  # `<TICKER>,<DATE>`
-    return is_xml or is_sectioned(opening) or any(each.match(opening) for each in _LOOK_ALIKES)
+def is_statement(document: Document) -> bool:
+    """Whether the file is one of the broker's, even in a form that is refused."""
+    opening = document.opening
+    return "<Flex" in opening or is_sectioned(opening) or bool(_FLEX_CSV.match(opening))

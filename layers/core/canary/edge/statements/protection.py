@@ -1,6 +1,5 @@
 """Protection records as JSON Lines. docs/method.md gives the format."""
 
-import io
 import json
 import re
 from collections import defaultdict
@@ -10,8 +9,9 @@ from typing import Any, BinaryIO
 
 from canary.common.errors import BadInput
 from canary.common.files.cells import shown, too_many
-from canary.common.files.text import Text, encoding_note, read_bytes, read_text, refuse_workbook
-from canary.common.files.unpack import documents
+from canary.common.files.intake import Intake
+from canary.common.files.text import Decoded, encoding_note
+from canary.common.files.unpack import Document
 from canary.edge.model.protection import ExecutionRecord, Proposal
 
 MAX_BYTES = 64 * 2**20
@@ -26,6 +26,7 @@ _KINDS: dict[str, type[ExecutionRecord] | type[Proposal]] = {
 }
 _ANY_CASE = ("kind", "mode", "type", "bucket")
 _NEXT_VALUE = re.compile(r"[{[]|[^\s,].*")
+_OPENING = re.compile(r'(?is)(\[\s*)?\{[^}]*"kind"\s*:\s*"\s*(execution|proposal)')
 _REMARK = re.compile(r"(#|//|```).*")
 
 
@@ -38,34 +39,33 @@ def read_protection(
 ) -> dict[tuple[str, str], list[Record]]:
     """Records by account number and mode. One bad line refuses the file."""
     found: dict[tuple[str, str], list[Record]] = defaultdict(list)
-    for part, (text, read_as) in _texts(name, stream, encoding):
-        warn(encoding_note(part, read_as))
-        for place, entry in _entries(part, text):
+    values = 0
+
+    def read(document: Document) -> None:
+        nonlocal values
+        part, content = document.name, document.read(MAX_BYTES)
+        # Counted before parsing, since a byte or two of JSON can cost a hundred in memory.
+        if (values := values + sum(map(content.count, b",[{\n\r"))) > MAX_VALUES:
+            raise too_many(name, MAX_VALUES, "values and lines")
+        text = Decoded([content], encoding, name=part)
+        for place, entry in _entries(part, "".join(text.lines())):
             try:
                 fields = _fields(entry)
                 found[fields["account"].upper(), fields["mode"]].append(_record(fields))
             except ValueError as error:
                 raise BadInput(f"{part} was refused: {place}: {error}.") from None
+        warn(encoding_note(part, text.encoding))
+
+    intake = Intake(read, "protection records", MAX_BYTES)
+    intake.stream(name, stream)
+    warn(intake.warnings())
     if not found:
         raise BadInput(f"{name} was refused: it holds no records.")
     return found
 
 
-def _texts(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[tuple[str, Text]]:
-    """The limits hold for all the files of an archive together."""
-    packed = read_bytes(name, stream, MAX_BYTES)
-    refuse_workbook(name, packed)
-    size = values = 0
-    for document in documents(name, io.BytesIO(packed)):
-        content = bytearray()
-        for chunk in document.chunks():
-            content += chunk
-            if (size := size + len(chunk)) > MAX_BYTES:
-                raise BadInput(f"{name} unpacks to more than {MAX_BYTES // 2**20} MiB. Split it.")
-        # Counted before parsing, since a byte or two of JSON can cost a hundred in memory.
-        if (values := values + sum(map(content.count, b",[{\n\r"))) > MAX_VALUES:
-            raise too_many(name, MAX_VALUES, "values and lines")
-        yield document.name, read_text(document.name, bytes(content), encoding)
+def is_protection(document: Document) -> bool:
+    return bool(_OPENING.match(document.opening))
 
 
 def _entries(name: str, text: str) -> Iterator[tuple[str, Any]]:

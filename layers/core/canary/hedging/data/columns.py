@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 
 from canary.common.errors import BadInput
-from canary.common.files.table import Column, Table, heading_key, shown
+from canary.common.files.cells import heading_key, shown
+from canary.common.files.table import Column, Table
 from canary.prices.files import layouts as price_layouts
 
 NEEDS = "date, and one of adj_close, close, prices, highlights or mda_content"
@@ -28,6 +29,7 @@ RISK = ("risk_content", "risk")
 TYPE = ("document_type", "form", "type")
 FORMS = {"10-K": "10k", "10-Q": "10q"}
 """The per-symbol layout has a column for each."""
+SECTIONS = (*MDA, *RISK, *FORMS.values())
 
 FIELDS = {
     "symbol": (*SYMBOL, *SYMBOL_LISTS),
@@ -48,10 +50,6 @@ def has(keys: Set[str], headings: Iterable[str]) -> bool:
     return not keys.isdisjoint(map(heading_key, headings))
 
 
-def is_market_header(keys: Set[str]) -> bool:
-    return holds_documents(keys) or price_layouts.is_header(keys)
-
-
 def holds_documents(keys: Set[str]) -> bool:
     """News, filings or the per-symbol layout: what no ordinary price download has."""
     news = has(keys, (*HEADLINE, *TEXT)) and not price_layouts.is_header(keys)
@@ -69,13 +67,8 @@ def first_filled(table: Table, *headings: str) -> Column | None:
     found = [column for heading in headings if (column := table.find(heading))]
     if len(found) < 2:
         return found[0] if found else None
-    rows = zip(*(column.cells for column in found), strict=True)
-    return with_cells(found[0], [next(filter(str.strip, row), "") for row in rows])
-
-
-def with_cells(column: Column, cells: Sequence[str]) -> Column:
-    """Other cells, which are refused under the column's heading and lines."""
-    return Column(replace(column.table, headings=[column.heading], cells=[cells]), 0)
+    rows = zip(*found, strict=True)
+    return found[0].with_cells(next(filter(str.strip, row), "") for row in rows)
 
 
 def parse_columns(words: Iterable[str]) -> dict[str, str]:
@@ -115,4 +108,4 @@ def renamed(table: Table, columns: Mapping[str, str]) -> Table:
     for heading in columns.values():
         table.require(heading)
     kept = read_as(table.headings, columns)
-    return replace(table, headings=list(kept.values()), cells=[table.cells[at] for at in kept])
+    return replace(table, headings=list(kept.values()), columns=[table.columns[at] for at in kept])

@@ -1,23 +1,25 @@
 """The benchmark's DuckDB file. The library is an optional extra, and is not in the layer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from canary.common.errors import BadInput
-from canary.common.files.table import MAX_ROWS, Table, from_arrow
-from canary.hedging.data.columns import NEEDS, is_market_header
-from canary.hedging.data.shelf import Shelve
-from canary.hedging.data.streams import BATCH_ROWS, Keeper, table_of_batches
+from canary.common.files.cells import MAX_ROWS
+from canary.common.files.parquet import LONG_TEXT_ROWS, as_text, joined
+from canary.common.files.table import Table, typed_table
+from canary.common.files.unpack import Document
 
 TABLES = ("prices", "news", "filings")
 
 
-def is_duckdb(opening: bytes) -> bool:
-    return opening[8:12] == b"DUCK"
+def is_duckdb(document: Document) -> bool:
+    return document.head[8:12] == b"DUCK"
 
 
-def duckdb_tables(path: Path, shelve: Shelve = str) -> Iterator[Table]:
+def duckdb_tables(
+    path: Path, shelf_for: Callable[[str], Callable[[str], str] | None]
+) -> Iterator[Table]:
     try:
         import duckdb
     except ImportError:
@@ -33,16 +35,14 @@ def duckdb_tables(path: Path, shelve: Shelve = str) -> Iterator[Table]:
             present = {name.lower() for (name,) in database.sql("SHOW TABLES").fetchall()}
             if present.isdisjoint(TABLES):
                 raise BadInput(f"{path} has none of the tables {', '.join(TABLES)}.")
-            for name in filter(present.__contains__, TABLES):
-                rows = database.sql(f"SELECT * FROM {name} LIMIT {MAX_ROWS + 1}")
-                if name == "filings":
-                    keeper = Keeper(f"{path} ({name})", {}, shelve)
-                    table = table_of_batches(rows.columns, rows.to_arrow_reader(BATCH_ROWS), keeper)
-                else:
-                    table = from_arrow(f"{path} ({name})", rows.to_arrow_table())
-                if not is_market_header(set(table.keys)):
-                    raise BadInput(f"{table.name} needs the columns {NEEDS}.")
-                yield table
+            for table in filter(present.__contains__, TABLES):
+                name = f"{path} ({table})"
+                rows = database.sql(f"SELECT * FROM {table} LIMIT {MAX_ROWS + 1}")
+                shelves = list(map(shelf_for, rows.columns))
+                batches = rows.to_arrow_reader(LONG_TEXT_ROWS if any(shelves) else 2**16)
+                parts = [list(map(as_text, batch.columns, shelves)) for batch in batches]
+                columns = [joined(name, (p[at] for p in parts)) for at in range(len(shelves))]
+                yield typed_table(name, rows.columns, columns)
     except duckdb.Error as error:
         cause = str(error).splitlines()[0]
         raise BadInput(f"{path} cannot be read as a DuckDB file: {cause}") from None

@@ -1,77 +1,83 @@
-"""From files and folders to a batch of market data."""
+"""From files and folders to a batch of market data, each table told by its columns."""
 
-import io
-import os
-from collections.abc import Iterable, Iterator, Set
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterable, Iterator, Set
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
-from typing import IO, BinaryIO, cast
+from typing import BinaryIO
 
 from canary.common.environment import environment
 from canary.common.errors import BadInput
-from canary.common.files.cells import listed
-from canary.common.files.table import Table, read_table
-from canary.common.files.text import read_bytes, refuse_workbook
-from canary.common.files.unpack import documents
-from canary.hedging.data.columns import NEEDS, holds_documents, is_market_header, keys_read_as
+from canary.common.figures import some_of
+from canary.common.files.cells import Unclaimed, heading_key, listed
+from canary.common.files.intake import NO_OPTIONS, FileOptions, Intake
+from canary.common.files.table import Table, find_header, no_header, read_table
+from canary.common.files.text import ANY_SCRIPT, encoding_note
+from canary.common.files.unpack import Document
+from canary.hedging.data import columns
+from canary.hedging.data.documents import add_documents
 from canary.hedging.data.duckdb import duckdb_tables, is_duckdb
-from canary.hedging.data.shelf import Shelve
-from canary.hedging.data.streams import Keeper, streamed_table
-from canary.hedging.data.tables import OtherTable, Spelling, read_market_table
+from canary.hedging.data.json_table import is_json, json_table
+from canary.hedging.data.shelf import IN_MEMORY, Shelf
+from canary.hedging.data.symbols import MAX_SYMBOLS, market_symbol
 from canary.hedging.model.market.batch import MarketBatch
 from canary.hedging.model.market.memory import MemoryMarket
-from canary.hedging.model.market.records import (
-    DEFAULT_POOL,
-    pool_in_force,
-)
-from canary.hedging.model.market.splits import join
+from canary.hedging.model.market.records import DEFAULT_POOL, PriceSeries, pool_in_force
+from canary.hedging.model.market.splits import Download, join
 from canary.hedging.model.market.view import MarketView
-from canary.prices.files.layouts import is_wide_header
+from canary.hedging.model.runs.result_file import is_price
+from canary.prices.files.bars import BarFile
+from canary.prices.files.layouts import is_header, price_header
 
-AS_WRITTEN = Spelling()
-
-_SUFFIXES = (".duckdb", ".parquet", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".gz", ".zip")
-_ZIP = b"PK\x03\x04"
 _WAY_OUT = "For news or filings under other headings, give --columns."
+
+
+def is_market_data(document: Document) -> bool:
+    """Whether it is for hedging rather than for the review, which could read most price tables.
+
+    The benchmark's numbers its rows, and adjusted closes alone are of little use to a review.
+    """
+    if is_json(document):
+        keys = set(map(heading_key, re.findall(r'"(\w+)"\s*:', document.opening)))
+        return columns.holds_documents(keys)
+    if is_duckdb(document):
+        return True
+    with suppress(BadInput):
+        if header := find_header(document, columns.holds_documents, is_header):
+            keys = header.keys
+            adjusted = bool(keys & {"symbol", "ticker"} and keys & {"adjclose", "adjustedclose"})
+            is_alone = "id" in keys or "close" not in keys
+            return (adjusted and is_alone) or columns.holds_documents(keys)
+    return False
 
 
 def read_stream(
     name: str,
     stream: BinaryIO,
-    spelling: Spelling = AS_WRITTEN,
-    shelve: Shelve = str,
+    options: FileOptions = NO_OPTIONS,
+    shelf: Shelf = IN_MEMORY,
     batch: MarketBatch | None = None,
 ) -> MarketBatch:
-    """A parquet, CSV or JSON file, or a .gz or .zip of them. Long sections go to `shelve`."""
-    if not stream.seekable():
-        stream = io.BytesIO(read_bytes(name, stream))
-    opening = stream.read(4096)
-    refuse_workbook(name, opening)
-    batch = batch or MarketBatch()
-    for document in documents(name, stream):
-        with _among_others(batch, opening.startswith(_ZIP)), SpooledTemporaryFile(2**23) as file:
-            for chunk in document.chunks():
-                file.write(chunk)
-            table = _table(document.name, file, spelling, shelve)
-            read_market_table(table, spelling, shelve, batch)
-    return batch
+    """A file, or an archive of them, added to any `batch`. Long sections go on the shelf."""
+    reader = _Reader(batch or MarketBatch(), options, shelf)
+    intake = Intake(reader.read, "market data")
+    intake.stream(name, stream)
+    reader.batch.warnings += intake.warnings()
+    return reader.batch
 
 
 def read_paths(
-    paths: Iterable[Path], spelling: Spelling = AS_WRITTEN, shelve: Shelve = str
+    paths: Iterable[Path], options: FileOptions = NO_OPTIONS, shelf: Shelf = IN_MEMORY
 ) -> MarketBatch:
-    """Files of any supported kind, and folders of them. A later file replaces equal keys."""
-    batch = MarketBatch()
-    for path in paths:
-        for file in _files_at(path):
-            with _among_others(batch, file != path), file.open("rb") as stream:
-                if is_duckdb(stream.peek(12)):
-                    for table in duckdb_tables(file, shelve):
-                        read_market_table(table, spelling, shelve, batch)
-                else:
-                    read_stream(str(file), stream, spelling, shelve, batch)
-    return batch
+    """Files, DuckDB's too, and folders of them. Raises the first refusal."""
+    reader = _Reader(MarketBatch(), options, shelf, on_disk=True)
+    intake = Intake(reader.read, "market data")
+    intake.paths(paths)
+    if intake.refusals:
+        raise intake.refusals[0]
+    reader.batch.warnings += intake.warnings()
+    return reader.batch
 
 
 def view_of(batch: MarketBatch) -> MarketView:
@@ -85,75 +91,93 @@ def view_of(batch: MarketBatch) -> MarketView:
         {symbol: filings.values() for symbol, filings in batch.filings.items()},
         batch.same_day,
     )
-    return MarketView(
-        data, pool_in_force(DEFAULT_POOL, environment.pool_name, environment.pool_symbols)
-    )
+    pool = pool_in_force(DEFAULT_POOL, environment.pool_name, environment.pool_symbols)
+    return MarketView(data, pool)
 
 
-def _table(name: str, file: IO[bytes], spelling: Spelling, shelve: Shelve) -> Table:
-    file.seek(0)
-    if is_duckdb(file.read(12)):
-        raise BadInput(f"{name} is a DuckDB file. Give it, unpacked, to `canary hedging load`.")
-    table = streamed_table(file, Keeper(name, spelling.columns, shelve), spelling.encoding)
-    if table is None:
-        file.seek(0)
-        return _whole_table(name, read_bytes(name, cast(BinaryIO, file)), spelling)
-    if not table.headings:
-        raise OtherTable(f"{name} holds no items.")
-    if not holds_documents(keys_read_as(table.keys, spelling.columns)):
-        needs = _needs(spelling, "a date, and a headline or a text")
-        raise OtherTable(f"{name} needs {needs}. {listed(table.headings)} {_WAY_OUT}")
-    return table
+class _Reader:
+    def __init__(
+        self, batch: MarketBatch, options: FileOptions, shelf: Shelf, *, on_disk: bool = False
+    ) -> None:
+        self.batch = batch
+        self._options = options
+        self._shelf = shelf
+        self._on_disk = on_disk
 
+    def read(self, document: Document) -> None:
+        for table in self._tables(document):
+            if not self._options.encoding:
+                self.batch.warnings += encoding_note(table.name, table.encoding)
+            if not self._holds_documents(set(table.keys)):
+                self._add_prices(table)
+                continue
+            table = columns.renamed(table, self._options.columns)
+            if "prices" in table.keys:  # The per-symbol layout's name for the adjusted close.
+                headings = ["adj_close" if key == "prices" else key for key in table.keys]
+                self._add_prices(replace(table, headings=headings))
+            add_documents(self.batch, table, self._options, self._shelf)
 
-def _whole_table(name: str, data: bytes, spelling: Spelling) -> Table:
-    verdicts: list[bool] = []
+    def _tables(self, document: Document) -> Iterator[Table]:
+        name, encoding = document.name, self._options.encoding
+        if is_duckdb(document):
+            if not (self._on_disk and Path(name).is_file()):
+                raise BadInput(
+                    f"{name} is a DuckDB file. Give it, unpacked, to `canary hedging load`."
+                )
+            yield from duckdb_tables(Path(name), self._shelf_for)
+        elif is_json(document):
+            table = json_table(document, encoding, self._shelf_for)
+            if not self._holds_documents(set(table.keys)):
+                needs = self._needs("a date, and a headline or a text")
+                raise Unclaimed(f"{name} needs {needs}. {listed(table.headings)} {_WAY_OUT}")
+            yield table
+        elif found := find_header(
+            document, self._holds_documents, encoding=encoding, among=ANY_SCRIPT
+        ):
+            shelves = enumerate(map(self._shelf_for, found.headings))
+            yield read_table(found, {at: shelve for at, shelve in shelves if shelve})
+        else:
+            try:
+                yield read_table(price_header(document, encoding))
+            except Unclaimed:
+                raise no_header(document, self._needs(columns.NEEDS), _WAY_OUT) from None
 
-    def is_header(keys: Set[str]) -> bool:
-        keys = keys_read_as(keys, spelling.columns)
-        verdicts.append(is_market_header(keys) or is_wide_header(keys))
-        return is_market_header(keys)
+    def _holds_documents(self, keys: Set[str]) -> bool:
+        return columns.holds_documents(columns.keys_read_as(keys, self._options.columns))
 
-    try:
-        return read_table(
-            name,
-            data,
-            is_header=is_header,
-            or_else=None if spelling.columns else is_wide_header,
-            needs=_needs(spelling, NEEDS),
-            encoding=spelling.encoding,
-        )
-    except BadInput as error:
-        is_text = not data.startswith(b"PAR1")
-        if not any(verdicts) and (verdicts or is_text):
-            raise OtherTable(f"{error.message} {_WAY_OUT}" if verdicts else error.message) from None
-        raise
+    def _shelf_for(self, heading: str) -> Callable[[str], str] | None:
+        read_as = columns.keys_read_as([heading], self._options.columns)
+        return self._shelf.put if columns.has(read_as, columns.SECTIONS) else None
 
+    def _needs(self, usually: str) -> str:
+        named = ", ".join(self._options.columns.values())
+        return f"a date and a text, and all that --columns names ({named})" if named else usually
 
-def _needs(spelling: Spelling, usually: str) -> str:
-    named = ", ".join(spelling.columns.values())
-    return f"a date and a text, and all that --columns names ({named})" if named else usually
-
-
-@contextmanager
-def _among_others(batch: MarketBatch, in_collection: bool) -> Iterator[None]:
-    """A folder or an archive may hold other things. A file that is named must be market data."""
-    try:
-        yield
-    except OtherTable as error:
-        if not in_collection:
-            raise
-        batch.warnings.append(f"Left out: {error.message}")
-
-
-def _files_at(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    files = []
-    for folder, folders, names in os.walk(path):
-        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
-        wanted = (name for name in names if name.lower().endswith(_SUFFIXES))
-        files += [Path(folder, name) for name in wanted if not name.startswith(".")]
-    if not files:
-        raise BadInput(f"{path} holds no DuckDB, parquet, CSV or JSON file.")
-    return sorted(files)
+    def _add_prices(self, table: Table) -> None:
+        """The price is the adjusted close. Where a symbol has none at all, the close stands in."""
+        file, plain, kept = BarFile(table, self._options), [], 0
+        if len(file.symbols) > MAX_SYMBOLS:
+            raise BadInput(f"{table.name} has more than {MAX_SYMBOLS:,} symbols.")
+        for bars in file.symbols:
+            if not (symbol := market_symbol(bars.written)):
+                raise BadInput(f"{file.layout.table.where(bars.rows[0])}: the row needs a ticker.")
+            adjusted = file.prices(bars, bars.columns.adjusted)
+            closes = adjusted or file.prices(bars, bars.columns.close)
+            if not closes:
+                continue
+            days = tuple(sorted(closes))
+            prices = tuple([float(closes[day]) for day in days])
+            if not (is_price(min(prices)) and is_price(max(prices))):
+                raise BadInput(f"{table.name}: a price of {symbol} is too large or too small.")
+            series = PriceSeries(days, prices, tuple(map(file.volumes(bars).get, days)))
+            known = self._options.adjusted or bool(adjusted and bars.columns.covers_splits)
+            self.batch.prices[symbol].append(Download(table.name, series, known))
+            plain += [symbol] * (not adjusted)
+            kept += len(days)
+        if plain:
+            self.batch.warnings.append(
+                f"{table.name} has no adjusted close for {some_of(plain)}, so the close is used. "
+                "Returns will lack any dividends that it leaves out."
+            )
+        if "news" not in table.keys:  # The per-symbol layout has rows for days without a price.
+            self.batch.warnings += file.left_out(kept)

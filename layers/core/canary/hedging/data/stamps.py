@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from canary.common.calendars.nyse import DAY, new_york
 from canary.common.errors import BadInput
+from canary.common.files.cells import heading_key
 from canary.common.files.dates import DateOrder, read_times
-from canary.common.files.table import Column, Table, heading_key
-from canary.hedging.data.columns import DATE, PUBLISHED, with_cells
+from canary.common.files.table import Column, Table
+from canary.hedging.data.columns import DATE, PUBLISHED
 from canary.hedging.model.market.visibility import visible_from
 
 _CLOCK = re.compile(r"\s*\d\d?:\d\d")
@@ -68,19 +69,19 @@ def _with_clock(days: Column) -> Column:
         return days
     cells = [
         f"{day} {clock}" if _CLOCK.match(clock) and day.strip() and ":" not in day else day
-        for day, clock in zip(days.cells, clocks.cells, strict=True)
+        for day, clock in zip(days, clocks, strict=True)
     ]
-    return with_cells(days, cells)
+    return days.with_cells(cells)
 
 
 def _moments(column: Column, order: DateOrder | None) -> Sequence[datetime | None]:
-    cells = column.cells
-    moments = read_times(with_cells(column, [c.removesuffix(" ET") for c in cells]), order=order)
+    moments = read_times(column.with_cells(c.removesuffix(" ET") for c in column), order=order)
     # EDGAR's ends in Z even where its digits are New York's time.
     is_edgars = heading_key(column.heading) == "acceptancedatetime"
-    return [
-        moment.replace(tzinfo=new_york())
-        if moment and not moment.utcoffset() and (is_edgars or cell.endswith(" ET"))
-        else moment
-        for cell, moment in zip(cells, moments, strict=True)
-    ]
+
+    def moment_in(cell: str) -> datetime | None:
+        moment = moments.get(cell.removesuffix(" ET"))
+        in_new_york = moment and not moment.utcoffset() and (is_edgars or cell.endswith(" ET"))
+        return moment.replace(tzinfo=new_york()) if moment and in_new_york else moment
+
+    return list(map(moment_in, column))

@@ -8,15 +8,16 @@ from typing import BinaryIO
 
 from canary.common.environment import environment
 from canary.common.errors import BadInput
+from canary.common.files.intake import NO_OPTIONS, FileOptions
 from canary.common.store.base import Data, Store
 from canary.common.store.sweep import sweep
-from canary.hedging.data.files import AS_WRITTEN, read_paths, read_stream
-from canary.hedging.data.shelf import Shelf, whole_filing
+from canary.hedging.data.files import read_paths, read_stream
+from canary.hedging.data.shelf import IN_MEMORY, Shelf
 from canary.hedging.data.symbols import MAX_SYMBOLS
-from canary.hedging.data.tables import Spelling
 from canary.hedging.model.market.batch import MarketBatch, News
 from canary.hedging.model.market.records import (
     Bar,
+    Filing,
     Kind,
     Loaded,
     Pool,
@@ -34,37 +35,37 @@ GRACE = timedelta(days=1)
 
 
 def load_market(
-    store: Store, name: str, stream: BinaryIO, *, spelling: Spelling = AS_WRITTEN
+    store: Store, name: str, stream: BinaryIO, options: FileOptions = NO_OPTIONS
 ) -> Loaded:
-    """Keep a parquet, CSV or JSON file of market data. A refused file stores nothing."""
+    """Keep one file of market data, or an archive of them. A refused file stores nothing."""
     with TemporaryFile() as file:
-        return keep_market(store, read_stream(name, stream, spelling, Shelf(file).put), source=name)
+        shelf = Shelf(file)
+        return keep_market(store, read_stream(name, stream, options, shelf), shelf)
 
 
 def load_paths(
-    store: Store, paths: Sequence[Path], *, spelling: Spelling = AS_WRITTEN, replace: bool = False
+    store: Store, paths: Sequence[Path], options: FileOptions = NO_OPTIONS, *, replace: bool = False
 ) -> Loaded:
     """Keep files, and folders of them, as one version. If one is refused, nothing is stored."""
-    source = str(paths[0]) if len(paths) == 1 else "The input"
     with TemporaryFile() as file:
-        batch = read_paths(paths, spelling, Shelf(file).put)
-        return keep_market(store, batch, replace=replace, source=source)
+        shelf = Shelf(file)
+        return keep_market(store, read_paths(paths, options, shelf), shelf, replace=replace)
 
 
 def keep_market(
-    store: Store, batch: MarketBatch, *, replace: bool = False, source: str = "The input"
+    store: Store, batch: MarketBatch, shelf: Shelf = IN_MEMORY, *, replace: bool = False
 ) -> Loaded:
     """Rows replace stored rows of equal key. With `replace`, all of that symbol and kind."""
     symbols = batch.symbols()
     if not symbols:
-        refusal = f"{source} holds no prices, news or filings, so nothing was loaded."
+        refusal = "The input holds no prices, news or filings, so nothing was loaded."
         raise BadInput(" ".join([refusal, *batch.warnings[:1]]))
     warnings: list[str] = []
 
     def change(old: Manifest) -> Manifest:
         if len({*old.symbols, *symbols}) > MAX_SYMBOLS:
             raise BadInput(f"The store holds up to {MAX_SYMBOLS:,} symbols. Nothing was loaded.")
-        merge = _Merge(store, Manifest(old.pool, {}) if replace else old, batch)
+        merge = _Merge(store, Manifest(old.pool, {}) if replace else old, batch, shelf)
         merged = {name: old.symbols.get(name, {}) | merge.entries(name) for name in symbols}
         warnings[:] = merge.warnings
         return Manifest(old.pool, {**old.symbols, **merged})
@@ -102,7 +103,7 @@ def replace_prices(
             raise BadInput(f"The new prices of {symbol} are empty, or not all above zero.")
         unchecked = (suspect or {}).get(symbol, ())
         batch.prices[symbol].append(Download(symbol, PriceSeries.of(bars), suspect=unchecked))
-    return keep_market(store, batch, replace=True, source="The vendor's reply")
+    return keep_market(store, batch, replace=True)
 
 
 def set_pool(store: Store, symbols: tuple[str, ...] | None, name: str | None = None) -> None:
@@ -144,7 +145,8 @@ def _pointed_to(store: Store) -> tuple[set[str], set[str]]:
 class _Merge:
     """A batch laid over one version of the data."""
 
-    def __init__(self, store: Store, base: Manifest, batch: MarketBatch) -> None:
+    def __init__(self, store: Store, base: Manifest, batch: MarketBatch, shelf: Shelf) -> None:
+        self._shelf = shelf
         self._store = store
         self._base = base
         self._batch = batch
@@ -158,10 +160,14 @@ class _Merge:
         if items := self._batch.news.get(symbol):
             entries["news"] = self._news(symbol, items) | self._same_day(symbol, "news")
         if filings := self._batch.filings.get(symbol):
-            in_order = (whole_filing(filings[key]) for key in sorted(filings))
+            in_order = (self._from_shelf(filings[key]) for key in sorted(filings))
             written = self._writer.filings(in_order, self._base.entry(symbol, "filings"))
             entries["filings"] = written | self._same_day(symbol, "filings")
         return entries
+
+    def _from_shelf(self, filing: Filing) -> Filing:
+        mda, risk = (text and self._shelf.get(text) for text in (filing.mda, filing.risk))
+        return filing._replace(mda=mda, risk=risk)
 
     def _prices(self, symbol: str, downloads: list[Download]) -> Data:
         if entry := self._base.entry(symbol, "prices"):

@@ -15,7 +15,7 @@ def trading_days(
 ) -> dict[datetime, date]:
     """The date as printed, unless the zone or the weekdays show that it is the evening before."""
     printed = {stamp: stamp.date() for stamp in stamps}
-    late = [stamp for stamp in printed if _could_be_midnight(stamp)]
+    late = [stamp for stamp in printed if could_be_midnight(stamp)]
     if not late or (venue and venue.country == "IL"):  # Tel Aviv did trade on Sundays.
         return printed
     moved = printed | {stamp: stamp.date() + timedelta(days=1) for stamp in late}
@@ -36,5 +36,5 @@ def trading_days(
     return printed
 
 
-def _could_be_midnight(stamp: datetime) -> bool:
+def could_be_midnight(stamp: datetime) -> bool:
     return stamp.hour >= _EARLIEST_MIDNIGHT and stamp.minute in (0, 30) and not stamp.second

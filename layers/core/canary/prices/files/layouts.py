@@ -1,12 +1,14 @@
 """Where a price file keeps its dates, closes and symbols."""
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from canary.common.files.dates import is_date
-from canary.common.files.table import Column, Table, heading_key
+from canary.common.files.cells import Unclaimed, heading_key, listed
+from canary.common.files.dates import spelled_date
+from canary.common.files.table import Column, Header, Table, find_header, no_header
+from canary.common.files.unpack import Document
 
 NEEDS = "a date and a close (such as Date, Close)"
 
@@ -22,10 +24,10 @@ _CLOSES = (
 )
 _ADJUSTED = ("adj close", "adjusted close", "close adj", "adj close price", "adjusted")
 _SYMBOLS = ("symbol", "ticker", "ticker symbol", "stock symbol", "sym", "stock", "code")
+_VOLUMES = ("volume", "vol", "volumen")
 _OTHER_FIELDS = ("open", "high", "low", "volume", "vol", "value", "amount", "vwap", "bid", "ask")
 _DATE_KEYS = frozenset(map(heading_key, _DATES))
-_CLOSE_NAMES = {name: heading_key(name) for name in _CLOSES + _ADJUSTED}
-_CLOSE_KEYS = frozenset(_CLOSE_NAMES.values())
+_CLOSE_KEYS = frozenset(map(heading_key, _CLOSES + _ADJUSTED))
 _FIELD_KEYS = frozenset(map(heading_key, _OTHER_FIELDS + _SYMBOLS))
 _UNNAMED = ("", "unnamed0", "index", "indexlevel0")
 _CURRENCY = re.compile(r"(?<=.{4})(in)?(usd|eur|gbp|gbx|chf|cad|jpy|hkd|aud)$")
@@ -33,23 +35,40 @@ _PANDAS_PAIR = re.compile(r"\('([^']*)', '([^']*)'\)")
 _R_PAIR = re.compile(r"(?!ADJ)([A-Z0-9^.-]+)\.(Close|Adjusted)")
 
 
-class CloseColumn(NamedTuple):
-    column: Column
-    dividend_adjusted: bool
-    symbol: str | None = None
-    """Where the header gives it."""
+class PriceColumns(NamedTuple):
+    """Those of one symbol where the header names it, or else of all the file's symbols."""
+
+    symbol: str
+    close: Column | None
+    adjusted: Column | None = None
+    """Adjusted for dividends."""
+    volume: Column | None = None
+    covers_splits: bool = False
+    """Whether `adjusted` is known to be adjusted for splits too."""
 
 
 class Layout(NamedTuple):
     table: Table
     """Without any further header rows."""
     dates: Column
-    closes: list[CloseColumn]
+    prices: list[PriceColumns]
     symbols: Column | None = None
     conids: Column | None = None
     exchanges: Column | None = None
-    adjusted: Sequence[CloseColumn] = ()
-    """The dividend-adjusted closes, which may stand beside plain ones."""
+
+
+def price_header(document: Document, encoding: str | None = None) -> Header:
+    """Raises `Unclaimed` unless the file is a table of daily prices."""
+    if not (header := find_header(document, is_header, _has_date, encoding=encoding)):
+        raise no_header(document, NEEDS)
+    # A broker's statement has dates and closing prices too.
+    if not header.keys.isdisjoint(("header", "clientaccountid", "buysell", "ibcommission")):
+        raise Unclaimed(f"{document.name} is a broker's statement. Give it to `canary import`.")
+    others = [each for each in header.headings if heading_key(each) not in {*_DATE_KEYS, *_UNNAMED}]
+    fields = {_heading(each, "").field for each in others}
+    if not (is_header(header.keys) or fields & _CLOSE_KEYS or _head_symbols(others)):
+        raise Unclaimed(f"{document.name} has no close column. {listed(header.headings)}")
+    return header
 
 
 def is_header(keys: Set[str]) -> bool:
@@ -59,34 +78,32 @@ def is_header(keys: Set[str]) -> bool:
     return bool(keys & _CLOSE_KEYS and (keys & _DATE_KEYS or unnamed or {"price", "close"} <= keys))
 
 
-def is_wide_header(keys: Set[str]) -> bool:
-    """A date, and then a column for each symbol."""
+def _has_date(keys: Set[str]) -> bool:
     return bool(keys & {"date", "observationdate", "datetime"})
 
 
 def layout_of(table: Table) -> Layout:
     table, tickers = _ticker_row(table)
-    headings = [_heading(*both) for both in zip(table.headings, tickers, strict=True)]
     dates = _dates(table)
-    adjusted = [
-        CloseColumn(Column(table, at), True, ticker or None)
-        for at, (field, ticker) in enumerate(headings)
-        if field in map(heading_key, _ADJUSTED)
-    ]
-    if closes := _close_per_ticker(table, headings):
-        return Layout(table, dates, closes, adjusted=adjusted)
-    close = _close(table, {at: heading.field for at, heading in enumerate(headings)})
-    if close is None:
-        return Layout(table, dates, _column_per_symbol(table, dates))
-    table.find(close.column.heading)  # Refuses two different columns of that name.
+    fields: dict[str, dict[str, Column]] = {}
+    for at, both in enumerate(zip(table.headings, tickers, strict=True)):
+        if at != dates.position:
+            field, ticker = _heading(*both)
+            fields.setdefault(ticker, {}).setdefault(field, Column(table, at))
+    found = [_price_columns(ticker, own) for ticker, own in fields.items()]
+    found = [columns for columns in found if columns.close or columns.adjusted]
+    if by_ticker := [columns for columns in found if columns.symbol]:
+        return Layout(table, dates, by_ticker)
+    if found:
+        for column in filter(None, found[0][1:3]):
+            table.find(column.heading)  # Refuses two different columns of that name.
+        labels = _SYMBOLS, ("conid", "contract id"), ("listing exchange", "exchange")
+        return Layout(table, dates, found, *(table.find(*names) for names in labels))
+    wide = [at for at, key in enumerate(table.keys) if at != dates.position and key not in _UNNAMED]
+    if not _head_symbols([table.headings[at] for at in wide]):
+        table.require("close")
     return Layout(
-        table,
-        dates,
-        [close],
-        symbols=table.find(*_SYMBOLS),
-        conids=table.find("conid", "contract id"),
-        exchanges=table.find("listing exchange", "exchange"),
-        adjusted=adjusted,
+        table, dates, [PriceColumns(table.headings[at], Column(table, at)) for at in wide]
     )
 
 
@@ -94,7 +111,9 @@ def _dates(table: Table) -> Column:
     """Where no heading says date, pandas has left it blank, or said Price beside a Close."""
     others = (*_UNNAMED, "price") if "close" in table.keys else _UNNAMED
     unnamed = (Column(table, at) for at, key in enumerate(table.keys) if key in others)
-    dated = (column for column in unnamed if column.cells and is_date(column.cells[-1]))
+    dated = (
+        column for column in unnamed if len(table) and spelled_date(column.at([len(table) - 1])[0])
+    )
     return table.find(*_DATES) or next(dated, None) or table.require("date")
 
 
@@ -111,25 +130,15 @@ def _heading(text: str, ticker: str) -> _Heading:
     return _Heading(_CURRENCY.sub("", heading_key(text)), ticker)
 
 
-def _close_per_ticker(table: Table, headings: list[_Heading]) -> list[CloseColumn]:
-    fields: dict[str, dict[int, str]] = {}
-    for at, (field, ticker) in enumerate(headings):
-        if ticker:
-            fields.setdefault(ticker, {})[at] = field
-    closes = {ticker: _close(table, own) for ticker, own in fields.items()}
-    return [close._replace(symbol=ticker) for ticker, close in closes.items() if close]
+def _price_columns(ticker: str, fields: Mapping[str, Column]) -> PriceColumns:
+    def first(names: Sequence[str]) -> Column | None:
+        found = [fields[key] for key in map(heading_key, names) if key in fields]
+        return next(filter(any, found), found[0]) if found else None
 
-
-def _close(table: Table, fields: dict[int, str]) -> CloseColumn | None:
-    """The close that is not adjusted for dividends, where the file has both filled in."""
-    found = [
-        CloseColumn(Column(table, at), name in _ADJUSTED)
-        for name, key in _CLOSE_NAMES.items()
-        for at, field in fields.items()
-        if field == key
-    ]
-    filled = (close for close in found if any(close.column.cells))
-    return next(filled, found[0]) if found else None
+    close, adjusted = first(_CLOSES), first(_ADJUSTED)
+    if "dividends" in fields and not adjusted:  # yfinance, whose default is to adjust the close.
+        return PriceColumns(ticker, None, close, first(_VOLUMES), "stocksplits" in fields)
+    return PriceColumns(ticker, close, adjusted, first(_VOLUMES), bool(adjusted))
 
 
 def _ticker_row(table: Table) -> tuple[Table, list[str]]:
@@ -140,28 +149,20 @@ def _ticker_row(table: Table) -> tuple[Table, list[str]]:
     labels = table.keys.index("price")
     row = list(table.titles[-1]) if table.titles else []
     skipped = 0
-    if heading_key(table.cells[labels][0]) == "ticker":
-        row, skipped = [column[0].strip() for column in table.cells], 1
+    if heading_key(table.row(0)[labels]) == "ticker":
+        row, skipped = table.row(0), 1
     if len(row) != width or heading_key(row[labels]) != "ticker":
         return table, [""] * width
-    if len(table) > skipped and heading_key(table.cells[labels][skipped]) in _DATE_KEYS:
+    if len(table) > skipped and heading_key(table.row(skipped)[labels]) in _DATE_KEYS:
         skipped += 1
     row[labels] = ""
     headings = [*table.headings[:labels], "Date", *table.headings[labels + 1 :]]
-    return replace(table.take(range(skipped, len(table))), headings=headings), row
+    return replace(table.below(skipped), headings=headings), row
 
 
-def _column_per_symbol(table: Table, dates: Column) -> list[CloseColumn]:
-    closes = [
-        CloseColumn(Column(table, at), False, table.headings[at])
-        for at, key in enumerate(table.keys)
-        if at != dates.position and key not in _UNNAMED
-    ]
-    if not closes or not all(_heads_a_symbol(close.column.heading) for close in closes):
-        table.require("close")
-    return closes
-
-
-def _heads_a_symbol(heading: str) -> bool:
-    is_field = heading_key(heading) in _FIELD_KEYS and heading != "LOW"
-    return not is_field and bool(re.fullmatch(r"[A-Z0-9^][A-Z0-9. -]{0,11}", heading))
+def _head_symbols(headings: Sequence[str]) -> bool:
+    return bool(headings) and all(
+        re.fullmatch(r"[A-Z0-9^][A-Z0-9. -]{0,11}", heading)
+        and (heading_key(heading) not in _FIELD_KEYS or heading == "LOW")
+        for heading in headings
+    )

@@ -6,7 +6,7 @@ from canary.prices.model.tickers import is_symbol
 from canary.prices.model.venues import BY_SUFFIX
 
 _EXTENSIONS = re.compile(
-    r"(\.(csv|tsv|tab|txt|dat|parquet|pq|(nd)?json|jsonl|gz|zip))+$", re.IGNORECASE
+    r"(\.(csv|tsv|tab|txt|dat|parquet|pq|(nd)?json|jsonl|gz|zip|xls[xmb]?|ods))+$", re.IGNORECASE
 )
 _ASIDES = re.compile(
     r"\(\d+\)|\bcopy( of| \d+)?\b|(stock|fund|index)_us_[a-z]{4}_"
@@ -17,16 +17,23 @@ _FILLER = re.compile(
     r"yahoo|yfinance|finance|stooq|cboe|nasdaq|investing|tiingo|ibkr|tws|eodhd|alpaca|barchart"
     r"|marketwatch|wsj|fred|google|tradingview|historical(data|prices|quotes)?|history|hist|daily"
     r"|data|prices?|closes?|quotes?|stocks?|shares?|index|etf|eod|ohlcv?|bars|chart|download"
-    r"|export|table|file|sheet\d*|book\d+|untitled|upload|stdin|input|adj(usted)?|raw|max|full"
+    r"|export|table|file|sheet\d*|book\d+|mappe\d+|classeur\d+|libro\d+|untitled|upload|stdin|input|adj(usted)?|raw|max|full"
     r"|old(er)?|new(er)?|latest|final|part\d*|v\d|to|from|of|for|my|1?d|1day|\d+(y|yr|mo)"
     r"|historische|daten|kurse|news|headlines|articles|stories|filings|train",
     re.IGNORECASE,
 )
+_SHEET = re.compile(r"(.*) \[(.*)]")
+_SHARD = re.compile(r"([A-Z0-9^][A-Z0-9.-]*)-\d{5}-of-\d{5}\.")
 _EXCHANGE_PREFIXES = {"NYSE", "AMEX", "BATS", "LSE", "XETR", "FWB", "TSX", "TSXV", "HKEX", "ASX"}
 
 
 def symbol_in_name(name: str) -> str | None:
     """None unless exactly one word of the name could be the symbol."""
+    if sheet := _SHEET.fullmatch(name):
+        is_ticker = sheet[2].isupper() and is_symbol(sheet[2]) and not _FILLER.fullmatch(sheet[2])
+        return sheet[2] if is_ticker else symbol_in_name(sheet[1])
+    if shard := _SHARD.search(name):
+        return shard[1]
     stem = _EXTENSIONS.sub("", re.split(r"[/\\]|: ", name)[-1])
     words = [word.strip("-") for word in re.split(r"[\s_,()]+", _ASIDES.sub(" ", stem))]
     words = list(filter(None, words))

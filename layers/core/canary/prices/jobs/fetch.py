@@ -203,16 +203,16 @@ class _Run:
 
     def _is_complete(self, need: NeededCloses) -> bool:
         return any(self._spans(source, need) for source in self._sources) or any(
-            covers(closes, need)
+            covers(series.packed.dates, need)
             for group in self._finder.files_of(need.listing)
-            for closes in unite(group)
+            for series in unite(one for one in group if one.kind != "total_return")
         )
 
     def _spans(
         self, source: PriceSource, need: NeededCloses, slack: timedelta = timedelta()
     ) -> bool:
         held = self._held(source, need)
-        return bool(held and held.packed and covers(held.packed.dates, need, slack))
+        return bool(held and held.asked_on and covers(held.packed.dates, need, slack))
 
     def _held(self, source: PriceSource, need: NeededCloses) -> Fetched | None:
         return self.book.fetched_from(source.name, need.listing)
@@ -231,7 +231,7 @@ class _Run:
 def _supersedes(ours: Fetched, theirs: Fetched) -> bool:
     """A racing run's answer stays if it is later, or as late and longer."""
 
-    def freshness(fetched: Fetched) -> tuple[date, date]:
-        return fetched.asked_on or date.min, fetched.packed.last if fetched.packed else date.min
+    def freshness(fetched: Fetched) -> tuple[date, str]:
+        return fetched.asked_on or date.min, fetched.packed.days[-10:]
 
     return ours.mapped != theirs.mapped or freshness(ours) >= freshness(theirs)

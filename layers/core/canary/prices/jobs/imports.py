@@ -1,35 +1,30 @@
 """Keep imported daily closes. The review is rebuilt by `publish`, not here."""
 
-import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from fractions import Fraction
+from operator import attrgetter
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from canary.common.errors import BadInput
-from canary.common.files.dates import DateOrder
-from canary.common.files.numbers import DecimalMark
-from canary.common.files.text import MAX_BYTES, encoding_note, read_bytes, refuse_workbook
-from canary.common.files.unpack import documents
+from canary.common.figures import counted
+from canary.common.files.cells import MAX_BYTES
+from canary.common.files.intake import NO_OPTIONS, FileOptions, Intake
+from canary.common.files.unpack import Document
 from canary.common.record import Record
 from canary.common.store.base import Store
-from canary.prices.files.reader import PriceFile, SymbolFrom, read_price_file
-from canary.prices.model.book import CloseBook
-from canary.prices.model.series import (
-    FileCloses,
-    by_precedence,
-    compare,
-    unite,
-    unite_total_return,
-    with_file,
-)
+from canary.prices.files.bars import SymbolFrom
+from canary.prices.files.reader import PriceFile, read_price_file
+from canary.prices.model.basis import factor_text
+from canary.prices.model.book import MOST_NAMES, CloseBook, PriceImport
+from canary.prices.model.series import FileCloses, Overlap, add_closes
 from canary.prices.store.closes import update_book
 from canary.prices.store.originals import original_key, put_original
 
 MAX_CLOSES = 10_000_000
-_SUFFIXES = {".csv", ".tsv", ".txt", ".parquet", ".gz", ".zip"}
+
+_Families = dict[tuple[str, str], list[FileCloses]]
 
 
 class ImportedSeries(Record):
@@ -56,202 +51,109 @@ class ReadPrices(NamedTuple):
     name: str
     content: bytes
     prices: PriceFile
+    options: FileOptions
+
+
+def price_intake(options: FileOptions = NO_OPTIONS) -> Intake[ReadPrices]:
+    def read(document: Document) -> ReadPrices:
+        prices = read_price_file(document, options)
+        return ReadPrices(document.name, document.read(), prices, options)
+
+    return Intake(read, "price file", MAX_BYTES)
 
 
 def import_price_paths(
-    store: Store,
-    paths: Iterable[Path],
-    *,
-    symbol: str | None = None,
-    date_format: DateOrder | None = None,
-    decimal: DecimalMark | None = None,
-    encoding: str | None = None,
+    store: Store, paths: Iterable[Path], options: FileOptions = NO_OPTIONS, *, replace: bool = False
 ) -> tuple[list[ImportedPrices], list[BadInput]]:
     """Files and folders: what was kept, and the refusals. One refused file stops no other."""
-    read: list[ReadPrices] = []
-    refused: list[BadInput] = []
-    for path in _files(paths):
-        try:
-            with path.open("rb") as stream:
-                read += read_prices(
-                    path.name,
-                    stream,
-                    symbol=symbol,
-                    date_format=date_format,
-                    decimal=decimal,
-                    encoding=encoding,
-                )
-        except BadInput as error:
-            refused.append(error)
-        except OSError as error:
-            refused.append(BadInput(f"{path}: {error.strerror}."))
-    return keep_prices(store, read) if read else [], refused
+    intake = price_intake(options)
+    read = intake.paths(paths, attrgetter("name"))
+    return keep_prices(store, read, intake.warnings(), replace=replace), intake.refusals
 
 
 def import_prices(
-    store: Store,
-    name: str,
-    stream: BinaryIO,
-    *,
-    symbol: str | None = None,
-    date_format: DateOrder | None = None,
-    decimal: DecimalMark | None = None,
+    store: Store, name: str, stream: BinaryIO, options: FileOptions = NO_OPTIONS
 ) -> list[ImportedPrices]:
     """One result for each file in the stream. Raises `BadInput`, storing nothing."""
-    read = read_prices(name, stream, symbol=symbol, date_format=date_format, decimal=decimal)
-    return keep_prices(store, read)
+    intake = price_intake(options)
+    return keep_prices(store, intake.stream(name, stream), intake.warnings())
 
 
-def read_prices(
-    name: str,
-    stream: BinaryIO,
-    *,
-    symbol: str | None = None,
-    date_format: DateOrder | None = None,
-    decimal: DecimalMark | None = None,
-    encoding: str | None = None,
-) -> list[ReadPrices]:
-    return [
-        ReadPrices(
-            part,
-            content,
-            read_price_file(
-                part,
-                content,
-                symbol=symbol,
-                date_format=date_format,
-                decimal=decimal,
-                encoding=encoding,
-            ),
-        )
-        for part, content in _unpacked(name, stream)
-    ]
-
-
-def keep_prices(store: Store, files: Sequence[ReadPrices]) -> list[ImportedPrices]:
-    """Any number of files, in one transaction."""
+def keep_prices(
+    store: Store, files: Sequence[ReadPrices], notes: Sequence[str] = (), *, replace: bool = False
+) -> list[ImportedPrices]:
+    """Any number of files, in one transaction. `notes` join the last one's warnings."""
     for file in files:
         put_original(store, file.content)
 
     def change(book: CloseBook) -> list[ImportedPrices]:
-        held: dict[tuple[str, str], list[FileCloses]] = defaultdict(list)
-        for one in book.files:
-            held[one.family].append(one)
-        results = [_add(held, file) for file in files]
-        book.files = [one for group in held.values() for one in group]
-        if sum(one.packed.size for one in book.files) > MAX_CLOSES:
+        families: _Families = defaultdict(list)
+        for series in book.files:
+            families[series.family].append(series)
+        # In the order of their days, so that each joins the end of what is held.
+        by_end = sorted(enumerate(files), key=lambda each: each[1].prices.series[0].packed.last)
+        results = {
+            at: _add(book, families, file, replace, notes if file is files[-1] else ())
+            for at, file in by_end
+        }
+        book.files = [series for family in families.values() for series in family]
+        if sum(one.packed.size for one in book.files if one.kind != "total_return") > MAX_CLOSES:
             raise BadInput(
                 f"Canary keeps up to {MAX_CLOSES:,} imported closes, and this would be more. "
                 "Import only the symbols that you traded, or use `canary prices remove`."
             )
-        return results
+        return [results[at] for at in sorted(results)]
 
-    return update_book(store, change)
-
-
-def _files(paths: Iterable[Path]) -> Iterator[Path]:
-    for path in paths:
-        if not path.is_dir():
-            yield path
-        elif inside := [
-            file
-            for file in sorted(path.rglob("*"))
-            if file.suffix.lower() in _SUFFIXES and not file.name.startswith(".") and file.is_file()
-        ]:
-            yield from inside
-        else:
-            raise BadInput(f"The folder {path} holds no CSV or parquet files.")
+    return update_book(store, change) if files else []
 
 
-def _unpacked(name: str, stream: BinaryIO) -> Iterator[tuple[str, bytes]]:
-    """The limit on size holds for all the files of an archive together."""
-    packed = read_bytes(name, stream)
-    refuse_workbook(name, packed)
-    size = 0
-    for document in documents(name, io.BytesIO(packed)):
-        content = bytearray()
-        for chunk in document.chunks():
-            content += chunk
-            if size + len(content) > MAX_BYTES:
-                raise BadInput(f"{name} unpacks to more than {MAX_BYTES // 2**20} MiB. Split it.")
-        size += len(content)
-        yield document.name, bytes(content)
-    if not size:
-        raise BadInput(f"{name} is empty.")
-
-
-def _add(held: dict[tuple[str, str], list[FileCloses]], file: ReadPrices) -> ImportedPrices:
-    original = original_key(file.content)
-    new = False
-    warnings = list(_about_the_file(file))
-    for series in file.prices.series:
-        series = series._replace(original=original)
-        before = held[series.family]
-        after = held[series.family] = with_file(before, series)
-        new |= not before or (
-            sorted(after) != sorted(before)
-            and any(how(after) != how(before) for how in (unite, unite_total_return))
+def _add(
+    book: CloseBook, families: _Families, file: ReadPrices, replace: bool, notes: Sequence[str]
+) -> ImportedPrices:
+    name, content, prices, options = file
+    new, warnings = False, list(prices.warnings)
+    for series in (*prices.series, *prices.total_returns):
+        before = families[series.family]
+        families[series.family], overlaps = add_closes(before, series, replace=replace)
+        new = new or sorted(families[series.family]) != sorted(before)
+        book.set_aside.pop(series.name, None)
+        for overlap in overlaps if series.kind != "total_return" else ():
+            warnings += _differences(f"{name}: {series.name}", overlap, replace)
+    if new:
+        names = [series.name for series in prices.series[:MOST_NAMES]]
+        unnamed = names[0] if prices.symbol_from == "name" else None
+        book.imports.append(
+            PriceImport(original_key(content), names, *options[:5], unnamed, replace)
         )
-        if before:
-            warnings += _against_the_others(file.name, series, before)
     return ImportedPrices(
-        file=file.name,
+        file=name,
         new=new,
-        symbol_from=file.prices.symbol_from,
-        close_column=file.prices.close_heading,
-        series=tuple(map(_summary, file.prices.series)),
-        warnings=tuple(warnings),
-        encoding=file.prices.encoding,
+        symbol_from=prices.symbol_from,
+        close_column=prices.close_heading,
+        series=tuple(map(_summary, prices.series)),
+        warnings=(*warnings, *notes),
+        encoding=prices.encoding,
     )
 
 
-def _about_the_file(file: ReadPrices) -> Iterator[str]:
-    yield from encoding_note(file.name, file.prices.encoding)
-    if any(series.dividend_adjusted for series in file.prices.series):
+def _differences(subject: str, overlap: Overlap, replace: bool) -> Iterator[str]:
+    (factor, days), held, new = overlap
+    if factor and factor != 1 and not replace:
         yield (
-            f"{file.name} has only closes that are adjusted for dividends. They are used, but a "
-            "plain close is closer to what you could have traded at."
+            f"{subject} differs from the closes held by one factor, as after a split. Those that "
+            f"end earlier are multiplied by {factor_text(factor)}."
         )
-    if count := file.prices.rows_without_close:
-        rows = (
-            "1 row has no close above zero and was"
-            if count == 1
-            else (f"{count:,} rows have no close above zero and were")
+    if days:
+        outcome = (
+            "This file's are used."
+            if replace
+            else "Neither is used there, unless the broker's close decides. Import the right file "
+            "with --replace."
         )
-        yield f"{file.name}: {rows} left out."
-
-
-def _against_the_others(name: str, series: FileCloses, others: list[FileCloses]) -> Iterator[str]:
-    """How the file differs from the best one held that it overlaps."""
-    closes = series.packed.unpack()
-    for other in by_precedence(others):
-        if other.packed == series.packed:
-            continue
-        tied = other.packed.last == series.packed.last
-        wins = tied or other.packed.last < series.packed.last
-        pair = (closes, other.packed.unpack())
-        agreement = compare(*(pair if wins else reversed(pair)))
-        if agreement is None or agreement.exact:
-            continue
-        winner, loser = ("this file", "those held") if wins else ("those held", "this file")
-        why = "is the latest import" if tied else "ends later" if wins else "end later"
-        if agreement.factor and agreement.factor != 1:
-            yield (
-                f"{name}: {series.name} differs from the closes held by one factor, as after a "
-                f"split. The closes of {loser} are multiplied by {_factor(agreement.factor)}, to "
-                f"fit {winner}, which {why}."
-            )
-        if days := agreement.differing:
-            yield (
-                f"{name}: {series.name} differs from the closes held on {len(days):,} "
-                f"day{'s' * (len(days) != 1)} (first {days[0]}: {closes[days[0]]} here, "
-                f"{pair[1][days[0]]} held). Using {winner}, which {why}."
-            )
-        return
-
-
-def _factor(factor: Fraction) -> str:
-    return str(factor) if factor.denominator <= 1000 else f"{float(factor):.6g}"
+        yield (
+            f"{subject} differs from the closes held on {counted(len(days), 'day')} (first "
+            f"{days[0]}: {new[days[0]]} here, {held[days[0]]} held). {outcome}"
+        )
 
 
 def _summary(series: FileCloses) -> ImportedSeries:

@@ -17,7 +17,7 @@ from canary.prices.model.book import (
     subjects_of,
 )
 from canary.prices.model.closes import Listing
-from canary.prices.model.series import FileCloses, unite
+from canary.prices.model.series import by_precedence
 from canary.prices.model.tickers import is_symbol
 from canary.prices.store.closes import read_book, update_book
 
@@ -31,6 +31,8 @@ class HeldSeries(Record):
     closes: int
     used_for: tuple[str, ...]
     """The traded symbols and benchmarks that find it."""
+    disputed: tuple[date, ...] = ()
+    """The days on which files differ."""
 
 
 class SymbolMapping(Record):
@@ -54,6 +56,8 @@ class PriceList(Record):
     """What a vendor had no closes for."""
     without_closes: tuple[str, ...]
     """Traded symbols with no series, and not marked as having no source."""
+    set_aside: tuple[str, ...]
+    """Why kept files are no longer used."""
 
 
 def users_of_files(
@@ -76,7 +80,7 @@ def list_prices(store: Store, listings: Sequence[Listing]) -> PriceList:
         listing
         for listing in listings
         if not finder.files_of(listing)
-        and not any(fetched.packed for fetched in finder.fetched_of(listing))
+        and not any(fetched.packed.days for fetched in finder.fetched_of(listing))
         and not book.has_no_source(listing)
     ]
     series = _file_series(book, listings) + _fetched_series(book)
@@ -95,6 +99,7 @@ def list_prices(store: Store, listings: Sequence[Listing]) -> PriceList:
             if fetched.asked_on
         ),
         without_closes=tuple(sorted({listing.symbol for listing in lacking})),
+        set_aside=tuple(book.set_aside.values()),
     )
 
 
@@ -148,6 +153,7 @@ def remove_series(store: Store, symbols: Sequence[str], *, source: str | None = 
             )
         }
         found = {name for file in files for name in file[:2]}.union(*fetched.values())
+        found |= {name for name in names if book.set_aside.pop(name, None)}
         if absent := [written for name, written in names.items() if name not in found]:
             raise NotFound(
                 f"No closes of {', '.join(absent)} are held{f' from {source}' if source else ''}, "
@@ -155,8 +161,10 @@ def remove_series(store: Store, symbols: Sequence[str], *, source: str | None = 
             )
         gone = set(files)
         book.files = [file for file in book.files if file not in gone]
-        packs = [file.packed for file in files] + [book.fetched.pop(key).packed for key in fetched]
-        return sum(packed.size for packed in packs if packed)
+        removed = sorted(names) if files else []
+        book.imports = [one._replace(without=[*one.without, *removed]) for one in book.imports]
+        packs = [file.packed for file in files if file.kind != "total_return"]
+        return sum(packed.size for packed in packs + [book.fetched.pop(k).packed for k in fetched])
 
     return update_book(store, change)
 
@@ -173,20 +181,18 @@ def _checked(symbol: str) -> str:
 
 def _file_series(book: CloseBook, listings: Sequence[Listing]) -> list[HeldSeries]:
     users = users_of_files(book, listings)
-    groups: dict[tuple[str, str], list[FileCloses]] = defaultdict(list)
-    for file in book.files:
-        groups[file.symbol, file.conid].append(file)
     return [
         HeldSeries(
-            symbol=files[0].name,
+            symbol=one.name,
             source=FILE,
-            first=min(closes),
-            last=max(closes),
-            closes=len(closes),
-            used_for=tuple(dict.fromkeys(listing.symbol for listing in users.get(key, ()))),
+            first=one.packed.first,
+            last=one.packed.last,
+            closes=one.packed.size,
+            used_for=tuple(dict.fromkeys(each.symbol for each in users.get(one[:2], ()))),
+            disputed=one.disputed.dates,
         )
-        for key, files in groups.items()
-        for closes in unite(files)
+        for one in by_precedence(book.files)
+        if one.kind != "total_return"
     ]
 
 
@@ -203,5 +209,5 @@ def _fetched_series(book: CloseBook) -> list[HeldSeries]:
             else (),
         )
         for one in book.fetched.values()
-        if one.packed
+        if one.packed.days
     ]

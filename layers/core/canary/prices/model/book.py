@@ -4,14 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from typing import NamedTuple
 
+from canary.prices.model.basis import differs, split_near
 from canary.prices.model.closes import BENCHMARKS, INDEX_FUNDS, CloseSeries, Listing, OutsideCloses
-from canary.prices.model.series import NO_CLOSES, FileCloses, Packed, unite, unite_total_return
+from canary.prices.model.packed import NO_CLOSES, Packed
+from canary.prices.model.series import FileCloses, unite
 from canary.prices.model.tickers import parse_ticker, spellings_of
 
 FILE = "file"
 EVERY_SOURCE = "*"
+MOST_NAMES = 20
 
 BENCHMARK_LISTINGS = tuple(Listing(symbol, symbol, currency="USD") for symbol in BENCHMARKS)
 """A benchmark's symbol stands in for its conid."""
@@ -34,14 +38,36 @@ class Fetched(NamedTuple):
     misses: int = 0
     """How often in a row it had nothing, or nothing recent."""
     vendor_symbol: str | None = None
-    packed: Packed | None = None
+    packed: Packed = NO_CLOSES
     adjusted: Packed = NO_CLOSES
     """Adjusted for dividends too. From one answer, since each dividend changes them all."""
+
+
+class PriceImport(NamedTuple):
+    """A kept file and how it was imported: enough to import it again."""
+
+    original: str
+    names: list[str]
+    """Of its first `MOST_NAMES` series, to tell the user which file is meant."""
+    symbol: str | None = None
+    date_order: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    adjusted: bool = False
+    unnamed: str | None = None
+    """The symbol that its name gave."""
+    replace: bool = False
+    without: list[str] = []
+    """The symbols and conids that were removed since."""
 
 
 @dataclass
 class CloseBook:
     files: list[FileCloses] = field(default_factory=list)
+    imports: list[PriceImport] = field(default_factory=list)
+    """Those that changed `files`, in their order."""
+    set_aside: dict[str, str] = field(default_factory=dict)
+    """By its first symbol, why a kept file is no longer used."""
     fetched: dict[tuple[str, str], Fetched] = field(default_factory=dict)
     """By source and conid."""
     source_order: list[str] = field(default_factory=list)
@@ -111,9 +137,9 @@ class Finder:
     def series_of(self, listing: Listing) -> list[CloseSeries]:
         """The user's own files come first, then the vendors in the order that they are tried."""
         return [
-            CloseSeries(source=FILE, split_adjusted=False, closes=closes)
+            series
             for group in self.files_of(listing)
-            for closes in unite(group)
+            for series in _for_scores(unite(one for one in group if one.kind != "total_return"))
         ] + [
             CloseSeries(
                 source=fetched.source,
@@ -121,12 +147,14 @@ class Finder:
                 closes=fetched.packed.unpack(),
             )
             for fetched in self.fetched_of(listing)
-            if fetched.packed
+            if fetched.packed.days
         ]
 
     def total_return_of(self, listing: Listing) -> list[CloseSeries]:
         found = [
-            (FILE, one) for group in self.files_of(listing) for one in unite_total_return(group)
+            (FILE, _undisputed(series, []).closes)
+            for group in self.files_of(listing)
+            for series in unite(one for one in group if one.kind == "total_return")
         ]
         found += [(one.source, one.adjusted.unpack()) for one in self.fetched_of(listing)]
         return [
@@ -154,6 +182,32 @@ class Finder:
 
     def _named(self, names: Iterable[str]) -> list[FileCloses]:
         return [file for name in dict.fromkeys(names) for file in self._by_symbol.get(name, ())]
+
+
+def _for_scores(united: Sequence[FileCloses]) -> list[CloseSeries]:
+    return [
+        _undisputed(one, [other for other in united if other is not one and other.kind == one.kind])
+        for one in united
+    ]
+
+
+def _undisputed(file: FileCloses, rivals: Iterable[FileCloses]) -> CloseSeries:
+    """A rival that mostly differs by a split's ratio has the same closes, on another basis."""
+    closes = file.packed.unpack()
+    disputed: dict[date, tuple[Decimal, ...]] = {
+        day: (closes[day], highest) for day, highest in file.disputed.unpack().items()
+    }
+    for rival in rivals:
+        theirs = rival.packed.unpack()
+        days = [day for day in theirs if day in closes and differs(closes[day], theirs[day])]
+        unexplained = [day for day in days if not split_near(closes[day] / theirs[day])]
+        for day in unexplained if 2 * len(unexplained) < len(days) else days:
+            disputed.setdefault(day, (closes[day],))
+    for day in disputed:
+        del closes[day]
+    return CloseSeries(
+        source=FILE, split_adjusted=file.split_adjusted, closes=closes, disputed=disputed
+    )
 
 
 def _spellings_of_target(mapped: str, listing: Listing) -> Iterable[list[str]]:

@@ -1,86 +1,36 @@
-"""Several files of one symbol, made into series that each stand on one adjustment basis."""
+"""Files of one symbol, folded into series that each stand on one adjustment basis."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
-from canary.common.record import rounded
+from canary.prices.model.basis import Agreement, compare, is_split_size, scaled
+from canary.prices.model.packed import NO_CLOSES, Closes, Packed, concatenated, pack
+from canary.prices.model.tickers import parse_ticker
 
-Closes = Mapping[date, Decimal]
+Kind = Literal["plain", "adjusted", "total_return"]
+"""Scores use plain closes, or those of a file that has only dividend-adjusted ones. Any file's
+dividend-adjusted closes also make a series of the total return."""
 
-_TOLERANCE = Decimal("0.0001")
-_SPLIT_TOLERANCE = Decimal("0.002")
 _LARGEST_STEP = Decimal("1.3")
 """Files that share no day are joined only if the price moves by less between them."""
 
 
-class Packed(NamedTuple):
-    """Closes as stored: two runs of words, in date order. Only the needed ones are unpacked."""
-
-    days: str
-    closes: str
-
-    @property
-    def first(self) -> date:
-        return date.fromisoformat(self.days[:10])
-
-    @property
-    def last(self) -> date:
-        return date.fromisoformat(self.days[-10:])
-
-    @property
-    def size(self) -> int:
-        return (len(self.days) + 1) // 11
-
-    @property
-    def dates(self) -> tuple[date, ...]:
-        return _days(self.days)
-
-    def unpack(self) -> dict[date, Decimal]:
-        return dict(zip(self.dates, map(Decimal, self.closes.split()), strict=True))
-
-
-NO_CLOSES = Packed("", "")
-
-
-def pack(closes: Closes) -> Packed:
-    days = tuple(sorted(closes))
-    return Packed(_words(days), " ".join([f"{closes[day].normalize():f}" for day in days]))
-
-
-# Most series of one file have the same days.
-@lru_cache(maxsize=16)
-def _days(words: str) -> tuple[date, ...]:
-    return tuple(map(date.fromisoformat, words.split()))
-
-
-@lru_cache(maxsize=16)
-def _words(days: tuple[date, ...]) -> str:
-    return " ".join(map(date.isoformat, days))
-
-
 class FileCloses(NamedTuple):
-    """One symbol's closes from one file."""
+    """One symbol's closes, from one file or from several that fit together."""
 
     symbol: str
     """Empty when the file gives only a conid."""
     conid: str
     packed: Packed
-    dividend_adjusted: bool = False
-    original: str = ""
-    rank: int = 0
-    """Among files that end on one day and disagree, the higher was imported later."""
-    adjusted: Packed = NO_CLOSES
-    """The closes adjusted for dividends, where the file has them beside the plain ones."""
-    encoding: str = ""
-
-    @property
-    def total_return(self) -> Packed:
-        return self.packed if self.dividend_adjusted else self.adjusted
+    kind: Kind = "plain"
+    split_adjusted: bool = False
+    """Whether that is known."""
+    disputed: Packed = NO_CLOSES
+    """The highest close of each day on which the files differ. `packed` has the lowest."""
 
     @property
     def name(self) -> str:
@@ -88,147 +38,134 @@ class FileCloses(NamedTuple):
 
     @property
     def family(self) -> tuple[str, str]:
-        """Files of `AAPL` and of `AAPL.US` are of one symbol."""
-        return self.symbol.removesuffix(".US"), self.conid
+        """The same for all series that may be of one share, such as `AAPL` and `AAPL.US`."""
+        return self.symbol.partition(".")[0], self.conid
 
 
-class Agreement(NamedTuple):
-    """How an older file stands to a newer one on the days that both have."""
+class Overlap(NamedTuple):
+    """How a file stood to a series that was held, on the days that both have."""
 
-    factor: Fraction | None
-    """What brings the older to the newer's basis, or None when nothing does."""
-    differing: list[date]
-    """The days that differ even so."""
+    agreement: Agreement
+    held: Closes
+    new: Closes
 
-    @property
-    def exact(self) -> bool:
-        return self.factor == 1 and not self.differing
+
+def add_closes(
+    held: Iterable[FileCloses], new: FileCloses, *, replace: bool = False
+) -> tuple[list[FileCloses], list[Overlap]]:
+    """A family's series after one more file. With `replace`, the file wins on its days."""
+    kept, overlaps, merged = [], [], new
+    for other in by_precedence(held):
+        if other.kind != new.kind or not _may_be_one_share(other.symbol, new.symbol):
+            kept.append(other)
+            continue
+        overlap = _overlap(other, new)
+        overlaps.append(overlap)
+        factor, differing = overlap.agreement
+        if replace and other.symbol != new.symbol:
+            other = _without(other, differing)
+        elif replace and (factor is None or (factor != 1 and _is_within(new, other))):
+            other = _without(other, new.packed.dates)
+        if not other.packed.days:
+            continue
+        winning = new.packed.dates if replace else ()
+        if other.symbol == new.symbol and (joined := _joined(other, merged, set(winning))):
+            merged = joined
+        else:
+            kept.append(other)
+    return [*kept, merged], overlaps
+
+
+def unite(files: Iterable[FileCloses]) -> list[FileCloses]:
+    """The series of a listing, whatever its files call it. The preferred one comes first."""
+    united: list[FileCloses] = []
+    for file in by_precedence(files):
+        united, _ = add_closes(united, file._replace(symbol="", conid=""))
+    return by_precedence(united)
 
 
 def by_precedence(files: Iterable[FileCloses]) -> list[FileCloses]:
-    """The one that ends later comes first. Only `rank` depends on the order of import."""
+    """Plain closes first, and then those that end later. The order of imports plays no part."""
     return sorted(
         files,
-        key=lambda file: (file.packed.last, file.rank, len(file.packed.closes), file),
+        key=lambda file: (file.kind == "plain", file.packed.days[-10:], file.packed.size, file),
         reverse=True,
     )
 
 
-def compare(newer: Closes, older: Closes) -> Agreement | None:
-    """None when they share no day."""
-    shared = sorted(newer.keys() & older.keys())
-    if not shared:
+def _may_be_one_share(one: str, other: str) -> bool:
+    return one == other or parse_ticker(max(one, other)).root == min(one, other)
+
+
+def _is_within(file: FileCloses, other: FileCloses) -> bool:
+    return other.packed.first <= file.packed.first and file.packed.last < other.packed.last
+
+
+def _overlap(held: FileCloses, new: FileCloses) -> Overlap:
+    newer, older = by_precedence([held, new])
+    days = max(held.packed.first, new.packed.first), older.packed.last
+    later, earlier = newer.packed.around(*days)[1], older.packed.around(*days)[1]
+    undisputed = later.keys() & earlier.keys() - {*held.disputed.dates, *new.disputed.dates}
+    staggered = older.packed.first < newer.packed.first and older.packed.last < newer.packed.last
+    agreement = compare({d: (later[d], earlier[d]) for d in undisputed}, staggered=staggered)
+    return Overlap(agreement, *((later, earlier) if newer is held else (earlier, later)))
+
+
+def _joined(held: FileCloses, new: FileCloses, winning: set[date]) -> FileCloses | None:
+    """One series on the basis of the one that ends later, or None if the two do not fit."""
+    (factor, differing), old, fresh = _overlap(held, new)
+    steps = [] if old.keys() & fresh.keys() else _steps_between(old, fresh)
+    # Each download of total returns is adjusted up to its own day.
+    is_apart = bool(steps) and new.kind == "total_return"
+    if factor is None or is_apart or any(max(step, 1 / step) >= _LARGEST_STEP for step in steps):
         return None
-    # A file saved during a session ends on a price that is no close, and vendors correct a few.
-    allowed = len(shared) // 10 + (len(shared) > 2 and shared[-1] == max(older))
-    as_they_are = _differing(newer, older, shared, Fraction(1))
-    if len(as_they_are) <= allowed:
-        return Agreement(Fraction(1), as_they_are)
-    ratio = sorted(newer[day] / older[day] for day in shared)[len(shared) // 2]
-    for factor in (_split_near(ratio), Fraction(ratio) if len(shared) > 2 else None):
-        if factor and len(differing := _differing(newer, older, shared, factor)) <= allowed:
-            return Agreement(factor, differing)
-    return Agreement(None, as_they_are)
+    if by_precedence([held, new])[0] is held:
+        new = _rescaled(new, factor)
+    else:
+        held = _rescaled(held, factor)
+    days = max(held.packed.first, new.packed.first), min(held.packed.last, new.packed.last)
+    before, olds, after = held.packed.around(*days)
+    ahead, news, behind = new.packed.around(*days)
+    closes, disputed = olds | news, {}
+    highest = [each.disputed.unpack() for each in (held, new)]
+    for day in {*differing, *highest[0], *highest[1]} - winning:
+        seen = [each[day] for each in (olds, news, *highest) if day in each]
+        disputed[day] = max(seen)
+        if day in closes:
+            closes[day] = min(seen)
+    for day in olds.keys() & news.keys() - disputed.keys() - winning:
+        if olds[day] != news[day]:
+            closes[day] = max(olds[day], news[day], key=_precision)
+    packed = concatenated(before, ahead, pack(closes), after, behind)
+    vouched = [each.packed.size for each in (held, new) if each.split_adjusted]
+    adjusted = packed.size in vouched or (len(vouched) == 2 and not any(map(is_split_size, steps)))
+    return new._replace(packed=packed, split_adjusted=adjusted, disputed=pack(disputed))
 
 
-@dataclass
-class _Basis:
-    dividend_adjusted: bool
-    closes: dict[date, Decimal]
+def _steps_between(one: Closes, other: Closes) -> list[Decimal]:
+    """The moves from a close of either to the next day's, where that is the other's."""
+    both = {**one, **other}
+    return [both[b] / both[a] for a, b in pairwise(sorted(both)) if (a in one) != (b in one)]
 
 
-def unite(files: Iterable[FileCloses], *, across_gaps: bool = True) -> list[dict[date, Decimal]]:
-    """The preferred series first. A file that fits no other's basis stays a series of its own,
-    and only if it reaches further back than those that it contradicts."""
-    bases: list[_Basis] = []
-    for file in by_precedence(files):
-        closes = file.packed.unpack()
-        outdone = False
-        for basis in bases:
-            agreement = compare(basis.closes, closes)
-            if not (agreement or across_gaps):
-                continue
-            if factor := agreement.factor if agreement else _adjoins(basis, file, closes):
-                scaled = {day: _scaled(close, factor) for day, close in closes.items()}
-                basis.closes = dict(sorted((scaled | basis.closes).items()))
-                break
-            outdone |= agreement is not None and min(basis.closes) <= file.packed.first
-        else:
-            if not outdone:
-                bases.append(_Basis(file.dividend_adjusted, closes))
-    return [basis.closes for basis in bases]
+def _precision(close: Decimal) -> tuple[int, Decimal]:
+    """Of two closes that agree, the finer stands. More than six decimals come from a division."""
+    places = -int(close.as_tuple().exponent)
+    return places if places <= 6 else -1, close
 
 
-def unite_total_return(files: Iterable[FileCloses]) -> list[dict[date, Decimal]]:
-    """Each download is adjusted up to its own day, so only shared days can join two."""
-    adjusted = (file._replace(packed=file.total_return) for file in files if file.total_return.days)
-    return unite(adjusted, across_gaps=False)
+def _rescaled(file: FileCloses, factor: Fraction) -> FileCloses:
+    def times(packed: Packed) -> Packed:
+        return pack({day: scaled(close, factor) for day, close in packed.unpack().items()})
 
-
-def with_file(held: Iterable[FileCloses], new: FileCloses) -> list[FileCloses]:
-    """One symbol's files after another import, less those whose every day a better file has."""
-    files = [file for file in held if file._replace(rank=0) != new]
-    if not files:
-        return [new]
-    closes = new.packed.unpack()
-    tied = [file for file in files if file.packed.last == new.packed.last]
-    ranks = [file.rank + _contradicts(file, closes) for file in tied]
-    kept: list[FileCloses] = []
-    for file in by_precedence([*files, new._replace(rank=max(ranks, default=0))]):
-        days = set(file.packed.days.split())
-        if not any(
-            better.symbol == file.symbol
-            and better.packed.first <= file.packed.first
-            and days.issubset(better.packed.days.split())
-            and (better.total_return.days or not file.total_return.days)
-            for better in kept
-        ):
-            kept.append(file)
-    return [file._replace(rank=_dense_rank(file, kept)) for file in kept]
-
-
-def _contradicts(file: FileCloses, closes: Closes) -> bool:
-    agreement = compare(closes, file.packed.unpack())
-    return agreement is not None and not agreement.exact
-
-
-def _dense_rank(file: FileCloses, files: list[FileCloses]) -> int:
-    """Counted from zero, so that repeating a round of imports stores the same thing."""
-    tied = {other.rank for other in files if other.packed.last == file.packed.last}
-    return sum(rank < file.rank for rank in tied)
-
-
-def _adjoins(basis: _Basis, file: FileCloses, closes: Closes) -> Fraction | None:
-    after = min(day for day in basis.closes if day > file.packed.last)
-    step = basis.closes[after] / closes[file.packed.last]
-    alike = basis.dividend_adjusted == file.dividend_adjusted
-    return Fraction(1) if alike and 1 / _LARGEST_STEP < step < _LARGEST_STEP else None
-
-
-def _split_near(ratio: Decimal) -> Fraction | None:
-    larger = max(ratio, 1 / ratio)
-    split = Fraction(larger).limit_denominator(4 if larger < 3 else 1)
-    if split == 1 or abs(_scaled(Decimal(1), split) / larger - 1) > _SPLIT_TOLERANCE:
-        return None
-    return split if ratio > 1 else 1 / split
-
-
-def _differing(newer: Closes, older: Closes, days: list[date], factor: Fraction) -> list[date]:
-    def differs(new: Decimal, old: Decimal) -> bool:
-        rounding = max(_half_step(new), _scaled(_half_step(old), factor))
-        return abs(new - _scaled(old, factor)) > max(rounding, new * _TOLERANCE)
-
-    unequal = days if factor != 1 else [day for day in days if newer[day] != older[day]]
-    return [day for day in unequal if differs(newer[day], older[day])]
-
-
-def _half_step(close: Decimal) -> Decimal:
-    """How far rounding can have moved a close, which is printed at least to the cent."""
-    return Decimal(5).scaleb(min(int(close.as_tuple().exponent), -2) - 1)
-
-
-def _scaled(close: Decimal, factor: Fraction) -> Decimal:
     if factor == 1:
-        return close
-    exact = close * factor.numerator / factor.denominator
-    return rounded(exact) or exact
+        return file
+    return file._replace(packed=times(file.packed), disputed=times(file.disputed))
+
+
+def _without(file: FileCloses, days: Iterable[date]) -> FileCloses:
+    def less(packed: Packed) -> Packed:
+        return pack({day: close for day, close in packed.unpack().items() if day not in gone})
+
+    gone = set(days)
+    return file._replace(packed=less(file.packed), disputed=less(file.disputed))

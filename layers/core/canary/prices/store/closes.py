@@ -1,27 +1,24 @@
 """Outside closes in the store.
 
-One index item points at an immutable manifest. That holds the user's mappings and names two
-tables, of imported and of fetched closes, with a row for each series. So any number of symbols is
-read or written in the same few calls.
+One index item points at an immutable manifest. That holds the user's mappings and the list of
+imports, and names two tables, of imported and of fetched closes, with a row for each series. So
+any number of symbols is read or written in the same few calls.
 """
 
-import zlib
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from canary.common.errors import Unreadable
+from canary.common.record import Record
 from canary.common.store.base import Data, Item, Put, Store, retry_on_conflict, version_of
 from canary.common.store.documents import get_document, put_document
 from canary.common.store.following import follow
-from canary.prices.model.book import CloseBook, Fetched, Finder
+from canary.prices.model.book import CloseBook, Fetched, Finder, PriceImport
 from canary.prices.model.closes import Listing, OutsideCloses
-from canary.prices.model.series import FileCloses, Packed
-from canary.prices.store.originals import get_original as get_original
-from canary.prices.store.originals import original_key as original_key
-from canary.prices.store.originals import put_original as put_original
-from canary.prices.store.originals import readings
+from canary.prices.model.packed import Packed
+from canary.prices.model.series import FileCloses
+from canary.prices.store.originals import imports_of, read_again
 
 PARTITION = "edge"
 KEY = "closes"
@@ -29,31 +26,20 @@ LATEST = "originals/latest-closes"
 """Names the last manifest, for the day that the index is lost."""
 _FOLDER = "closes"
 _TABLES = ("files", "fetched")
-_READER = 2
+_PACKED = {"packed": "", "adjusted": "adjusted_", "disputed": "disputed_"}
+"""The fields that take two columns, and the prefix of those."""
+_READER = 3
 """Raised when price files are read for more, or better. Held ones are then read again."""
 
 T = TypeVar("T")
 
 
-class Receipt(NamedTuple):
-    """What the manifest notes of an imported series, to find it again in its original."""
-
-    symbol: str
-    conid: str
-    checksum: int
-    dividend_adjusted: bool
-    original: str
-    rank: int
-    encoding: str = ""
-
-
-class Salvage(NamedTuple):
-    """What can still be read of the closes."""
-
-    book: CloseBook
-    damaged: frozenset[str] = frozenset()
-    """Of `manifest`, `files` and `fetched`."""
-    receipts: Sequence[Receipt] = ()
+class Repaired(Record):
+    damaged: tuple[str, ...] = ()
+    """Of `manifest`, `files` and `fetched`. Empty when nothing needed repair."""
+    restored: tuple[str, ...] = ()
+    lost: tuple[str, ...] = ()
+    """Imported symbols whose original is damaged too."""
 
 
 def load_outside_closes(
@@ -83,16 +69,17 @@ def update_book(store: Store, change: Callable[[CloseBook], T]) -> T:
 
     def attempt() -> T:
         item, before, book = _current(store)
-        files, fetched = sorted(book.files), dict(book.fetched)
-        if is_outdated(item and item.data):
-            _read_again(store, book)
+        stored = _tables(book)
+        if outdated := is_outdated(item and item.data):
+            _read_again(store, book, before)
         result = change(book)
-        after = before | _settings(book)
-        if sorted(book.files) != files:
-            after |= _put_files(store, book)
-        if book.fetched != fetched:
-            after |= _put_fetched(store, book)
-        if after != before or is_outdated(item and item.data):
+        changed = {
+            name: _put_rows(store, rows)
+            for name, rows in _tables(book).items()
+            if outdated or rows != stored[name]
+        }
+        after = {name: before[name] for name in _TABLES} | changed | _settings(book)
+        if outdated or after != before:
             _commit(store, item, after)
         return result
 
@@ -104,50 +91,38 @@ def is_outdated(data: Data | None) -> bool:
     return data is not None and data.get("reader") != _READER
 
 
-def mend_book(store: Store, restore: Callable[[Salvage], T]) -> T:
-    """Let `restore` add to what can still be read, and store that in place of a damaged book."""
+def repair_prices(store: Store) -> Repaired:
+    """Keeps whatever can be read, and makes imported closes again from their kept files. Fetched
+    ones that cannot be read are dropped, to be fetched again."""
 
-    def attempt() -> T:
-        item = store.read(PARTITION, KEY)
-        salvage = _salvage(store, item)
-        result, book = restore(salvage), salvage.book
-        if salvage.damaged:
-            tables = _put_files(store, book) | _put_fetched(store, book)
-            _commit(store, item, _manifest(store, None) | _settings(book) | tables, read=False)
-        return result
+    def attempt() -> Repaired:
+        item, damaged = store.read(PARTITION, KEY), []
+        try:
+            manifest = _manifest(store, item and item.data)
+        except Unreadable:
+            manifest, damaged = _manifest(store, None), ["manifest"]
+        for table in _TABLES:
+            try:
+                _get_rows(store, manifest[table])
+            except Unreadable:
+                damaged.append(table)
+        if not damaged:
+            return Repaired()
+        book = _book(store, manifest | dict.fromkeys(damaged))
+        lost = _read_again(store, book, manifest)
+        tables = {name: _put_rows(store, rows) for name, rows in _tables(book).items()}
+        _commit(store, item, tables | _settings(book))
+        if "files" not in damaged:
+            return Repaired(damaged=tuple(damaged))
+        restored = sorted({series.name for series in book.files})
+        return Repaired(damaged=tuple(sorted(damaged)), restored=tuple(restored), lost=tuple(lost))
 
     return retry_on_conflict(attempt)
 
 
-def checksum(packed: Packed) -> int:
-    return zlib.crc32(packed.closes.encode(), zlib.crc32(packed.days.encode()))
-
-
-def _read_again(store: Store, book: CloseBook) -> None:
-    """A series that its original no longer gives stays as it is."""
-    by_original: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for at, file in enumerate(book.files):
-        by_original[file.original, file.encoding].append(at)
-    for (key, encoding), waiting in by_original.items():
-        for new in readings(store, key, book.files[waiting[0]].name, encoding) if key else ():
-            for at in [at for at in waiting if _is_same(book.files[at], new, len(waiting))]:
-                book.files[at] = book.files[at]._replace(
-                    packed=new.packed, adjusted=new.adjusted, encoding=new.encoding
-                )
-                waiting.remove(at)
-            if not waiting:
-                break
-
-
-def _is_same(old: FileCloses, new: FileCloses, among: int) -> bool:
-    """A bar stamped in UTC may now fall a day later. `--symbol` may have renamed a lone series."""
-    return (
-        (among == 1 or old[:2] == new[:2])
-        and old.packed.closes == new.packed.closes
-        and all(
-            (b - a).days in (0, 1) for a, b in zip(old.packed.dates, new.packed.dates, strict=True)
-        )
-    )
+def _read_again(store: Store, book: CloseBook, manifest: Data) -> list[str]:
+    book.imports += imports_of(store, manifest.get("receipts", ()))
+    return sorted(set(read_again(store, book)))
 
 
 @contextmanager
@@ -168,72 +143,55 @@ def _current(store: Store) -> tuple[Item | None, Data, CloseBook]:
     return item, manifest, book
 
 
-def _salvage(store: Store, item: Item | None) -> Salvage:
-    try:
-        manifest = _manifest(store, item.data if item else None)
-    except Unreadable:
-        return Salvage(CloseBook(), frozenset({"manifest"}))
-    damaged = set()
-    for table in _TABLES:
-        try:
-            _get_rows(store, manifest[table])
-        except Unreadable:
-            damaged.add(table)
-    receipts = [Receipt(*each) for each in manifest.get("receipts", ())]
-    return Salvage(_book(store, manifest | dict.fromkeys(damaged)), frozenset(damaged), receipts)
-
-
-def _commit(store: Store, item: Item | None, manifest: Data, *, read: bool = True) -> None:
-    data: Data = {"manifest": put_document(store, _FOLDER, manifest)}
-    if read or not is_outdated(item and item.data):
-        data["reader"] = _READER
-    store.put(LATEST, data["manifest"].encode())
-    store.commit(Put(PARTITION, KEY, version_of(item), data))
+def _commit(store: Store, item: Item | None, manifest: Data) -> None:
+    key = put_document(store, _FOLDER, manifest)
+    store.put(LATEST, key.encode())
+    store.commit(Put(PARTITION, KEY, version_of(item), {"manifest": key, "reader": _READER}))
 
 
 def _settings(book: CloseBook) -> Data:
     return {
+        "imports": list(map(list, book.imports)),
+        "set_aside": book.set_aside,
         "source_order": book.source_order,
         "mappings": {name: dict(sorted(to.items())) for name, to in sorted(book.mappings.items())},
         "without_source": sorted(book.without_source),
     }
 
 
-def _put_files(store: Store, book: CloseBook) -> Data:
-    files = sorted(book.files)
-    receipts = [
-        [f.symbol, f.conid, checksum(f.packed), f.dividend_adjusted, f.original, f.rank, f.encoding]
-        for f in files
-    ]
-    return {"files": _put_rows(store, files), "receipts": receipts}
-
-
-def _put_fetched(store: Store, book: CloseBook) -> Data:
-    return {"fetched": _put_rows(store, [book.fetched[key] for key in sorted(book.fetched)])}
+def _tables(book: CloseBook) -> dict[str, Sequence[FileCloses] | Sequence[Fetched]]:
+    return {"files": sorted(book.files), "fetched": [book.fetched[k] for k in sorted(book.fetched)]}
 
 
 def _manifest(store: Store, data: Data | None) -> Data:
     if data:
         return get_document(store, data["manifest"])
-    return {
-        "files": None,
-        "receipts": [],
-        "fetched": None,
-        "source_order": [],
-        "mappings": {},
-        "without_source": [],
-    }
+    return dict.fromkeys(_TABLES) | _settings(CloseBook())
 
 
 def _book(store: Store, manifest: Data) -> CloseBook:
     fetched = [Fetched(**row) for row in _get_rows(store, manifest["fetched"])]
     return CloseBook(
-        files=[FileCloses(**row) for row in _get_rows(store, manifest["files"])],
+        files=[series for row in _get_rows(store, manifest["files"]) for series in _series(row)],
+        imports=[PriceImport(*each) for each in manifest.get("imports", ())],
+        set_aside=dict(manifest.get("set_aside", {})),
         fetched={(row.source, row.conid): row for row in fetched},
         source_order=list(manifest["source_order"]),
         mappings={name: dict(targets) for name, targets in manifest["mappings"].items()},
         without_source=set(manifest["without_source"]),
     )
+
+
+def _series(row: dict[str, Any]) -> Iterator[FileCloses]:
+    if "kind" in row:
+        yield FileCloses(**row)
+        return
+    # Formats 1 and 2 kept each file's closes apart. Finding a listing's series unites them.
+    series = FileCloses(row["symbol"], row["conid"], row["packed"])
+    yield series._replace(kind="adjusted") if row["dividend_adjusted"] else series
+    adjusted = series.packed if row["dividend_adjusted"] else row.get("adjusted")
+    if adjusted and adjusted.days:
+        yield series._replace(packed=adjusted, kind="total_return", split_adjusted=True)
 
 
 def _get_rows(store: Store, key: str | None) -> list[dict[str, Any]]:
@@ -242,10 +200,9 @@ def _get_rows(store: Store, key: str | None) -> list[dict[str, Any]]:
     from canary.common.store.parquet import get_table
 
     rows: list[dict[str, Any]] = get_table(store, key).to_pylist()
-    for row in rows:
-        packed = Packed(row.pop("days"), row.pop("closes"))
-        row["packed"] = packed if packed.days else None
-        row["adjusted"] = Packed(row.pop("adjusted_days", ""), row.pop("adjusted_closes", ""))
+    for field, prefix in _PACKED.items():
+        for row in rows if f"{prefix}days" in rows[0] else ():
+            row[field] = Packed(row.pop(f"{prefix}days"), row.pop(f"{prefix}closes"))
     return rows
 
 
@@ -257,7 +214,7 @@ def _put_rows(store: Store, series: Sequence[FileCloses] | Sequence[Fetched]) ->
     from canary.common.store.parquet import put_table
 
     rows = [one._asdict() for one in series]
-    for row in rows:
-        row["days"], row["closes"] = row.pop("packed") or ("", "")
-        row["adjusted_days"], row["adjusted_closes"] = row.pop("adjusted")
+    for field, prefix in _PACKED.items():
+        for row in rows if field in rows[0] else ():
+            row[f"{prefix}days"], row[f"{prefix}closes"] = row.pop(field)
     return put_table(store, _FOLDER, pa.Table.from_pylist(rows))

@@ -4,9 +4,10 @@ from datetime import date
 from decimal import Decimal
 
 from canary.common.errors import BadInput
-from canary.common.files.dates import DateOrder, read_days
-from canary.common.files.numbers import DecimalMark, read_numbers
-from canary.common.files.table import read_table
+from canary.common.files.dates import DateOrder
+from canary.common.files.intake import FileOptions
+from canary.common.files.numbers import DecimalMark
+from canary.common.files.unpack import Document
 from canary.prices.vendors.registry import Vendor
 from canary.prices.vendors.source import (
     DailyRow,
@@ -31,7 +32,7 @@ class Cboe:
         return wanted.is_vix
 
     def closes(self, wanted: Wanted) -> VendorCloses:
-        return VendorCloses("VIX", closes_within(wanted, self._history()))
+        return VendorCloses("VIX", closes_within(wanted, self._history().items()))
 
     def daily_rows(self, symbol: str, first: date, last: date) -> list[DailyRow]:
         wanted = wanted_symbol(symbol, first, last)
@@ -44,17 +45,18 @@ class Cboe:
     def close(self) -> None:
         """There is no session to end."""
 
-    def _history(self) -> list[tuple[date, Decimal | None]]:
+    def _history(self) -> dict[date, Decimal]:
+        from canary.common.files.table import read_table
+        from canary.prices.files.bars import BarFile
+        from canary.prices.files.layouts import price_header
+
         reply = self._web.get(_PATH, redirects=3)
         try:
-            table = read_table(
-                "Cboe", reply.body, is_header=lambda keys: {"date", "close"} <= keys, needs="closes"
-            )
-            days = read_days(table.require("date"), order=DateOrder.MDY)
-            closes = read_numbers(table.require("close"), decimal=DecimalMark.POINT)
+            table = read_table(price_header(Document.of("Cboe", reply.body)))
+            file = BarFile(table, FileOptions("VIX", DateOrder.MDY, DecimalMark.POINT))
+            return next((file.prices(bars, bars.columns.close) for bars in file.symbols), {})
         except BadInput:
             raise self._web.unexpected(reply) from None
-        return [(day, close) for day, close in zip(days, closes, strict=True) if day]
 
 
 VENDOR = Vendor(

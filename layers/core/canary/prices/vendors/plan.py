@@ -10,7 +10,7 @@ from canary.common.calendars.nyse import DAY, is_weekday, previous_session
 from canary.common.record import rounded
 from canary.prices.model.book import BENCHMARK_LISTINGS, Fetched
 from canary.prices.model.closes import NeededCloses
-from canary.prices.model.series import Closes, Packed, pack
+from canary.prices.model.packed import Closes, Packed, pack
 from canary.prices.model.venues import calendar_of
 from canary.prices.vendors.source import VendorCloses, Wanted
 
@@ -60,7 +60,7 @@ def is_due(held: Fetched | None, need: NeededCloses, today: date) -> bool:
         return True
     if held.symbol != need.listing.symbol and held.misses:
         return True
-    if held.packed:
+    if held.packed.days:
         if need.first < held.first:
             return True
         asked_in_good_time = held.last >= need.last and held.asked_on > need.last + LATE
@@ -88,8 +88,8 @@ def after_answer(
     packed = pack(answer.closes)
     if not answer.closes or _is_cut_short(packed, held.packed, wanted):
         # One bad reply does not yet prove that the earlier days cannot be had.
-        return asked._replace(first=held.first) if held.packed and not held.misses else asked
-    if held.packed and held.vendor_symbol == answer.symbol:
+        return asked._replace(first=held.first) if held.packed.days and not held.misses else asked
+    if held.packed.days and held.vendor_symbol == answer.symbol:
         packed = pack({**_out_of_reach(held.packed, answer.closes, wanted), **answer.closes})
     recent = packed.last >= wanted.last - LATE
     return asked._replace(
@@ -117,9 +117,9 @@ def _out_of_reach(held: Packed, new: Closes, wanted: Wanted) -> Closes:
     return {day: close for day, close in earlier.items() if close}
 
 
-def _is_cut_short(new: Packed, held: Packed | None, wanted: Wanted) -> bool:
+def _is_cut_short(new: Packed, held: Packed, wanted: Wanted) -> bool:
     """A vendor may withdraw a last bar or two, but a reply that lacks a week is a fault."""
-    return held is not None and new.last < min(held.last, wanted.last) - timedelta(days=4)
+    return bool(held.days) and new.last < min(held.last, wanted.last) - timedelta(days=4)
 
 
 def _on_trading_days(need: NeededCloses, today: date) -> NeededCloses:

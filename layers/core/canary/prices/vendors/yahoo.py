@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from canary.prices.files.reader import as_quoted
+from canary.prices.model.packed import as_quoted
 from canary.prices.model.venues import US
 from canary.prices.vendors.registry import Vendor
 from canary.prices.vendors.source import (

@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 from canary.cli.common import Encoding, JsonFlag, home_of
-from canary.cli.edge.flags import AccountFlag, DateFormatFlag, asked
+from canary.cli.edge.flags import AccountFlag, asked
 from canary.cli.edge.store.accounts import show_accounts
 from canary.cli.edge.words import reason_text, state_text
+from canary.cli.file_flags import DateFormat
 from canary.cli.output import print_json, warn
 from canary.cli.page import Page
 from canary.cli.root import new_app
@@ -58,7 +59,7 @@ def status(context: typer.Context, account: AccountFlag = None, as_json: JsonFla
 @app.command()
 def check(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A statement: .csv, .xml or .zip.")],
-    date_format: DateFormatFlag = None,
+    date_format: DateFormat = None,
     encoding: Encoding = None,
     as_json: JsonFlag = False,
 ) -> None:

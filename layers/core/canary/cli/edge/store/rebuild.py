@@ -11,6 +11,7 @@ from canary.cli.root import new_app
 from canary.common.errors import Unreadable
 from canary.edge.jobs.publish import publish
 from canary.edge.model.terms import counted
+from canary.prices.store.closes import read_book
 
 app = new_app()
 
@@ -38,6 +39,8 @@ def rebuild(
         if from_originals:
             raise
         raise Unreadable(f"{error.message} Try `canary rebuild --from-originals`.") from error
+    for reason in read_book(home.store).set_aside.values():
+        warn(reason)
     if as_json:
         print_json({"rebuilt": built} | ({"recovered": recovered} if recovered else {}))
     else:

@@ -8,7 +8,7 @@ import typer
 
 from canary.app.wiring.home import Home
 from canary.cli.common import Encoding, JsonFlag, home_of
-from canary.cli.edge.flags import DateFormatFlag
+from canary.cli.file_flags import DateFormat
 from canary.cli.output import note, print_json, say, warn
 from canary.cli.page import Page
 from canary.cli.root import new_app
@@ -25,7 +25,7 @@ app = new_app()
 def import_statements(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="FILE", help="Statements, or folders.")],
-    date_format: DateFormatFlag = None,
+    date_format: DateFormat = None,
     encoding: Encoding = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -13,7 +13,7 @@ from canary.common.record import Record
 from canary.common.store.base import MAX_WRITES, Store, Write, retry_on_conflict
 from canary.common.store.originals import Original, all_originals, find_original, put_original
 from canary.edge.jobs.bulk import reading_from
-from canary.edge.jobs.imports.uploads import Upload, is_read_alike
+from canary.edge.jobs.imports.uploads import Upload, is_read_alike, statement_intake
 from canary.edge.jobs.imports.uploads import read_uploads as read_uploads
 from canary.edge.jobs.upkeep.originals import Rereader, evidence_from_originals, reread
 from canary.edge.model.evidence import Evidence
@@ -65,8 +65,10 @@ def import_statements(
     encoding: str | None = None,
 ) -> Imported:
     """Raises `BadInput`, storing nothing, if any statement in the file is refused."""
-    uploads = read_uploads(name, stream, date_format, encoding, store=store)
-    return keep_uploads(store, uploads, now=now)
+    intake = statement_intake(date_format, encoding, store)
+    imported = keep_uploads(store, intake.stream(name, stream), now=now)
+    imported.warnings += intake.warnings()
+    return imported
 
 
 def keep_uploads(store: Store, uploads: Sequence[Upload], *, now: datetime) -> Imported:

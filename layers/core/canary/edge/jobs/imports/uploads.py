@@ -8,19 +8,17 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from canary.common.errors import BadInput, Unreadable
+from canary.common.files.cells import Unclaimed
+from canary.common.files.intake import Intake
 from canary.common.files.unpack import Document, documents
 from canary.common.store.base import MAX_WRITES, Store
 from canary.common.store.originals import Archive, Original, find_original
-from canary.edge.statements.activity.sheet import is_sectioned
-from canary.edge.statements.files import read_file
+from canary.edge.statements.files import is_statement, read_file
 from canary.edge.statements.flex.dates import order_named
 from canary.edge.statements.flex.reader import Reading
-from canary.edge.statements.text import ascii_opening
 
 MAX_ACCOUNTS = MAX_WRITES - 10
 """In one file, since a file lands in one transaction."""
-
-_NOTES = (".txt", ".md", ".pdf", ".html", ".ini", ".db")
 
 
 @dataclass(frozen=True)
@@ -36,24 +34,25 @@ class Upload:
     """The same file in the store. It was not parsed, and `archive` and `reading` are empty."""
 
 
-def read_uploads(
-    name: str,
-    stream: BinaryIO,
-    date_format: str | None = None,
-    encoding: str | None = None,
-    *,
-    store: Store | None = None,
-) -> list[Upload]:
+def statement_intake(
+    date_format: str | None = None, encoding: str | None = None, store: Store | None = None
+) -> Intake[Upload]:
     """With a store, a file that it holds is known by its hash and is not parsed."""
-    uploads = [
-        (store and _held(store, document, date_format, encoding))
-        or _read(document, date_format, encoding)
-        for document in documents(name, stream)
-        if document.name == name or not _is_beside_statements(document)
-    ]
-    if not uploads:
-        raise BadInput(f"{name} was refused: it holds no XML statement and no Activity CSV.")
-    return uploads
+
+    def read(document: Document) -> Upload:
+        try:
+            held = store and _held(store, document, date_format, encoding)
+            return held or _read(document, date_format, encoding)
+        except BadInput as error:
+            raise error if is_statement(document) else Unclaimed(error.message) from None
+
+    return Intake(read, "statement")
+
+
+def read_uploads(
+    name: str, stream: BinaryIO, date_format: str | None = None, encoding: str | None = None
+) -> list[Upload]:
+    return statement_intake(date_format, encoding).stream(name, stream)
 
 
 def is_read_alike(held: Original, date_format: str | None, encoding: str | None) -> bool:
@@ -92,14 +91,6 @@ def _read(document: Document, date_format: str | None, encoding: str | None) -> 
     if len(reading.accounts) > MAX_ACCOUNTS:
         raise BadInput(f"{document.name} was refused: it holds more than {MAX_ACCOUNTS} accounts.")
     return Upload(document.name, archive, reading, encoding)
-
-
-def _is_beside_statements(member: Document) -> bool:
-    """An archive may hold a note or a printout too. A statement counts under any name."""
-    if not member.name.lower().endswith(_NOTES):
-        return False
-    opening = ascii_opening(member.chunks())
-    return "<FlexQueryResponse" not in opening and not is_sectioned(opening)
 
 
 def _digest(chunks: Iterable[bytes]) -> str:

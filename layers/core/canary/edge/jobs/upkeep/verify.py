@@ -13,6 +13,7 @@ from canary.edge.review.build import METHOD_VERSION
 from canary.edge.statements.files import READING
 from canary.edge.store.accounts import Account, read_catalog
 from canary.edge.store.snapshots import ROW_TYPES, Contents, stored_contents, table_of
+from canary.prices.store.closes import is_outdated
 
 
 def verify(store: Store, account: Account, rereader: Rereader | None = None) -> Verification:
@@ -43,6 +44,7 @@ def _compare(store: Store, account: Account, rereader: Rereader) -> Verification
         or not basis
         or (basis.revision, basis.method) != (account.revision, METHOD_VERSION)
         or account.reading < READING
+        or is_outdated(basis.closes)
     ):
         raise CanaryError(
             f"The review of {account.masked} is older than its statements or than this version of "

@@ -193,4 +193,6 @@ def _nav_line(row: Row) -> str | None:
 def _time_weighted_return(source: Source) -> Decimal | None:
     heading = "Time Weighted Rate of Return"
     rows = (row for row in source.sheet.data(NAV) if row.has(heading))
-    return next((source.number(row, heading) for row in rows), None)
+    if (row := next(rows, None)) is None or (rate := source.number(row, heading)) is None:
+        return None
+    return rate if "%" in row.text(heading) else rate * 100  # A workbook holds 12% as 0.12.

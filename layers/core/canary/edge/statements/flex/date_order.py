@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from canary.common.errors import BadInput
+from canary.common.files.text import Decoded
 from canary.edge.statements.flex import xml
 from canary.edge.statements.flex.dates import Order, parse_stamp, witnesses
 from canary.edge.statements.flex.manifest import Kind
 from canary.edge.statements.flex.scan import HEADER_DATES, ScannedStatement
 from canary.edge.statements.flex.values import Malformed
-from canary.edge.statements.text import Decoded
 
 
 def settle_order(

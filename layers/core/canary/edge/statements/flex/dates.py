@@ -8,8 +8,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
-from canary.common.errors import BadInput
-from canary.common.files.dates import DateOrder, spelled_date
+from canary.common.files.dates import DateOrder, date_order, spelled_date
 from canary.edge.statements.flex.values import Malformed, Memo, joined
 
 _DATE = r"\d{8}|\d{4}-\d\d-\d\d|\d\d?/\d\d?/(?:\d{4}|\d\d)|\d\d?-[A-Za-z]{3}-(?:\d{4}|\d\d)"
@@ -29,17 +28,9 @@ class Order(StrEnum):
 
 
 def order_named(date_format: str | None) -> Order | None:
-    """Takes the Client Portal's names, and the likes of `dmy` or `%m/%d/%Y`."""
-    if date_format is None:
-        return None
-    name = date_format.strip().lstrip("%").lower()
-    if re.fullmatch(r"(dd?\W+mm?\W+y+|dmy|day.?first)", name):
-        return Order.DAY_FIRST
-    if re.fullmatch(r"(mm?\W+dd?\W+y+|mdy|month.?first)", name):
-        return Order.MONTH_FIRST
-    if name in ("yyyymmdd", "yyyy-mm-dd", "dd-mmm-yy"):
-        return None
-    raise BadInput(f"The date format {date_format!r} is not known. Use dd/MM/yyyy or MM/dd/yyyy.")
+    """None also for a format that needs no order."""
+    orders = {DateOrder.DMY: Order.DAY_FIRST, DateOrder.MDY: Order.MONTH_FIRST}
+    return None if date_format is None else orders.get(date_order(date_format))
 
 
 def witnesses(texts: Iterable[str]) -> dict[Order | None, str]:

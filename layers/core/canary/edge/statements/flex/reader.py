@@ -9,6 +9,7 @@ from datetime import date, datetime
 from typing import Any
 
 from canary.common.errors import BadInput
+from canary.common.files.text import Decoded
 from canary.common.record import rows_of
 from canary.edge.model.evidence import ROW_TYPES, Evidence, Statement
 from canary.edge.review.merge import fold, ranked
@@ -26,7 +27,6 @@ from canary.edge.statements.flex.manifest import SECTIONS, Field, Kind
 from canary.edge.statements.flex.models import whole_account
 from canary.edge.statements.flex.scan import ScannedStatement, scan
 from canary.edge.statements.flex.values import BLANKS, Malformed, Memo, forgiving
-from canary.edge.statements.text import Decoded
 
 _IDENTIFIERS = ("transaction_id", "execution_id", "trade_id")
 

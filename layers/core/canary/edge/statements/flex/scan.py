@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from canary.common.errors import BadInput
+from canary.common.files.text import Decoded
 from canary.edge.statements.flex import xml
 from canary.edge.statements.flex.columns import LEVEL_MARKS, TRADE_TIME, Attributes, Columns
 from canary.edge.statements.flex.manifest import SECTIONS
 from canary.edge.statements.flex.values import converters
-from canary.edge.statements.text import Decoded
 
 MAX_ROWS = 3_000_000
 MAX_STATEMENTS = 20_000

@@ -8,8 +8,8 @@ from typing import Any
 from lxml import etree
 
 from canary.common.errors import BadInput
+from canary.common.files.text import Decoded
 from canary.edge.statements.flex.repeats import Repeats
-from canary.edge.statements.text import Decoded
 
 _BROWSER_NOTICE = re.compile(r"This XML file does not appear[^<]*")
 _DECLARATION = re.compile(r"<\?xml[^>]*\?>")

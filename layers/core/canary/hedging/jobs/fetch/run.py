@@ -7,9 +7,9 @@ from datetime import date, datetime, timedelta
 
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import Unreadable
+from canary.common.figures import some_of
 from canary.common.record import Record
 from canary.common.store.base import Store
-from canary.hedging.data.tables import listed
 from canary.hedging.model.market.records import Kind
 from canary.hedging.store.market import fetch_log
 from canary.prices.vendors.source import SourceError
@@ -44,7 +44,7 @@ class Fetched(Record):
             (lacks[self.kind], self.unavailable),
             ("Left for the next run: {}.", self.left),
         ]
-        return [text.format(listed(symbols)) for text, symbols in parts if symbols] or [
+        return [text.format(some_of(symbols)) for text, symbols in parts if symbols] or [
             "Up to date."
         ]
 
@@ -96,7 +96,7 @@ class Fetch:
         except (SourceError, Unreadable) as error:
             failure = error if isinstance(error, SourceError) else SourceError(error.message)
             self.left += symbols
-            self.failed(failure, listed(symbols))
+            self.failed(failure, some_of(symbols))
             self._failed_in_a_row += 1
             self._given_up = failure.ends_the_run or self._failed_in_a_row >= _FAILURES_IN_A_ROW
 

@@ -1,11 +1,13 @@
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
+import pyarrow as pa
 import pytest
 
 from canary.common.errors import BadInput
-from canary.common.files.dates import DateOrder, date_order, read_days, read_times
-from canary.common.files.numbers import DecimalMark, read_numbers
+from canary.common.files import dates, numbers
+from canary.common.files.dates import DateOrder, date_order
+from canary.common.files.numbers import DecimalMark
 from canary.common.files.table import Table
 
 
@@ -13,10 +15,22 @@ def column(*cells, beside=None, separator=";"):
     return Table(
         name="f.csv",
         headings=["x", "other"],
-        cells=[cells, [beside or ""] * len(cells)],
+        columns=[pa.array(cells), pa.array([beside or ""] * len(cells))],
         lines=range(2, len(cells) + 2),
         separator=separator,
     ).require("x")
+
+
+def read_numbers(column, decimal=None):
+    return numbers.read_numbers(column, column, numbers.decimal_mark(column, decimal))
+
+
+def read_times(column, **options):
+    return list(map(dates.read_times(column, **options).get, column))
+
+
+def read_days(column, **options):
+    return [moment and moment.date() for moment in read_times(column, **options)]
 
 
 @pytest.mark.parametrize(
