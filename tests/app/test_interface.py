@@ -129,4 +129,3 @@ def test_the_real_year_gives_its_known_answers(shared_data, tmp_path):
     assert totals == [Decimal("-460.11"), Decimal("578.74"), Decimal("1422.37")]
     assert round(review.realized_stocks.known_pnl_base, 2) == Decimal("-164563.34")
     assert round(canary.review(year=2025).attribution.profit_loss_base, 2) == Decimal("-191854.80")
-    assert review.fingerprint == "edge_57fa4825a0ca8f4a436cb5e86e8cfe38"

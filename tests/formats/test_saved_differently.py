@@ -9,7 +9,7 @@ import pytest
 
 from canary.common.errors import BadInput
 from canary.edge.jobs.imports.protection import import_protection
-from canary.edge.jobs.imports.statements import read_uploads
+from canary.edge.jobs.imports.uploads import read_uploads
 from canary.edge.model.protection import ExecutionRecord, Proposal
 from canary.edge.statements.protection import read_protection
 from tests.faults.desk import zipped

@@ -55,7 +55,8 @@ FIGURES = {
     "first is scored": True,
     "linked": 4,
 }
-OF_A_BUILD = (".snapshot_id", ".built_at")
+OF_A_BUILD = (".snapshot_id", ".built_at", ".fingerprint")
+WITHDRAWN = ".account_fingerprint"
 
 
 @pytest.mark.parametrize("version", KEPT)
@@ -91,7 +92,9 @@ class TestAStoreOfEachFormat:
             differing = {
                 path: (value, now.get(path, "gone"))
                 for path, value in leaves(kept)
-                if now.get(path, "gone") != value and not (rebuilt and path.startswith(OF_A_BUILD))
+                if now.get(path, "gone") != value
+                and path != WITHDRAWN
+                and not (rebuilt and path.startswith(OF_A_BUILD))
             }
             assert differing == {}, command
 

@@ -3,11 +3,12 @@
 from datetime import date
 from decimal import Decimal
 
-from canary.edge.review.build import build_review
-from canary.edge.review.ledger import Ledger
-from canary.edge.review.merge import fold
+from canary.edge.review.evidence.merge import fold
+from canary.edge.review.ledger.post import post
+from canary.edge.review.period import Period
 from canary.edge.statements.flex.reader import read_statements
 from canary.prices.model.closes import CloseSeries, OutsideCloses
+from tests.support.built import reviewed
 from tests.support.flex import Row, iso, statement
 
 LINES = "positions dividends withholding interest fees other cash_currency accruals"
@@ -22,20 +23,28 @@ def evidence_of(*items, **options):
     return fold([evidence for reading in readings for evidence in reading.accounts.values()])
 
 
-def built(evidence, closes=None, total_return=None, *, since=None, as_of=None):
+def built(evidence, closes=None, total_return=None, *, since=None, as_of=None, window="365d"):
     """`closes` has, by symbol, prices by day."""
-    ledger, closes = Ledger(evidence, as_of), closes or {}
-    conids = {symbol: ledger.contracts.named(symbol) for symbol in closes}
-    outside = OutsideCloses(
+    ledger, closes = post(evidence, None), closes or {}
+    outside = outside_closes(ledger, closes, total_return)
+    last = as_of or ledger.held.last
+    if since:
+        return reviewed(ledger, outside, "period", Period(since, last))
+    return reviewed(ledger, outside, window, Period.window(window, last))
+
+
+def outside_closes(ledger, closes, total_return=None):
+    contracts = [each.contract for each in ledger.histories.values()]
+    conids = {s: [c.conid for c in contracts if s in (c.symbol, *c.former_symbols)] for s in closes}
+    return OutsideCloses(
         by_conid={conid: _series(closes[s]) for s, named in conids.items() for conid in named},
         benchmarks={symbol: _series(prices) for symbol, prices in closes.items()},
         total_return={symbol: _series(prices) for symbol, prices in (total_return or {}).items()},
     )
-    return build_review(ledger, outside, None, since)
 
 
 def year(*items, closes=None, total_return=None, **options):
-    return built(evidence_of(*items, **options), closes, total_return).windows["365d"].review
+    return built(evidence_of(*items, **options), closes, total_return).review.figures
 
 
 def lines_of(attribution):

@@ -5,9 +5,11 @@ from decimal import Decimal
 from pathlib import Path
 
 from canary.edge.review.build import build_review
-from canary.edge.review.ledger import Ledger
+from canary.edge.review.ledger.post import post
+from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.flex.reader import read_statements
 from canary.prices.model.closes import CloseSeries, OutsideCloses
+from tests.support.agreement import assert_views_agree
 from tests.support.flex import ACME, statement
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -20,7 +22,14 @@ def built(*rows, closes=None, of=ACME, adjusted=False, xml=None):
     [evidence] = read_statements("x", lambda: [xml or statement(*rows)]).accounts.values()
     closes = {day: Decimal(str(c)) for day, c in (closes or dict.fromkeys(WEEKDAYS, 50)).items()}
     series = CloseSeries(source="file", split_adjusted=adjusted, closes=closes)
-    return build_review(Ledger(evidence), OutsideCloses(by_conid={of["conid"]: [series]}), None)
+    return reviewed(post(evidence, None), OutsideCloses(by_conid={of["conid"]: [series]}))
+
+
+def reviewed(ledger, outside, scope="365d", period=None):
+    book = PriceBook(ledger, outside)
+    result = build_review(book, scope, period or ledger.year)
+    assert_views_agree(book, result)
+    return result
 
 
 def why(result):
@@ -29,4 +38,4 @@ def why(result):
 
 
 def year(result):
-    return result.windows["365d"].review
+    return result.review.figures

@@ -9,20 +9,41 @@ from canary.edge.jobs.imports.protection import _added
 from canary.edge.model.protection import ProtectionRecords
 from canary.edge.model.queries import ChangeFilter, EdgeQuery
 from canary.edge.queries.reader import EdgeReader
-from canary.edge.review.build import build_review
-from canary.edge.review.coverage import needed_closes
-from canary.edge.review.ledger import Ledger
-from canary.edge.review.merge import fold
+from canary.edge.review.build import METHOD_VERSION, build_review
+from canary.edge.review.coverage.closes import stock_listings
+from canary.edge.review.evidence.merge import fold
+from canary.edge.review.ledger.post import post
+from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.flex.reader import read_statements
 from canary.edge.statements.protection import read_protection
-from canary.edge.store.snapshots import built_contents
 from canary.prices.model.book import CloseBook, Finder
+from tests.support.agreement import assert_views_agree
 from tests.support.files import read_prices
-from tests.support.review import files_of
+from tests.support.review import NOW, files_of
 
-# All that a reader asks of the index, when it is handed the review.
-_ACCOUNT = Item("account_example", 1, {"masked": "U***0000", "evidence": {"trades": ""}})
-_INDEX = SimpleNamespace(query=lambda partition: [_ACCOUNT])
+# All that a reader asks of the index. With nothing stored, every period comes from the book.
+_SNAPSHOT = {
+    "id": "snapshot_1",
+    "sequence": 1,
+    "built_at": NOW,
+    "as_of": NOW.date(),
+    "fingerprint": "",
+    "headline": "",
+    "trade_changes": 0,
+    "objects": {},
+}
+_BASIS = {"revision": 0, "closes": None, "protection": None, "method": METHOD_VERSION}
+_ACCOUNT = {
+    "masked": "U***0000",
+    "evidence": {"trades": ""},
+    "snapshot": _SNAPSHOT,
+    "basis": _BASIS,
+}
+_INDEX = SimpleNamespace(query=lambda partition: [Item("account_example", 1, _ACCOUNT)])
+
+
+def reader_of(book):
+    return EdgeReader(_INDEX, from_evidence=lambda account: book)
 
 
 def _records_of(number, file):
@@ -38,11 +59,12 @@ class Example:
         statements, prices, records = files_of(evidence, options)
         readings = [read_statements("example.xml", lambda xml=xml: [xml]) for xml in statements]
         [number] = {number for each in readings for number in each.accounts}
-        ledger = Ledger(fold([part for each in readings for part in each.accounts.values()]))
-        book = CloseBook(files=read_prices("closes.csv", prices).series if prices else [])
-        closes = Finder(book).outside_closes([need.listing for need in needed_closes(ledger)])
-        built = build_review(ledger, closes, _records_of(number, records))
-        self._reader = EdgeReader(_INDEX, built_contents(built))
+        parts = [part for each in readings for part in each.accounts.values()]
+        ledger = post(fold(parts), _records_of(number, records))
+        files = CloseBook(files=read_prices("closes.csv", prices).series if prices else [])
+        book = PriceBook(ledger, Finder(files).outside_closes(stock_listings(ledger)))
+        self._reader = reader_of(book)
+        assert_views_agree(book, build_review(book, "365d", ledger.year))
         self._through_the_jobs = through_the_jobs
 
     @cached_property

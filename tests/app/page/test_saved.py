@@ -1,15 +1,13 @@
 """--html writes the served page's views into one file, which asks for nothing else."""
 
-from types import SimpleNamespace
-
 import pytest
 from playwright.sync_api import expect
 
 from canary.app.page import backtest as page_backtest
 from canary.app.page import review as page_review
-from canary.app.period import Period, reader_of
 from canary.common.store.folder import FolderStore
 from canary.edge.model.queries import EdgeQuery
+from canary.edge.queries.reader import EdgeReader
 from canary.hedging.queries.backtests import BacktestReader
 from tests.app.page.browser import fact, signed
 from tests.app.page.sample import EARLIER, scored_by_the_broker
@@ -80,10 +78,10 @@ def test_a_review_of_a_past_day_is_saved_with_that_days_rows(desktop, save):
 
 
 def test_a_period_is_saved_as_its_one_window(desktop, sample_folder, file):
-    home = SimpleNamespace(store=FolderStore(sample_folder), clock=lambda: backtests.NOW)
-    reader = reader_of(home, EdgeQuery(), Period(start="2025-03-01", end="2025-06-30"))
-    file.write_text(page_review.review_page(reader, EdgeQuery()), encoding="utf-8")
-    result = reader.review(EdgeQuery()).attribution
+    reader = EdgeReader(FolderStore(sample_folder), lambda: backtests.NOW)
+    spring = EdgeQuery(start="2025-03-01", end="2025-06-30")
+    file.write_text(page_review.review_page(reader, spring), encoding="utf-8")
+    result = reader.review(spring).attribution
 
     page = desktop.go(file.as_uri()).page
 
@@ -142,7 +140,7 @@ def test_a_viewer_without_scripts_still_gets_the_headline(save, file, sample_fol
 def test_a_refusal_names_its_cause_and_keeps_the_old_file(canary, file, arguments, status, cause):
     file.write_text("old")
 
-    outcome = canary(*(each.format(file=file) for each in arguments))
+    outcome = canary(*(each.format(file=file) for each in arguments), "--force")
 
     assert (outcome.status, cause in outcome.err) == (status, True), outcome.err
     assert file.read_text() == "old"

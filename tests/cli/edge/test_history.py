@@ -131,9 +131,9 @@ def test_verify_finds_a_sound_store_identical_and_writes_nothing(twice):
 
 
 def alter_the_review(reviewed):
-    key = account(reviewed).snapshot.objects["365d"]
+    key = account(reviewed).snapshot.objects["review"]
     document = json.loads(reviewed.store.get(key))
-    document["review"]["account"]["profit_loss_base"] = 1_000_000
+    document["figures"]["account"]["profit_loss_base"] = 1_000_000
     reviewed.store.put(key, json.dumps(document).encode())
 
 

@@ -35,7 +35,7 @@ def with_every_trouble(reviewed):
 
 
 def damaged(reviewed):
-    reviewed.store.remove(read_catalog(reviewed.store).accounts[0].snapshot.objects["365d"])
+    reviewed.store.remove(read_catalog(reviewed.store).accounts[0].snapshot.objects["review"])
 
 
 # The state and reason, whether it starts from the sample, what brings it about, and the step.

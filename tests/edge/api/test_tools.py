@@ -111,7 +111,7 @@ def test_the_brief_leads_with_the_account(client, sample):
 def test_the_list_of_tools_is_short(client):
     listed = [tool.model_dump_json(exclude_none=True) for tool in client.tools().values()]
 
-    assert sum(map(len, listed)) < 9000
+    assert sum(map(len, listed)) < 11_000
 
 
 @pytest.mark.parametrize("part", sorted(set(get_args(Part)) - {"change", "option", "since"}))

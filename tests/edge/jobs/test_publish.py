@@ -13,8 +13,8 @@ from canary.edge.model.queries import (
     AccountQuery,
     ChangeFilter,
     EdgeQuery,
+    PeriodQuery,
     PricesQuery,
-    WindowQuery,
 )
 from canary.edge.queries.reader import EdgeReader
 from canary.edge.store.accounts import read_catalog
@@ -89,7 +89,7 @@ def test_a_slow_build_cannot_publish_stale_closes(either_store):
 
 @pytest.mark.parametrize("damage", [None, b'{"format": 1}'], ids=["gone", "hollow"])
 def test_an_unreadable_review_shows_no_data_until_it_is_rebuilt(published, damage):
-    good, key = review(published), account(published).snapshot.objects["365d"]
+    good, key = review(published), account(published).snapshot.objects["review"]
     published.remove(key) if damage is None else published.put(key, damage)
 
     broken = review(published)
@@ -109,7 +109,7 @@ def test_an_unreadable_table_makes_what_needs_it_unavailable(published):
 
     assert reader.changes(ChangeFilter()).reason == "snapshot_unreadable"
     assert reader.review(EdgeQuery(change_id=change.id)).reason == "snapshot_unreadable"
-    assert reader.equity(WindowQuery()).state == "unavailable"
+    assert reader.equity(PeriodQuery()).state == "unavailable"
     assert reader.prices(PricesQuery(symbol="ACME")).state == "unavailable"
     assert reader.review(EdgeQuery()).state == "current"
 

@@ -4,10 +4,11 @@ from datetime import date, timedelta
 
 import pytest
 
-from canary.edge.review.changes import scored_changes
-from canary.edge.review.ledger import Ledger
-from canary.edge.review.left_out import realized_stocks
-from canary.edge.review.protection import Protection
+from canary.edge.review.account.stocks import realized_stocks
+from canary.edge.review.decisions.changes import changes_in
+from canary.edge.review.ledger.post import post
+from canary.edge.review.valuation.prices import PriceBook
+from canary.edge.review.valuation.to_end import ToEnd
 from canary.edge.statements.flex.reader import read_statements
 from canary.prices.model.closes import CloseSeries, OutsideCloses
 from canary.sample.chance import Chance
@@ -57,10 +58,10 @@ def test_every_score_is_the_true_one_or_withheld_with_a_reason(seed):
         }
     )
     [evidence] = read_statements("generated", lambda: [statement]).accounts.values()
-    ledger = Ledger(evidence)
-    year = ledger.span("365d")
+    book = PriceBook(post(evidence, None), outside)
+    ledger, year = book.ledger, book.ledger.year
 
-    scored = scored_changes(ledger, year, outside, Protection(None)).scored
+    scored = changes_in(book, year, ToEnd(book, year)).scored
 
     stocks = [(change, scores) for change, scores in scored if change.asset_class == "STK"]
     truth = oracle.stock_changes(account)

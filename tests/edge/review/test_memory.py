@@ -1,11 +1,11 @@
 import weakref
 
 from canary.edge.jobs.bulk import without_collector
-from canary.edge.review.build import build_review
-from canary.edge.review.ledger import Ledger
+from canary.edge.review.ledger.post import post
 from canary.edge.statements.flex.reader import read_statements
 from canary.prices.model.closes import OutsideCloses
 from canary.sample.account import LAST_DAY, SampleAccount
+from tests.support.built import reviewed
 
 
 def test_a_review_does_not_keep_its_ledger_alive():
@@ -14,8 +14,8 @@ def test_a_review_does_not_keep_its_ledger_alive():
     [evidence] = read_statements("month.xml", lambda: [statement]).accounts.values()
 
     with without_collector():
-        ledger = Ledger(evidence)
-        built, alive = build_review(ledger, OutsideCloses(), None), weakref.ref(ledger)
+        ledger = post(evidence, None)
+        built, alive = reviewed(ledger, OutsideCloses()), weakref.ref(ledger)
         del ledger
 
         assert built.tables.changes

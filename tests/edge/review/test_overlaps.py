@@ -154,7 +154,11 @@ def test_a_field_that_a_newer_statement_omits_is_kept(review):
     fill = buy("03-03", 100, 50, ibCommission=-1, closePrice=50)
     sparse = fill.but(ibCommission=None, closePrice=None)
 
-    result = review(statement(fill), statement(sparse, generated="05-09"), closes(50))
+    result = review(
+        statement(fill),
+        statement(sparse, generated="05-09"),
+        closes(49, {"03-03": 50, "03-04": 51}),
+    )
 
     assert pick(result.change, "direct_costs_base price_check") == (1, "verified")
 

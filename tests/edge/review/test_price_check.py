@@ -5,8 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from canary.edge.review.price_check import large_moves
-from tests.support.flex import broker_close, buy, stock
+from canary.edge.review.valuation.checks import large_moves
+from tests.support.built import WEEKDAYS, built, why
+from tests.support.flex import broker_close, buy, held, sell, stock
 from tests.support.review import closes, column, impacts, letters, pick, reasons
 
 # The broker's close, the outside close, and the verdict with its factor.
@@ -53,7 +54,7 @@ def checked(example):
         price = brokers or outside
         evidence += [
             buy("03-03", 1, price, contract, closePrice=brokers),
-            closes(outside, of=contract),
+            closes(outside * 0.9871, {"03-03": outside, "03-04": outside * 1.0135}, contract),
         ]
     return dict(
         zip(CHECKS, sorted(example(evidence).changes, key=lambda c: c["symbol"]), strict=True)
@@ -70,7 +71,7 @@ def test_the_ratio_of_the_two_closes_decides_the_check(checked, case):
         assert reasons(change) == ["price_mismatch"] * 3
     else:
         assert change["price_factor"] == pytest.approx(factor)
-        assert change["scores"][0]["horizon_close"] == pytest.approx(outside * factor)
+        assert change["scores"][0]["horizon_close"] == pytest.approx(outside * 1.0135 * factor)
 
 
 def test_closes_adjusted_for_a_later_split_give_the_impact_of_the_day(example):
@@ -82,10 +83,45 @@ def test_closes_adjusted_for_a_later_split_give_the_impact_of_the_day(example):
 
 def test_each_change_is_checked_on_its_own_day(example):
     result = example(
-        buy("03-03", 10, 200, closePrice=200), buy("04-01", 10, 100, closePrice=100), closes(100)
+        buy("03-03", 10, 200, closePrice=200),
+        buy("04-01", 10, 100, closePrice=100),
+        closes(100, {"03-31": 99, "04-01": 100, "04-02": 101}),
     )
 
     assert column(result.changes, "price_check price_factor") == [("rescaled", 2), ("verified", 1)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [(49, 51, "verified"), (50, 51, "unverified"), (49, 50, "unverified")],
+)
+def test_a_check_that_a_neighbouring_day_would_pass_verifies_nothing(
+    example, before, after, verdict
+):
+    series = closes(before, {"03-03": 50, "03-04": after})
+
+    assert example(buy("03-03", 100, 50, closePrice=50), series).change["price_check"] == verdict
+
+
+class TestAFiveForFourSplitAfterAnExit:
+    EXIT = sell("03-03", 100, 50, closePrice=50), held(0)
+    RAW = closes(50, {"03-06": 40})
+
+    def test_its_fall_withholds_the_scores_that_span_it(self, example):
+        assert reasons(example(*self.EXIT, self.RAW).change) == [None, *["suspected_split"] * 2]
+
+    def test_a_smaller_fall_does_not(self, example):
+        assert impacts(example(*self.EXIT, closes(50, {"03-06": "41.01"})).change) == [0, 899, 899]
+
+    def test_a_later_close_of_the_brokers_confirms_a_fall(self, example):
+        rows = buy("03-03", 100, 50, closePrice=50), held(100, markPrice=40)
+
+        assert impacts(example(*rows, self.RAW).change) == [0, -1000, -1000]
+
+    def test_so_do_closes_that_are_known_to_be_adjusted(self):
+        fallen = {day: 50 if day < date(2025, 3, 6) else 40 for day in WEEKDAYS}
+
+        assert why(built(*self.EXIT, closes=fallen, adjusted=True)) == [None] * 3
 
 
 def test_without_an_outside_close_on_the_day_nothing_is_verified(example):

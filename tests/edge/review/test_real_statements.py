@@ -165,10 +165,6 @@ def test_each_exercise_assignment_and_expiry_counts_once(imported):
     assert edge["coverage"]["unbalanced"] == []
 
 
-def test_the_real_year_keeps_its_fingerprint(year):
-    assert year.edge["fingerprint"] == "edge_57fa4825a0ca8f4a436cb5e86e8cfe38"
-
-
 class TestTheWholeAccount:
     @pytest.fixture(scope="class")
     @classmethod

@@ -11,17 +11,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from canary.app.as_of import check_as_of
-from canary.app.period import Period, changes_reader, reader_of
+from canary.app.wiring.edge import edge_reader
 from canary.app.wiring.home import folder_home, open_home
 from canary.common.checking import checked
 from canary.common.errors import BadInput
 from canary.common.record import Record
 from canary.common.store.identity import check_index
 from canary.edge.jobs.bulk import without_collector
-from canary.edge.model.queries import ChangeFilter, EdgeQuery
+from canary.edge.model.queries import ChangeFilter, EdgeQuery, PeriodQuery
 from canary.edge.model.review import Review
 from canary.edge.queries.locate import Located, Published
-from canary.edge.queries.reader import CHANGE_TABLES, change_rows, change_table
+from canary.edge.queries.reader import change_rows
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -54,6 +54,7 @@ class Canary:
             raise BadInput("Give a home or a stack, not both.")
         self._home = open_home(stack, region) if home is None else folder_home(*_paths([home]))
         self._store = self._home.store
+        self._edge = edge_reader(self._home)
         check_index(self._store)
 
     def import_statements(
@@ -100,6 +101,7 @@ class Canary:
         start: Day | None = None,
         end: Day | None = None,
         year: int | None = None,
+        period: str | None = None,
         snapshot: str | None = None,
         since: str | None = None,
         horizon_sessions: int | None = None,
@@ -113,15 +115,18 @@ class Canary:
             account=account,
             window=window,
             snapshot=snapshot,
+            start=start,
+            end=end,
+            year=year,
+            period=period,
             since=since,
             horizon_sessions=horizon_sessions,
             limit=limit,
             change_id=change_id,
             option_id=option_id,
         )
-        period = _asked(Period, start=start, end=end, year=year)
         with without_collector():
-            return reader_of(self._home, query, period).review(query)
+            return self._edge.review(query)
 
     def changes(
         self,
@@ -131,6 +136,7 @@ class Canary:
         start: Day | None = None,
         end: Day | None = None,
         year: int | None = None,
+        period: str | None = None,
         snapshot: str | None = None,
         symbol: str | None = None,
         action: str | None = None,
@@ -140,13 +146,14 @@ class Canary:
         descending: bool = False,
     ) -> "pa.Table":
         """A row for each change of position, with its scores, as `canary changes --csv` has it."""
-        first, last = _asked(Period, start=start, end=end, year=year).days()
         query = _asked(
             ChangeFilter,
             account=account,
             window=window,
-            date_start=first,
-            date_end=last,
+            start=start,
+            end=end,
+            year=year,
+            period=period,
             snapshot=snapshot,
             symbol=symbol,
             action=action,
@@ -156,7 +163,7 @@ class Canary:
             descending=descending,
         )
         with without_collector():
-            found = changes_reader(self._home, query).locate(query, CHANGE_TABLES)
+            found, query = self._edge.locate_changes(query)
         return change_rows(_published(found), query)
 
     def tables(
@@ -167,17 +174,25 @@ class Canary:
         start: Day | None = None,
         end: Day | None = None,
         year: int | None = None,
+        period: str | None = None,
         snapshot: str | None = None,
     ) -> "dict[str, pa.Table]":
         """The tables that `canary export` writes, by name: movements, holdings, options..."""
         from canary.edge.store.exports import EXPORTED_TABLES, export_tables
 
-        query = _asked(EdgeQuery, account=account, window=window, snapshot=snapshot)
-        period = _asked(Period, start=start, end=end, year=year)
+        query = _asked(
+            PeriodQuery,
+            account=account,
+            window=window,
+            start=start,
+            end=end,
+            year=year,
+            period=period,
+            snapshot=snapshot,
+        )
         with without_collector():
-            held = _published(reader_of(self._home, query, period).locate(query, EXPORTED_TABLES))
-        with_links = held.protection_state == "current"
-        return export_tables(held.contents, change_table(held), held.scope, with_links=with_links)
+            held = _published(self._edge.locate(query, EXPORTED_TABLES))
+        return export_tables(held.contents, with_links=held.with_links)
 
     def load_market(
         self,

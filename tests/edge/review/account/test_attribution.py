@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from canary.edge.review.account.symbols import MAX_SYMBOLS
-from canary.edge.review.coverage import needed_closes
-from canary.edge.review.ledger import Ledger
+from canary.edge.review.coverage.closes import needed_stock_closes
+from canary.edge.review.ledger.post import post
 from tests.support.account import built, by_symbol, cents, evidence_of, lines_of, year
 from tests.support.flex import (
     ACME,
@@ -176,7 +176,7 @@ class TestMarks:
 
         assert reasons(attribution)["ACME"] == "market_data_unavailable"
         assert (attribution.by_symbol[0].total_base, attribution.unexplained_base) == (None, 500)
-        [need] = needed_closes(Ledger(evidence_of(*self.HELD)))
+        [need] = needed_stock_closes(post(evidence_of(*self.HELD), None))
         assert (need.listing.symbol, need.first) == ("ACME", date(2025, 2, 28))
 
     @pytest.mark.parametrize(
@@ -237,12 +237,12 @@ def test_a_long_list_of_symbols_is_cut_and_still_adds_up():
 
     result = built(evidence_of(*(row for pair in rows for row in pair)))
 
-    review = result.windows["365d"].review
+    review = result.review.figures
     for view in (review.attribution, review.against_not_trading):
         assert (len(view.by_symbol), view.symbol_count) == (MAX_SYMBOLS, 60)
         assert by_symbol(view)["Others"].symbol_count == 11
         assert sum(row.total_base for row in view.by_symbol) == 60 * 61 // 2
-    assert sum(row.window == "365d" for row in result.tables.holdings) == 60
+    assert len(result.tables.holdings) == 60
 
 
 class TestWithoutEquityRows:
@@ -255,7 +255,7 @@ class TestWithoutEquityRows:
         assert (attribution.rebuilt, attribution.profit_loss_base) == (True, 50)
         assert (attribution.starting_equity_base, attribution.ending_equity_base) == (1000, 1250)
         assert review.account is None
-        assert "opening equity is unavailable" in review.headline
+        assert "opening equity is unavailable" in review.automatic.headline
 
     def test_a_missing_row_shows_against_the_cash_reports_own_balance(self):
         review = year(*self.BOUGHT, balance("BASE_SUMMARY", 1000, 730), worth=None)
@@ -285,15 +285,16 @@ class TestWithoutEquityRows:
         totals = change_in_nav(first, last, 1000, 1300, depositsWithdrawals=200, twr="9.5")
 
         rows = totals, cash(f"{of}-03-06", 200)
-        windows = built(evidence_of(*rows, first=first, last=last, worth=None)).windows
+        evidence = evidence_of(*rows, first=first, last=last, worth=None)
+        windows = {w: built(evidence, window=w).review.figures for w in ("90d", "365d")}
 
-        review = windows["365d"].review
+        review = windows["365d"]
         assert (str(review.account.actual_from), review.account.profit_loss_base) == (opening, 100)
         assert (review.returns.time_weighted_pct, review.returns.time_weighted_source) == (
             cents(9.5),
             "broker",
         )
-        assert windows["90d"].review.account is None
+        assert windows["90d"].account is None
 
 
 def test_the_brokers_summary_gives_what_the_rows_cannot():

@@ -3,8 +3,10 @@
 from datetime import date
 from pathlib import Path
 
-from canary.edge.review.coverage import needed_fund_closes
-from canary.edge.review.ledger import Ledger
+import pytest
+
+from canary.edge.review.coverage.closes import needed_fund_closes
+from canary.edge.review.ledger.post import post
 from canary.edge.statements.files import read_file
 from tests.support.account import built, evidence_of, year
 from tests.support.activity import edited, saved
@@ -14,17 +16,11 @@ CASES = Path(__file__).parents[3] / "cases"
 SOLD_OUT = marked((100, 50), (0, None)), sell("03-10", 100, 50, closePrice=50), held(0)
 
 
-def test_a_fall_that_may_be_a_split_is_named_beside_the_effect_that_it_makes():
-    review = year(*SOLD_OUT, closes={"ACME": {"03-10": 50, "03-11": 33, "04-30": 33}})
+@pytest.mark.parametrize(("close", "effect"), [(40, None), (42, 800)])
+def test_a_fall_that_may_be_a_split_after_an_exit_withholds_the_effect(close, effect):
+    review = year(*SOLD_OUT, closes={"ACME": {"03-10": 50, "03-11": close, "04-30": close}})
 
-    assert review.against_not_trading.total_base == 1700
-    assert "ACME moved -34% on 2025-03-11" in review.attribution.notes[0]
-
-
-def test_an_ordinary_fall_is_not():
-    review = year(*SOLD_OUT, closes={"ACME": {"03-10": 50, "03-11": 40, "04-30": 33}})
-
-    assert review.attribution.notes == []
+    assert review.against_not_trading.total_base == effect
 
 
 def test_a_return_that_is_stretched_over_an_empty_account_says_so():
@@ -37,7 +33,7 @@ def test_the_result_of_a_statement_that_does_not_add_up_is_doubted():
     csv = saved(edited("Ending Value,18217.5", "Ending Value,19217.5"))
     [evidence] = read_file("x", lambda: [csv]).accounts.values()
 
-    assert "may be wrong" in built(evidence).windows["365d"].review.attribution.notes[0]
+    assert "may be wrong" in built(evidence).review.figures.attribution.notes[0]
 
 
 def test_an_option_that_a_merger_pays_out_is_realized():
@@ -58,11 +54,11 @@ def test_positions_that_equity_contradicts_are_not_blamed_on_a_missing_field():
 def test_days_held_only_in_an_earlier_base_currency_have_no_effect_rather_than_zero():
     evidence = evidence_of((CASES / "base-currency-change.xml").read_bytes())
 
-    period = built(evidence, since=date(2025, 3, 3), as_of=date(2025, 3, 20)).windows["365d"]
+    period = built(evidence, since=date(2025, 3, 3), as_of=date(2025, 3, 20))
 
-    assert period.review.against_not_trading.total_base is None
+    assert period.review.figures.against_not_trading.total_base is None
 
 
 def test_no_funds_closes_are_needed_where_there_can_be_no_result():
-    assert needed_fund_closes(Ledger(evidence_of(cash("03-05", 1))))
-    assert not needed_fund_closes(Ledger(evidence_of(cash("03-05", 1), worth=None)))
+    assert needed_fund_closes(post(evidence_of(cash("03-05", 1)), None))
+    assert not needed_fund_closes(post(evidence_of(cash("03-05", 1), worth=None), None))

@@ -50,13 +50,14 @@ def test_a_window_that_cuts_through_an_undated_flow_has_no_result():
     ends = equity("01-01", 100_000), equity("02-03", 99_000), equity("04-30", 96_000)
     totals = change_in_nav("01-02", "04-30", 100_000, 96_000, billPay=-4000)
 
-    windows = built(evidence_of(*ends, totals, first="01-02")).windows
+    evidence = evidence_of(*ends, totals, first="01-02")
+    windows = {w: built(evidence, window=w).review.figures for w in ("90d", "365d")}
 
-    assert windows["365d"].review.account.profit_loss_base == 0
-    account = windows["90d"].review.account
+    assert windows["365d"].account.profit_loss_base == 0
+    account = windows["90d"].account
     assert (account.profit_loss_base, account.flows_check) == (None, "withheld")
     assert "bill payments" in account.flows_note
-    assert windows["365d"].review.returns.money_weighted_reason == "flows_undated"
+    assert windows["365d"].returns.money_weighted_reason == "flows_undated"
 
 
 def test_overlapping_nightly_totals_count_a_payment_once_and_can_date_it():

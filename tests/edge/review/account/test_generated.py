@@ -37,8 +37,8 @@ def result(account, evidence):
 
 
 @pytest.mark.parametrize("window", WINDOWS)
-def test_nothing_is_left_unexplained(result, window):
-    review = result.windows[window].review
+def test_nothing_is_left_unexplained(account, evidence, window):
+    review = built(evidence, account.closes(), window=window).review.figures
     attribution = review.attribution
 
     assert attribution.unvalued == []
@@ -77,11 +77,12 @@ def without_trades(account, opening, closing):
 
 
 @pytest.mark.parametrize("window", WINDOWS)
-def test_the_effects_equal_a_second_replay_with_no_trades(account, result, window):
-    review = result.windows[window].review
+def test_the_effects_equal_a_second_replay_with_no_trades(account, evidence, window):
+    result = built(evidence, account.closes(), window=window)
+    review = result.review.figures
     period = review.attribution.period_from, review.attribution.period_to
     effects, expected = without_trades(account, *period), Counter()
-    rows = [row for row in result.tables.holdings if row.window == window]
+    rows = result.tables.holdings
     reasons = {row.symbol: row.effect_reason for row in rows if row.effect_reason}
     groups = {row.symbol: row.group for row in rows}
     for contract, effect in effects.items():
@@ -107,7 +108,7 @@ def test_the_effects_equal_a_second_replay_with_no_trades(account, result, windo
 
 
 def test_each_symbols_changes_and_movements_add_up_to_its_effect(result):
-    review, tables = result.windows["365d"].review, result.tables
+    review, tables = result.review.figures, result.tables
     opening, sums = review.attribution.period_from, Counter()
     rows = [(c.statement_day, c) for c in tables.changes] + [(m.date, m) for m in tables.movements]
     for day, row in rows:
@@ -128,16 +129,14 @@ def test_a_dividend_removed_from_the_file_shows_as_not_explained(account, eviden
     gone = max(paid, key=lambda row: (row.currency != "USD", row.report_day))
     kept = [row for row in evidence.cash_transactions if row is not gone]
 
-    review = (
-        built(replace(evidence, cash_transactions=kept), account.closes()).windows["365d"].review
-    )
+    review = built(replace(evidence, cash_transactions=kept), account.closes()).review.figures
 
     rate = account.quotes.rate(gone.currency, review.attribution.period_to)
     assert review.attribution.unexplained_base == cents(gone.amount * rate)
 
 
 def test_the_time_weighted_return_is_the_brokers(result):
-    check = result.windows["365d"].review.returns.broker_check
+    check = result.review.figures.returns.broker_check
 
     assert check.time_weighted_pct == pytest.approx(
         check.broker_time_weighted_pct, abs=Decimal("1e-6")

@@ -56,7 +56,7 @@ def test_the_untouched_holding_is_carried_through_a_split():
 
     result = built(evidence_of(*rows))
 
-    assert result.windows["365d"].review.against_not_trading.total_base == 1000 - 20 * 45
+    assert result.review.figures.against_not_trading.total_base == 1000 - 20 * 45
     assert result.tables.changes[0].to_end_base == 100
 
 
@@ -124,7 +124,7 @@ def test_an_assigned_option_names_its_delivery(ending):
 
     result = built(evidence_of(*rows))
 
-    review, [delivery] = result.windows["365d"].review, result.tables.movements
+    review, [delivery] = result.review.figures, result.tables.movements
     [option] = review.options.ended.positions
     assert (option.ending, option.premium_base, option.realized_pnl_base) == ("assignment", 199, 0)
     assert (option.delivery_id, delivery.option_symbol) == (delivery.id, CALL["symbol"])

@@ -5,8 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from canary.edge.review.account.period import Period, Unknown
 from canary.edge.review.account.returns import money_weighted
+from canary.edge.review.period import Period
+from canary.edge.review.unknown import Unknown
 from tests.support.account import cents, year
 from tests.support.flex import cash, equity, rate
 
@@ -32,7 +33,7 @@ def test_a_flow_between_distant_equity_dates_withholds_the_time_weighted_return(
 
 
 class TestMoneyWeighted:
-    PERIOD, HALFWAY = Period(date(2025, 1, 1), date(2025, 1, 21)), date(2025, 1, 11)
+    PERIOD, HALFWAY = Period(date(2025, 1, 2), date(2025, 1, 21)), date(2025, 1, 11)
 
     def test_a_flow_earns_for_the_share_of_the_period_that_is_left(self):
         flows = {self.HALFWAY: Decimal(100)}

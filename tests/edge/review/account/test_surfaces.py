@@ -5,17 +5,16 @@ from datetime import date
 
 import pytest
 
+from canary.common.checking import checked
 from canary.common.errors import BadInput
-from canary.edge.jobs.publish import build_period
 from canary.edge.model.queries import (
     ChangeFilter,
     EdgeQuery,
+    PeriodQuery,
     PricesQuery,
     SymbolsQuery,
-    WindowQuery,
 )
 from canary.edge.queries.reader import EdgeReader
-from canary.edge.store.snapshots import built_contents
 from canary.sample.account import SampleAccount
 from tests.support.account import built, evidence_of, lines_of
 from tests.support.flex import CALL, booked, buy, equity, held, marked, sell, statement, transfer
@@ -91,7 +90,7 @@ def test_a_stock_that_was_only_held_has_a_chart(review):
 
 
 def test_the_curve_has_the_same_flows_in_spy(held_years):
-    curve = EdgeReader(held_years.store).equity(WindowQuery())
+    curve = EdgeReader(held_years.store).equity(PeriodQuery())
 
     values = {str(point.day): point.value_base for point in curve.same_flows}
     assert pick(values, "2024-12-31 2025-02-28 2025-03-03 2025-04-30") == (1200, 1200, 6200, 6200)
@@ -114,40 +113,28 @@ def test_the_export_has_the_whole_account(held_years, tmp_path):
     assert float(figures["profit_loss_base"]) == -100
 
 
-def test_verify_compares_the_second_fingerprint_too(held_years):
-    [verified] = held_years.ask("verify")["accounts"]
+def test_the_fingerprint_depends_on_a_mark():
+    def fingerprint(mark):
+        return built(evidence_of(buy("03-05", 10, 50), held(10, markPrice=mark))).review.fingerprint
 
-    assert verified["rebuilt_account_fingerprint"] == held_years.edge["account_fingerprint"]
-
-
-def test_only_the_second_fingerprint_depends_on_a_mark():
-    def review(mark):
-        rows = buy("03-05", 10, 50), held(10, markPrice=mark)
-        return built(evidence_of(*rows)).windows["365d"].review
-
-    one, other = review(55), review(56)
-
-    assert one.fingerprint == other.fingerprint
-    assert one.account_fingerprint != other.account_fingerprint
+    assert fingerprint(55) == fingerprint(55) != fingerprint(56)
 
 
-def period_reader(reviewed, first=None, last=None):
-    period = build_period(reviewed.store, reviewed.edge["account_key"], first, last)
-    return EdgeReader(reviewed.store, built_contents(period))
+def review_of(reviewed, **period):
+    return EdgeReader(reviewed.store).review(checked(EdgeQuery, period))
 
 
 class TestAnyPeriod:
     def test_an_earlier_year_includes_its_first_day(self, held_years):
-        reader = period_reader(held_years, date(2023, 1, 1), date(2023, 12, 31))
-
-        review, listing = reader.review(EdgeQuery()), reader.changes(ChangeFilter())
+        review = review_of(held_years, year=2023)
+        listing = EdgeReader(held_years.store).changes(ChangeFilter(year=2023, cut_at_end=True))
 
         assert (review.window, review.attribution.period_from) == ("period", date(2022, 12, 30))
         assert lines_of(review.attribution) == {"positions": 100}
         assert [change.to_end_base for change in listing.changes] == [100]
 
     def test_it_may_be_longer_than_a_year_and_is_cut_to_what_is_held(self, held_years):
-        review = period_reader(held_years, first=date(2019, 1, 1)).review(EdgeQuery())
+        review = review_of(held_years, start=date(2019, 1, 1))
 
         assert (review.covered_from, review.as_of) == (date(2023, 1, 1), date(2025, 4, 30))
         assert (review.account.profit_loss_base, review.attribution.unexplained_base) == (100, 0)
@@ -155,14 +142,14 @@ class TestAnyPeriod:
     @pytest.mark.parametrize(
         ("asked", "message"),
         [
-            ({"last": date(2019, 12, 31)}, "run from 2023-01-01 to 2025-04-30"),
-            ({"first": date(2025, 5, 1)}, "No statement covers the days from 2025-05-01"),
-            ({"first": date(2024, 2, 1), "last": date(2024, 1, 1)}, "is after the last"),
+            ({"end": date(2019, 12, 31)}, "run from 2023-01-01 to 2025-04-30"),
+            ({"start": date(2025, 5, 1)}, "No statement covers the days from 2025-05-01"),
+            ({"start": date(2024, 2, 1), "end": date(2024, 1, 1)}, "is after the last"),
         ],
     )
     def test_one_that_is_not_held_is_refused(self, held_years, asked, message):
         with pytest.raises(BadInput, match=message):
-            period_reader(held_years, **asked)
+            review_of(held_years, **asked)
 
 
 def test_the_sample_account_shows_every_part():
@@ -170,7 +157,7 @@ def test_the_sample_account_shows_every_part():
 
     result = built(evidence_of(account.statement()), account.closes())
 
-    review = result.windows["365d"].review
+    review = result.review.figures
     assert lines_of(review.attribution).keys() >= {"dividends", "interest", "fees", "cash_currency"}
     assert any(row.currency_base for row in review.attribution.by_symbol)
     assert any(row.deliveries_base for row in review.against_not_trading.by_symbol)

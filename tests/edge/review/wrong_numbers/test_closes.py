@@ -114,13 +114,11 @@ def test_a_vendors_change_of_unit_is_no_finding(before, after):
     assert why(result) == [None, "suspected_split", "suspected_split"]
 
 
-def test_a_large_move_is_named_beside_the_score_and_the_finding(case):
+def test_a_fall_that_may_be_a_split_withholds_the_score_and_is_named(case):
     result = case("split-after-exit")
 
-    first, *later = column(result.change["scores"], "remark")
-    assert first is None
-    assert later == [result.edge["findings"][0]["remark"]] * 2
-    for command in (["edge"], ["changes"], ["edge", "--change", result.change["id"]]):
+    assert column(result.change["scores"], "reason") == [None, *["suspected_split"] * 2]
+    for command in (["changes"], ["edge", "--change", result.change["id"]]):
         assert "fell 33% on 2025-03-13" in result.stored.run(*command)[1]
 
 

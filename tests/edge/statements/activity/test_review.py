@@ -11,15 +11,13 @@ import pytest
 
 from canary.app.inbox import kind_by_content
 from canary.common.calendars.nyse import sessions_between
-from canary.edge.review.build import build_review
-from canary.edge.review.ledger import Ledger
-from canary.edge.review.merge import fold
-from canary.edge.review.reconcile import reconcile
+from canary.edge.review.evidence.merge import fold
+from canary.edge.review.evidence.reconcile import reconcile
 from canary.edge.statements.files import read_file
-from canary.prices.model.closes import OutsideCloses
 from tests.faults.desk import zipped
 from tests.generators.activity.statement import activity_csv
 from tests.generators.eventful import EventfulAccount
+from tests.support.account import built
 from tests.support.activity import OWNER, edited, saved, without
 from tests.support.flex import buy, cash, statement
 from tests.support.review import Closes, closes, column, impacts, pick, reasons
@@ -92,10 +90,10 @@ def test_an_annual_statement_gives_its_year_and_no_window_inside_it(year):
     period = f"January 1, {year} - December 31, {year}"
     annual = edited("March 1, 2025 - March 31, 2025", period, "2025-0", f"{year}-0")
 
-    windows = build_review(Ledger(evidence_of(saved(annual))), OutsideCloses(), None).windows
+    year, quarter = (built(evidence_of(saved(annual)), window=w) for w in ("365d", "90d"))
 
-    assert windows["365d"].review.account.profit_loss_base == Decimal("1717.5")
-    assert windows["90d"].review.account is None
+    assert year.review.figures.account.profit_loss_base == Decimal("1717.5")
+    assert quarter.review.figures.account is None
 
 
 def test_a_second_saving_of_a_statement_counts_nothing_twice():

@@ -11,26 +11,31 @@ import pyarrow as pa
 
 from canary.edge.queries.locate import Published
 from canary.edge.queries.reader import change_table
-from canary.edge.review.benchmarks import Market
+from canary.edge.review.valuation.benchmarks import Market
 from canary.edge.store.exports import flat_changes
 
 
 def packed_changes(windows: Mapping[str, Published]) -> dict[str, Any]:
-    longest = min(windows.values(), key=lambda published: published.first_day)
+    longest = min(windows.values(), key=lambda published: published.figures.requested_from)
     table, market = change_table(longest), Market(longest.contents.rows("benchmarks"))
-    flat = flat_changes(table, with_links=longest.protection_state == "current")
+    flat = flat_changes(table, with_links=longest.with_links)
     stretches = sorted({(row.trading_day, row.end_day) for row in market.rows})
     markets = {f"{traded} {end}": market.context((traded, end)) for traded, end in stretches}
     return {
-        "first_days": {name: published.first_day for name, published in windows.items()},
+        "first_days": {
+            name: published.figures.requested_from for name, published in windows.items()
+        },
         "columns": _columns(flat.append_column("contract", table.changes["contract"])),
         "scores": [_columns(block) for block in table.scores],
-        "markets": markets | {"": market.context((longest.first_day, None))},
+        "markets": markets | {"": market.context((longest.figures.requested_from, None))},
         "lines": {
             row.contract: {"factor": float(row.factor), "days": row.days, "closes": row.closes}
             for row in longest.contents.rows("price_lines")
         },
-        "held": [row._asdict() for row in longest.contents.rows("held_prices")],
+        "held": {
+            name: [row._asdict() for row in published.contents.rows("held_prices")]
+            for name, published in windows.items()
+        },
     }
 
 

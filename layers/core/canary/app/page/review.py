@@ -29,14 +29,14 @@ def review_page(reader: EdgeReader, query: EdgeQuery) -> str:
     pinned = {
         "account": review.account_key,
         "snapshot": review.snapshot_id,
-        "since": query.since or "previous",
+        "since": query.since or ("previous" if query.is_a_window else None),
     }
     windows: dict[str, Published] = {}
     for window in ["365d"] if review.window == "period" else WINDOW_DAYS:
         asked = query.model_copy(update=pinned | {"window": window})
         if (published := reader.locate(asked, ()).published) is None:
             raise BadInput("The stored review is damaged or missing. Run `canary rebuild`.")
-        windows[published.scope] = published
+        windows[published.figures.window] = published
         _add_reviews(page, reader, asked, own)
         _add_lists(page, reader, asked, published)
     page.add(packed_changes(windows), "changes")
@@ -57,13 +57,12 @@ def _add_reviews(
 
 
 def _add_lists(page: SavedPage, reader: EdgeReader, query: EdgeQuery, published: Published) -> None:
-    """Each one whole. The page cuts them as the API would."""
-    window, scope = published.scope, query.model_dump(include={"account", "window", "snapshot"})
-    whole = {"limit": sys.maxsize}
+    """Each list in full. The page cuts them as the API would."""
+    window = published.figures.window
     page.add(reader.equity(query), "/api/edge/equity", window=window)
-    page.add(movements_of(published, ChangeFilter(**scope)), "movements", window=window)
-    symbols = reader.symbols(SymbolsQuery(**scope).model_copy(update=whole))
+    page.add(movements_of(published, query.as_query(ChangeFilter)), "movements", window=window)
+    symbols = reader.symbols(query.as_query(SymbolsQuery, limit=sys.maxsize))
     page.add(symbols, "/api/edge/symbols", window=window)
     for kind in get_args(OptionKind):
-        rows = reader.options(OptionsQuery(**scope, kind=kind).model_copy(update=whole))
+        rows = reader.options(query.as_query(OptionsQuery, kind=kind, limit=sys.maxsize))
         page.add(rows, "/api/edge/options", window=window, kind=kind)

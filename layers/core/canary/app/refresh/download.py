@@ -13,7 +13,7 @@ from canary.common.errors import BadInput
 from canary.common.health import Problem
 from canary.common.store.base import Store
 from canary.edge.jobs.imports.statements import import_statements
-from canary.edge.review.lapses import naming_overrides
+from canary.edge.queries.overdue import naming_overrides
 from canary.edge.statements.flex.client import SERVICE_URL, FlexClient, Reference
 from canary.edge.statements.flex.faults import (
     NO_STATEMENT,

@@ -13,7 +13,7 @@ from canary.common.errors import BadInput
 from canary.common.health import Problem
 from canary.common.store.base import Store
 from canary.common.store.health import update_health
-from canary.edge.review.lapses import naming_overrides
+from canary.edge.queries.overdue import naming_overrides
 from canary.edge.store.accounts import read_catalog
 
 

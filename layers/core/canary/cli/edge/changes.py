@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from canary.app.period import Period, changes_reader
+from canary.app.wiring.edge import edge_reader
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.edge.export import rows_of, warn_unless_current
-from canary.cli.edge.flags import AccountFlag, SnapshotFlag, WindowFlag, YearFlag, asked
+from canary.cli.edge.flags import AccountFlag, PeriodFlag, SnapshotFlag, WindowFlag, YearFlag, asked
 from canary.cli.edge.words import NONE, days_text, figure, reason_text, show_movements, state_text
 from canary.cli.output import note, print_json
 from canary.cli.page import Page
@@ -33,7 +33,7 @@ from canary.edge.model.terms import (
 )
 from canary.edge.queries.account import movements_of
 from canary.edge.queries.locate import Published
-from canary.edge.queries.reader import CHANGE_TABLES, EdgeReader, change_rows
+from canary.edge.queries.reader import EdgeReader, change_rows
 from canary.edge.queries.sentences import coverage_text
 
 _MARKS: dict[Reason, str] = {
@@ -65,6 +65,7 @@ def changes(
     start: Annotated[date | None, day_option("--start", "--from", help="The first day.")] = None,
     end: Annotated[date | None, day_option("--end", "--to", help="The last day.")] = None,
     year: YearFlag = None,
+    period: PeriodFlag = None,
     stocks: Annotated[bool, typer.Option("--stocks", help="Only stocks and ETFs.")] = False,
     sort: Annotated[
         str,
@@ -87,14 +88,15 @@ def changes(
         raise typer.BadParameter("Give --json or --csv, not both.")
     if movements and not as_csv:
         raise typer.BadParameter("--movements goes with --csv. The list and --json have them.")
-    start, end = asked(Period, start=start, end=end, year=year).days()
     query = asked(
         ChangeFilter,
         symbol=symbol,
         action=action,
         direction=direction,
-        date_start=start,
-        date_end=end,
+        start=start,
+        end=end,
+        year=year,
+        period=period,
         stocks_only=stocks,
         sort=sort,
         descending=descending,
@@ -102,17 +104,18 @@ def changes(
         account=account,
         snapshot=snapshot,
     )
-    reader = changes_reader(home_of(context), query)
+    reader = edge_reader(home_of(context))
     if as_csv:
         _print_csv(reader, query, movements=movements)
     elif as_json:
         print_json(reader.changes(query))
     else:
-        _show(Page(), reader.changes(query), query, reader.locate(query, ()).published)
+        found, dated = reader.locate_changes(query)
+        _show(Page(), reader.changes(query), dated, found.published)
 
 
 def _print_csv(reader: EdgeReader, query: ChangeFilter, *, movements: bool) -> None:
-    found = reader.locate(query, [*CHANGE_TABLES, "movements"])
+    found, query = reader.locate_changes(query)
     if found.published is None:
         note(f"There is no review to list. {found.next_step}")
         return
@@ -133,7 +136,7 @@ def _show(
     if listing.totals is None or published is None:
         page.paragraph(f"There is no review to list. {listing.next_step}")
         return
-    review, held = published.window.review, published.window.evidence
+    review, held = published.figures, published.evidence
     is_dated = query.date_start or query.date_end
     if not listing.changes and listing.reason == "trade_history_unproved":
         page.paragraph(f"No executions are held. {listing.next_step}")
@@ -143,10 +146,12 @@ def _show(
             f"No changes match. {statements if is_dated else coverage_text(review) or ''}"
         )
     elif is_dated:
-        first = max(query.date_start or published.first_day, held.first)
+        first = max(query.date_start or held.first, held.first)
         page.title(f"Changes from {first} to {min(query.date_end or held.last, held.last)}")
     else:
-        page.title(f"Changes in the {days_text(review.window, published.first_day, review.as_of)}")
+        page.title(
+            f"Changes in the {days_text(review.window, review.requested_from, review.as_of)}"
+        )
         page.paragraph(coverage_text(review) or "")
     _show_changes(page, listing)
     show_movements(page, listing.movements)

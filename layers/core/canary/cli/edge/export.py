@@ -8,11 +8,12 @@ from typing import Annotated, Any
 import pyarrow as pa
 import typer
 
-from canary.app.period import Period, reader_of
+from canary.app.wiring.edge import edge_reader
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.edge.flags import (
     AccountFlag,
     FromFlag,
+    PeriodFlag,
     SnapshotFlag,
     ToFlag,
     WindowFlag,
@@ -26,10 +27,9 @@ from canary.cli.saving import ForceFlag, save_files
 from canary.common.errors import BadInput
 from canary.common.files.csv_out import write_csv
 from canary.common.store.parquet import table_bytes
-from canary.edge.model.queries import EdgeQuery
+from canary.edge.model.queries import PeriodQuery
 from canary.edge.model.terms import counted
 from canary.edge.queries.locate import Located
-from canary.edge.queries.reader import change_table
 from canary.edge.store.exports import EXPORTED_TABLES, export_tables
 
 app = new_app()
@@ -45,24 +45,28 @@ def export(
     start: FromFlag = None,
     end: ToFlag = None,
     year: YearFlag = None,
+    period: PeriodFlag = None,
     account: AccountFlag = None,
     snapshot: SnapshotFlag = None,
     force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Write the account, changes, scores and option rows to DIR, each as parquet and as CSV."""
-    query = asked(EdgeQuery, window=window, account=account, snapshot=snapshot)
-    period = asked(Period, start=start, end=end, year=year)
-    found = reader_of(home_of(context), query, period).locate(query, EXPORTED_TABLES)
+    query = asked(
+        PeriodQuery,
+        window=window,
+        start=start,
+        end=end,
+        year=year,
+        period=period,
+        account=account,
+        snapshot=snapshot,
+    )
+    found = edge_reader(home_of(context)).locate(query, EXPORTED_TABLES)
     if (published := found.published) is None:
         raise BadInput(f"There is no review to export. {found.next_step}")
     warn_unless_current(found)
-    tables = export_tables(
-        published.contents,
-        change_table(published),
-        published.scope,
-        with_links=published.protection_state == "current",
-    )
+    tables = export_tables(published.contents, with_links=published.with_links)
     files = {}
     for name, table in tables.items():
         text = io.StringIO()

@@ -25,8 +25,19 @@ FromFlag = Annotated[
 ]
 ToFlag = Annotated[date | None, day_option("--to", help="A period's last day.")]
 YearFlag = Annotated[int | None, typer.Option(metavar="YYYY", help="That calendar year.")]
+PeriodFlag = Annotated[
+    str | None,
+    typer.Option(
+        metavar="mtd|qtd|ytd|all", help="The month, quarter or year to date, or every day held."
+    ),
+]
 
-_FLAGS = {"horizon_sessions": "horizon", "change_id": "change", "option_id": "option"}
+_FLAGS = {
+    "horizon_sessions": "horizon",
+    "change_id": "change",
+    "option_id": "option",
+    "window_end": "as-of",
+}
 
 
 def asked(model: type[Query], **values: Any) -> Query:

@@ -15,9 +15,9 @@ from canary.edge.model.queries import (
     ChangesQuery,
     EdgeQuery,
     OptionsQuery,
+    PeriodQuery,
     PricesQuery,
     SymbolsQuery,
-    WindowQuery,
 )
 from canary.edge.model.reporting import Reporting
 from canary.edge.model.review import Review
@@ -58,10 +58,10 @@ def register(app: App, services: Services) -> None:
         """Pass an id as `snapshot` to read that review as it stood."""
         return reader.snapshots(app.query(AccountQuery))
 
-    @app.operation("GET", "/api/edge/equity", "Daily equity", query=WindowQuery, reply=EquityCurve)
+    @app.operation("GET", "/api/edge/equity", "Daily equity", query=PeriodQuery, reply=EquityCurve)
     def equity() -> EquityCurve:
         """Equity and flows over the days of the account result, beside the same flows in SPY."""
-        return reader.equity(app.query(WindowQuery))
+        return reader.equity(app.query(PeriodQuery))
 
     @app.operation("GET", "/api/edge/prices", "A price chart", query=PricesQuery, reply=PriceChart)
     def prices() -> PriceChart:

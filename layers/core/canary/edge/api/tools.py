@@ -12,7 +12,7 @@ from canary.common.record import Record
 from canary.edge.api import replies
 from canary.edge.model.changes import ChangeList
 from canary.edge.model.ids import ID_PREFIXES, whole_id
-from canary.edge.model.queries import ChangesQuery, EdgeQuery, WindowQuery
+from canary.edge.model.queries import ChangesQuery, EdgeQuery, PeriodQuery
 from canary.edge.model.reporting import Reporting
 from canary.edge.model.review import Brief, Review
 from canary.edge.queries.brief import brief_of
@@ -63,7 +63,7 @@ class FewChanges(ChangesQuery):
 
 
 def edge_server(reader: EdgeReader, clock: Callable[[], datetime]) -> Server:
-    def brief(query: WindowQuery) -> Brief:
+    def brief(query: PeriodQuery) -> Brief:
         return brief_of(reader.review(EdgeQuery(**dict(query))), new_york_day(clock()))
 
     tools = [
@@ -72,7 +72,7 @@ def edge_server(reader: EdgeReader, clock: Callable[[], datetime]) -> Server:
             description="Start here. `lines` has the account's result and its sources, trading "
             "against not trading, the decisions' headline and the next steps. Relay a figure "
             "with its coverage." + _MANNERS,
-            arguments=WindowQuery,
+            arguments=PeriodQuery,
             reply=_outline(Brief),
             call=brief,
         ),

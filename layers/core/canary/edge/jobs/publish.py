@@ -4,27 +4,32 @@ import gc
 import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import datetime
 from functools import partial
 from typing import TypeVar
 
-from canary.common.errors import BadInput, CanaryError, Unreadable
+from canary.common.errors import CanaryError, Unreadable
 from canary.common.store.base import Store, Write, retry_on_conflict
 from canary.edge.jobs.bulk import reading_from
 from canary.edge.jobs.upkeep.originals import current_evidence, reread_outdated
 from canary.edge.model.evidence import Evidence
 from canary.edge.model.protection import ProtectionRecords
 from canary.edge.model.review import Built
-from canary.edge.review import coverage
-from canary.edge.review.account.period import held_part
 from canary.edge.review.build import METHOD_VERSION, build_review
-from canary.edge.review.ledger import Ledger, latest_day
+from canary.edge.review.coverage.closes import (
+    needed_fund_closes,
+    needed_stock_closes,
+    stock_listings,
+)
+from canary.edge.review.ledger.ledger import Ledger
+from canary.edge.review.ledger.post import post
+from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import READING
 from canary.edge.store.accounts import Account, Basis, Catalog, Snapshot, read_catalog
 from canary.edge.store.evidence import Loaded, get_evidence
 from canary.edge.store.needs import Needs, digest_of, get_needs, put_needs
 from canary.edge.store.protection import get_records
-from canary.edge.store.snapshots import put_contents, remember
+from canary.edge.store.snapshots import put_book, put_contents, remember
 from canary.prices.model.closes import NeededCloses, OutsideCloses
 from canary.prices.store.closes import is_outdated, load_outside_closes, update_book
 
@@ -66,40 +71,17 @@ def basis_of(account: Account, catalog: Catalog) -> Basis:
     )
 
 
-def build(
-    store: Store,
-    evidence: Evidence,
-    basis: Basis,
-    as_of: date | None = None,
-    first: date | None = None,
-) -> Built:
-    ledger = Ledger(evidence, as_of)
-    closes = _closes_for(store, basis, coverage.needed_closes(ledger, first))
-    return build_review(ledger, closes, _records(store, basis), first)
+def price_book(store: Store, evidence: Evidence, basis: Basis) -> PriceBook:
+    ledger = post(evidence, _records(store, basis))
+    return PriceBook(ledger, load_outside_closes(store, basis.closes, stock_listings(ledger)))
 
 
-def build_as_of(store: Store, key: str, as_of: date) -> Built:
-    """An earlier year's review from today's evidence. Nothing is stored."""
+def book_from_evidence(store: Store, account: Account) -> PriceBook:
+    """For a snapshot that has no ledger yet. Nothing is stored."""
 
-    def attempt(catalog: Catalog) -> Built:
-        account = catalog.known[key]
-        evidence = current_evidence(store, account)
-        first, last = min(each.first for each in evidence.statements), latest_day(evidence)
-        if not first <= as_of <= last:
-            raise BadInput(f"The statements run from {first} to {last}, and do not reach {as_of}.")
-        return build(store, evidence, basis_of(account, catalog), as_of)
-
-    return _from_one_catalog(store, attempt)
-
-
-def build_period(store: Store, key: str, first: date | None, last: date | None) -> Built:
-    """The review of the held days from `first` to `last`, both included. Nothing is stored."""
-
-    def attempt(catalog: Catalog) -> Built:
-        account = catalog.known[key]
-        evidence = current_evidence(store, account)
-        start, end = held_part(evidence, first, last)
-        return build(store, evidence, basis_of(account, catalog), end, start)
+    def attempt(catalog: Catalog) -> PriceBook:
+        held = catalog.known[account.key]
+        return price_book(store, current_evidence(store, held), basis_of(held, catalog))
 
     return _from_one_catalog(store, attempt)
 
@@ -111,9 +93,9 @@ def needed_closes(store: Store) -> list[NeededCloses]:
         needs: dict[str, NeededCloses] = {}
         for account in catalog.accounts:
             own = _stored_needs(store, account) or _needs_of(
-                Ledger(get_evidence(store, account.evidence))
+                post(get_evidence(store, account.evidence), None)
             )
-            for need in (*own.changes, *own.funds):
+            for need in (*own.stocks, *own.funds):
                 held = needs.setdefault(need.listing.conid, need)
                 first, last = min(held.first, need.first), max(held.last, need.last)
                 needs[need.listing.conid] = held._replace(first=first, last=last)
@@ -142,13 +124,15 @@ def _publish(store: Store, key: str, now: datetime, loaded: Loaded | None, force
         if not force and _still_stands(store, account, basis):
             store.commit(account.put(basis=basis), catalog.closes_unchanged())
             return False
-        ledger = Ledger(get_evidence(store, account.evidence, loaded))
+        ledger = post(get_evidence(store, account.evidence, loaded), _records(store, basis))
         needs = _needs_of(ledger)
-        closes = _closes_for(store, basis, needs.changes)
-        built = build_review(ledger, closes, _records(store, basis))
+        closes = _closes_for(store, basis, needs.stocks)
+    book = PriceBook(ledger, closes)
+    built = build_review(book, "365d", ledger.year)
     used = {"needs": put_needs(store, needs), "closes_used": digest_of(closes)}
-    del ledger, closes  # their memory serves to write the tables
-    objects = put_contents(store, built)
+    objects = put_book(store, book)
+    del ledger, closes, book  # their memory serves to write the tables
+    objects |= put_contents(store, built)
 
     # Both conditions hold only if nothing that the build read has changed since.
     writes: list[Write] = [catalog.closes_unchanged()]
@@ -166,7 +150,7 @@ def _still_stands(store: Store, account: Account, basis: Basis) -> bool:
         return False
     if (needs := _stored_needs(store, account)) is None:
         return False
-    return digest_of(_closes_for(store, basis, needs.changes)) == account.closes_used
+    return digest_of(_closes_for(store, basis, needs.stocks)) == account.closes_used
 
 
 def _stored_needs(store: Store, account: Account) -> Needs | None:
@@ -183,7 +167,7 @@ def _stored_needs(store: Store, account: Account) -> Needs | None:
 
 
 def _needs_of(ledger: Ledger) -> Needs:
-    return Needs(coverage.needed_closes(ledger), coverage.needed_fund_closes(ledger))
+    return Needs(needed_stock_closes(ledger), needed_fund_closes(ledger))
 
 
 def _closes_for(store: Store, basis: Basis, needs: Sequence[NeededCloses]) -> OutsideCloses:
@@ -198,15 +182,14 @@ def _records(store: Store, basis: Basis) -> ProtectionRecords | None:
 
 
 def _snapshot(built: Built, objects: dict[str, str], sequence: int, now: datetime) -> Snapshot:
-    year = built.windows["365d"].review
     mark = hashlib.sha256(" ".join(objects.values()).encode()).hexdigest()[:8]
     return Snapshot(
         id=f"snapshot_{sequence:06}_{mark}",
         sequence=sequence,
         built_at=now.replace(microsecond=0),
-        as_of=year.as_of,
-        fingerprint=year.fingerprint,
-        headline=year.headline,
+        as_of=built.review.figures.as_of,
+        fingerprint=built.review.fingerprint,
+        headline=built.review.figures.automatic.headline,
         trade_changes=len(built.tables.changes),
         objects=objects,
     )

@@ -145,6 +145,5 @@ class ChangeList(Record):
     next_offset: int | None = None
     changes: list[Change] = []
     movement_count: int | None = None
-    """Unknown for a review that was built before movements were listed."""
     movements: list[PositionMovement] = []
     """The oldest first, paged by the same offset and limit."""

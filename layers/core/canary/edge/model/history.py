@@ -86,7 +86,5 @@ class Verification(Record):
     fingerprint: str
     rebuilt_fingerprint: str
     identical: bool
-    """Both windows' fingerprints, and every stored row behind them."""
+    """The review, every stored row behind it, and the ledger."""
     differences: list[str]
-    account_fingerprint: str | None = None
-    rebuilt_account_fingerprint: str | None = None

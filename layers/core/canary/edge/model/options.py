@@ -190,7 +190,7 @@ class Options(Record):
     realized: RealizedOptions
     open: OpenOptions
     cycles: Cycles
-    ended: EndedOptions | None = None
+    ended: EndedOptions
 
 
 OptionRow = EpisodeDetail | OpenPositionDetail | Cycle | EndedOption

@@ -1,7 +1,7 @@
 """What can be asked of a review, the same over HTTP, MCP and the command."""
 
 from datetime import date
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -26,6 +26,12 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _forwards(first: date | None, last: date | None) -> None:
+    if first and last and first > last:
+        raise ValueError(f"The first day, {first}, is after the last, {last}")
+
+
+Query = TypeVar("Query", bound="PeriodQuery")
 Sessions = Annotated[Literal[1, 5, 20], BeforeValidator(_sessions)]
 Name = Annotated[str, Field(min_length=1, max_length=128)]
 Sort = Literal["time", "symbol", "action", "notional", "impact_1", "impact_5", "impact_20"]
@@ -35,16 +41,50 @@ class AccountQuery(Record):
     account: Name | None = Field(None, description="An account's key. Needed only with several.")
 
 
-class WindowQuery(AccountQuery):
+class PeriodQuery(AccountQuery):
     window: Annotated[Window, BeforeValidator(_window)] = Field(
         "365d", description="How far back from the last statement day."
+    )
+    window_end: date | None = Field(None, description="The window ends on this day instead.")
+    year: int | None = Field(None, ge=1900, le=2200, description="A calendar year.")
+    start: date | None = Field(None, description="A period's first day, included.")
+    end: date | None = Field(None, description="A period's last day, included.")
+    period: Annotated[Literal["mtd", "qtd", "ytd", "all"], BeforeValidator(_lower)] | None = Field(
+        None, description="The month, quarter or year to the last statement day, or every day held."
     )
     snapshot: Name | None = Field(
         None, description="An earlier review: its id, or the date (YYYY-MM-DD) on which it stood."
     )
 
+    @property
+    def names_a_period(self) -> bool:
+        return bool(self.year or self.start or self.end or self.period)
 
-class EdgeQuery(WindowQuery):
+    @property
+    def is_a_window(self) -> bool:
+        """One that ends with the statements."""
+        return not (self.names_a_period or self.window_end)
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        ways = {
+            "a window": self.window != "365d" or self.window_end,
+            "a year": self.year,
+            "a period": self.period,
+            "a first and a last day": self.start or self.end,
+        }
+        if len(named := [way for way, is_used in ways.items() if is_used]) > 1:
+            raise ValueError(f"Give {named[0]}, or {named[1]}, not both")
+        _forwards(self.start, self.end)
+        return self
+
+    def as_query(self, model: type[Query], **more: object) -> Query:
+        """Another question about the same account and period."""
+        shared = {name: getattr(self, name) for name in PeriodQuery.model_fields}
+        return model.model_construct(**shared | more)  # type: ignore[arg-type, return-value]
+
+
+class EdgeQuery(PeriodQuery):
     horizon_sessions: Sessions | None = Field(
         None, description="Sessions after each trade. Left out, the longest well covered one."
     )
@@ -63,10 +103,12 @@ class EdgeQuery(WindowQuery):
     def _one_detail(self) -> Self:
         if self.change_id and self.option_id:
             raise ValueError("Give a change_id or an option_id, not both")
+        if self.since and not self.is_a_window:
+            raise ValueError("since has its own days, so it takes no period")
         return self
 
 
-class ChangeFilter(WindowQuery):
+class ChangeFilter(PeriodQuery):
     symbol: Name | None = Field(None, description="As the broker prints it, in any letter case.")
     action: Annotated[Action, BeforeValidator(_lower)] | None = None
     direction: Annotated[Direction, BeforeValidator(_lower)] | None = None
@@ -76,10 +118,13 @@ class ChangeFilter(WindowQuery):
     sort: Sort = "time"
     descending: bool = False
 
+    cut_at_end: bool = Field(
+        False, description="Score and value a period's changes only to its end, as its review does."
+    )
+
     @model_validator(mode="after")
-    def _forwards(self) -> Self:
-        if self.date_start and self.date_end and self.date_start > self.date_end:
-            raise ValueError(f"The first day, {self.date_start}, is after the last")
+    def _in_order(self) -> Self:
+        _forwards(self.date_start, self.date_end)
         return self
 
 
@@ -88,18 +133,18 @@ class ChangesQuery(ChangeFilter):
     limit: int = Field(500, ge=0, le=MAX_PAGE, description="How many changes; 0 for totals alone.")
 
 
-class PricesQuery(WindowQuery):
+class PricesQuery(PeriodQuery):
     symbol: Name | None = Field(None, description="Every contract of this symbol.")
     change_id: Name | None = Field(None, description="Or the contract of this change.")
 
 
-class SymbolsQuery(WindowQuery):
+class SymbolsQuery(PeriodQuery):
     symbol: Name | None = Field(None, description="One row of `by_symbol`, in any letter case.")
     offset: int = Field(0, ge=0, le=10**9, description="A reply's next_offset gives the next page.")
     limit: int = Field(100, ge=1, le=MAX_PAGE, description="How many symbols.")
 
 
-class OptionsQuery(WindowQuery):
+class OptionsQuery(PeriodQuery):
     kind: OptionKind = Field("realized", description="Which of the review's lists of options.")
     offset: int = Field(0, ge=0, le=10**9, description="A reply's next_offset gives the next page.")
     limit: int = Field(100, ge=1, le=MAX_PAGE, description="How many rows.")

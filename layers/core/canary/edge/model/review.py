@@ -15,13 +15,17 @@ from canary.edge.model.terms import (
     Action,
     Direction,
     FlowsCheck,
+    Lack,
     ProtectionState,
     Scope,
     State,
-    Window,
 )
 
 SCHEMA_VERSION = "canary.edge.v1"
+AccountReason = Literal["query_field_missing", "too_few_equity_dates"]
+SelectionReason = Literal[
+    "longest_adequately_covered", "best_available", "explicit_override", "snapshot_unavailable"
+]
 
 
 class BrokerCheck(Record):
@@ -45,7 +49,7 @@ class Account(Record):
     ending_equity_base: Amount
     external_flows_base: Amount | None
     profit_loss_base: Amount | None
-    reason: Literal["query_field_missing", "missing_fx"] | None
+    reason: Lack | None
     definition: str
     broker_check: BrokerCheck | None = None
     flows_check: FlowsCheck | None = None
@@ -56,9 +60,7 @@ class Account(Record):
 
 class HorizonSelection(Record):
     mode: Literal["automatic", "explicit"]
-    reason: Literal[
-        "longest_adequately_covered", "best_available", "explicit_override", "snapshot_unavailable"
-    ]
+    reason: SelectionReason
     eligible_changes: int | None
     scored_changes: int | None
     coverage_pct: Amount | None
@@ -132,6 +134,8 @@ class HorizonView(Record):
     horizon_sessions: int
     horizon_selection: HorizonSelection
     headline: str
+    headline_sentence: str
+    headline_is_weak: bool
     review_action: Action | None
     review_direction: Direction | None
     review_note: str | None
@@ -182,7 +186,7 @@ class Review(Record):
     market_context: list[BenchmarkSummary] = []
     market_context_missing: list[str] = []
     account: Account | None = None
-    account_reason: Literal["query_field_missing", "too_few_equity_dates"] | None = None
+    account_reason: AccountReason | None = None
     attribution: Attribution | None = None
     largest_sources: list[Source] = []
     """The attribution's three largest gains or losses."""
@@ -211,23 +215,49 @@ class Review(Record):
     abridged: str | None = None
     """What was left out to fit a model's context. Only MCP ever leaves anything out."""
     fingerprint: str | None = None
-    account_fingerprint: str | None = None
-    """Of the views of the whole account, which `fingerprint` leaves out."""
     last_full_revalidation: datetime | None = None
     not_execution: Literal[True] = True
 
 
-class WindowReview(Record):
-    """What a snapshot keeps for one window: enough to answer any horizon from one small object."""
+class Figures(Record):
+    """A period's review at every horizon, without what is only known when it is read."""
 
-    review: Review
-    """At the automatic horizon, and without what is only known when it is read."""
-    explicit: dict[int, HorizonView]
+    window: Scope
+    requested_from: date
+    as_of: date
+    covered_from: date | None
+    covered_days: int | None
+    base_currency: str | None
+    account: Account | None
+    account_reason: AccountReason | None
+    attribution: Attribution
+    largest_movement: PositionMovement | None
+    against_not_trading: AgainstNotTrading
+    returns: Returns
+    open_stocks: OpenStocks
+    realized_stocks: RealizedStocks
+    automatic: HorizonView
+    horizons: dict[int, HorizonView]
+    action_rollups: list[ActionRollup]
+    patterns: list[Pattern]
+    overlapping: Overlapping
+    options: Options
+    coverage: Coverage
+    warnings: list[str]
+    method: Method
+    protection_state: ProtectionState
+
+
+class PeriodReview(Record):
+    """The one small object that answers for a period."""
+
+    figures: Figures
     evidence: EvidenceSummary
+    fingerprint: str
 
 
 class Built(NamedTuple):
-    windows: dict[Window, WindowReview]
+    review: PeriodReview
     tables: Tables
 
 

@@ -83,7 +83,6 @@ class BenchmarkRow(NamedTuple):
 
 
 class EpisodeRow(NamedTuple):
-    window: str
     id: str
     grouping: str
     lifecycle: str
@@ -99,7 +98,6 @@ class EpisodeRow(NamedTuple):
 
 
 class LegRow(NamedTuple):
-    window: str
     episode_id: str
     id: str
     symbol: str | None
@@ -138,7 +136,6 @@ class OpenOptionRow(NamedTuple):
 
 
 class CycleRow(NamedTuple):
-    window: str
     id: str
     symbol: str | None
     direction: Direction
@@ -170,9 +167,8 @@ class PriceLineRow(NamedTuple):
 
 
 class HoldingRow(NamedTuple):
-    """A contract that was held or moved in the period of a window's attribution."""
+    """A contract that was held or moved in the period of the attribution."""
 
-    window: str
     group: str | None
     """The symbol that it is listed under."""
     symbol: str | None
@@ -198,7 +194,7 @@ class HoldingRow(NamedTuple):
 
 
 class HeldPricesRow(NamedTuple):
-    """The closes of a stock that some window holds with no change, for drawing only."""
+    """The closes of a stock that is held with no change, for drawing only."""
 
     symbol: str | None
     currency: str | None
@@ -246,14 +242,13 @@ class EndedRow(NamedTuple):
 class SameFlowsRow(NamedTuple):
     """What the opening equity and the flows would be worth in SPY."""
 
-    window: str
     day: date
     value_base: Decimal
 
 
 class Tables(NamedTuple):
     changes: Sequence[ChangeRow]
-    """The year's, oldest first."""
+    """Oldest first."""
     scores: Sequence[ScoreRow]
     """A block for each of `HORIZONS`, each in the order of `changes`."""
     benchmarks: Sequence[BenchmarkRow]
@@ -263,8 +258,8 @@ class Tables(NamedTuple):
     cycles: Sequence[CycleRow]
     equity: Sequence[EquityRow]
     price_lines: Sequence[PriceLineRow]
-    holdings: Sequence[HoldingRow] = ()
-    movements: Sequence[MovementRow] = ()
-    ended_options: Sequence[EndedRow] = ()
-    same_flows: Sequence[SameFlowsRow] = ()
-    held_prices: Sequence[HeldPricesRow] = ()
+    holdings: Sequence[HoldingRow]
+    movements: Sequence[MovementRow]
+    ended_options: Sequence[EndedRow]
+    same_flows: Sequence[SameFlowsRow]
+    held_prices: Sequence[HeldPricesRow]

@@ -3,21 +3,22 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache
+from datetime import UTC, date, datetime
 
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput, Unreadable
 from canary.common.health import RefreshHealth
 from canary.common.store.base import Store
+from canary.edge.model.queries import PeriodQuery
 from canary.edge.model.reporting import AccountChoice, EvidenceSummary
-from canary.edge.model.review import WindowReview
-from canary.edge.model.terms import WINDOW_DAYS, ProtectionState, Scope, State, Window, counted
+from canary.edge.model.review import Figures
+from canary.edge.model.terms import ProtectionState, State, counted
 from canary.edge.queries import setup as edge_setup
-from canary.edge.review.lapses import health_on
-from canary.edge.review.state import Status, of_review, without_statements
+from canary.edge.queries.overdue import health_on
+from canary.edge.queries.reviews import Reviews
+from canary.edge.queries.state import Status, of_review, without_statements
 from canary.edge.store.accounts import Account, Catalog, Snapshot, read_catalog
-from canary.edge.store.snapshots import Contents, history, stored_contents
+from canary.edge.store.snapshots import Contents, history
 
 
 def now() -> datetime:
@@ -26,22 +27,18 @@ def now() -> datetime:
 
 @dataclass(frozen=True, kw_only=True)
 class Published:
-    snapshot: Snapshot | None
-    """`None` for a review that was built on request and not stored."""
+    snapshot: Snapshot
     contents: Contents
-    window: WindowReview
+    evidence: EvidenceSummary
     protection_state: ProtectionState
 
     @property
-    def first_day(self) -> date:
-        review = self.window.review
-        if review.requested_from or review.window == "period":
-            return review.requested_from or date.min
-        return (review.as_of or date.max) - timedelta(days=WINDOW_DAYS[review.window])
+    def figures(self) -> Figures:
+        return self.contents.figures
 
     @property
-    def scope(self) -> Scope:
-        return self.window.review.window
+    def with_links(self) -> bool:
+        return self.protection_state == "current"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +52,7 @@ class Located:
 
     @property
     def evidence(self) -> EvidenceSummary | None:
-        return edge_setup.evidence_of(self.published.window) if self.published else None
+        return self.published.evidence if self.published else None
 
     @property
     def choices(self) -> list[AccountChoice]:
@@ -67,26 +64,18 @@ class Located:
 
 
 class Locator:
-    """One index read a question. A snapshot never changes, so its contents are kept."""
+    """One index read a question."""
 
-    def __init__(
-        self, store: Store, instead: Contents | None = None, clock: Callable[[], datetime] = now
-    ) -> None:
-        """`instead` is a review built on request, which stands in for the account's snapshot."""
+    def __init__(self, store: Store, clock: Callable[[], datetime], reviews: Reviews) -> None:
         self._store = store
-        self._instead = instead
         self._clock = clock
-        self._cached = lru_cache(maxsize=4)(self._open)
+        self.reviews = reviews
 
     def locate(
-        self,
-        account_name: str | None,
-        window: Window = "365d",
-        earlier: str | None = None,
-        tables: Sequence[str] = (),
+        self, query: PeriodQuery, tables: Sequence[str] = (), catalog: Catalog | None = None
     ) -> Located:
         """`tables` are read at once, so that a damaged one gives a state and not an error."""
-        catalog, instead = read_catalog(self._store), self._instead
+        catalog, account_name = catalog or read_catalog(self._store), query.account
         accounts = _named(account_name, catalog.accounts)
         key = accounts[0].key if len(accounts) == 1 else None
         health = health_on(new_york_day(self._clock()), catalog.health, key)
@@ -106,29 +95,31 @@ class Locator:
         if len(accounts) > 1:
             return nothing(("action_required", "account_required"))
         [account] = accounts
-        snapshot = self.find(account, earlier) if earlier else account.snapshot
-        contents = instead or (self.contents(snapshot) if snapshot else None)
-        if contents is None:
+        snapshot = self.find(account, query.snapshot) if query.snapshot else account.snapshot
+        if snapshot is None:
             return nothing(("backfilling", "snapshot_pending"), account)
         try:
-            review = contents.window(window)
+            contents = self.reviews.of(account, snapshot, query)
+            # What is missing, and so the state, is the same in both windows.
+            year = query.as_query(PeriodQuery, window="365d")
+            evidence = self.reviews.of(account, snapshot, year).review.evidence
             for name in tables:
                 contents.table(name)
         except Unreadable:
             return nothing(("unavailable", "snapshot_unreadable"), account)
 
         # Today's refresh and today's evidence say nothing about a review of the past.
-        is_live = instead is None and snapshot == account.snapshot
+        is_live = snapshot == account.snapshot
         health = health if is_live else RefreshHealth()
         built_with = account.basis and account.basis.protection
         has_changed = is_live and built_with != account.protection_key
         is_behind = is_live and catalog.is_behind(account)
-        found, reason = of_review(review.evidence, health, is_behind=is_behind)
+        found, reason = of_review(evidence, health, is_behind=is_behind)
         published = Published(
-            snapshot=None if instead else snapshot,
+            snapshot=snapshot,
             contents=contents,
-            window=review,
-            protection_state="changed" if has_changed else review.review.protection_state,
+            evidence=edge_setup.evidence_of(evidence, contents.figures.attribution),
+            protection_state="changed" if has_changed else contents.figures.protection_state,
         )
         return Located(
             state=found,
@@ -138,9 +129,6 @@ class Locator:
             account=account,
             published=published,
         )
-
-    def contents(self, snapshot: Snapshot) -> Contents:
-        return self._cached(snapshot.model_dump_json())
 
     def history(self, account: Account) -> list[Snapshot]:
         return history(self._store, account)
@@ -162,9 +150,6 @@ class Locator:
         raise BadInput(
             f"{cause} `canary edge --snapshots` lists the snapshots.", code="snapshot_not_found"
         )
-
-    def _open(self, snapshot: str) -> Contents:
-        return stored_contents(self._store, Snapshot.model_validate_json(snapshot))
 
 
 def choices_of(accounts: Sequence[Account]) -> list[AccountChoice]:

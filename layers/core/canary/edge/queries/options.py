@@ -36,7 +36,7 @@ _RESULTS: dict[OptionKind, type[OptionRow]] = {
 
 def option_list(state: State, published: Published, query: OptionsQuery) -> OptionList:
     name, figure = _KINDS[query.kind]
-    table = _in_window(published, name)
+    table = published.contents.table(name)
     sizes = pa.table({"size": pc.abs(table[figure]), "id": table["id"]})
     order = pc.sort_indices(sizes, [("size", "descending"), ("id", "ascending")])
     page = table.take(order[query.offset :][: query.limit])
@@ -50,24 +50,15 @@ def option_list(state: State, published: Published, query: OptionsQuery) -> Opti
     end = query.offset + len(rows)
     return OptionList(
         state=state,
-        base_currency=published.window.review.base_currency,
+        base_currency=published.figures.base_currency,
         total_count=len(table),
         next_offset=end if end < len(table) else None,
         rows=results,
     )
 
 
-def _in_window(published: Published, name: str) -> pa.Table:
-    table = published.contents.table(name)
-    if "window" in table.column_names:
-        return table.filter(pc.equal(table["window"], published.scope))
-    if "ended_on" in table.column_names:
-        return table.filter(pc.greater_equal(table["ended_on"], published.first_day))
-    return table
-
-
 def _legs(published: Published, episode_ids: pa.ChunkedArray) -> dict[str, list[LegDetail]]:
-    table = _in_window(published, "legs")
+    table = published.contents.table("legs")
     legs: dict[str, list[LegDetail]] = {each: [] for each in episode_ids.to_pylist()}
     for row in from_table(LegRow, table.filter(pc.is_in(table["episode_id"], episode_ids))):
         legs[row.episode_id].append(LegDetail(**row._asdict()))

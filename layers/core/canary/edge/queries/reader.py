@@ -1,38 +1,38 @@
 """Every question that can be put to a published review. Nothing here fetches, builds or writes."""
 
-from collections.abc import Callable, Sequence
-from datetime import date, datetime
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, get_args
+from collections.abc import Callable
+from datetime import datetime
+from typing import TYPE_CHECKING, get_args
 
 from canary.common.errors import BadInput
 from canary.common.store.base import Store
 from canary.edge.model.account import SymbolList
 from canary.edge.model.changes import ChangeList
 from canary.edge.model.charts import EquityCurve, PriceChart
-from canary.edge.model.history import Since, SnapshotEntry, SnapshotList
+from canary.edge.model.history import SnapshotEntry, SnapshotList
 from canary.edge.model.options import OptionList
 from canary.edge.model.queries import (
     AccountQuery,
     ChangeFilter,
     EdgeQuery,
     OptionsQuery,
+    PeriodQuery,
     PricesQuery,
     SymbolsQuery,
-    WindowQuery,
 )
 from canary.edge.model.reporting import Local, Reporting
 from canary.edge.model.review import Review
-from canary.edge.model.terms import State, Window
+from canary.edge.model.terms import State
 from canary.edge.queries import setup as edge_setup
-from canary.edge.queries.lead import lead_of
 from canary.edge.queries.locate import Located, Locator, Published, choices_of, now
-from canary.edge.review.method import METHOD, NO_SELECTION
+from canary.edge.queries.periods import days_asked, held_part
+from canary.edge.queries.review import Details, review_of
+from canary.edge.queries.reviews import FromEvidence, Reviews
+from canary.edge.review.period import CoveredDays, Period
 from canary.edge.statements.flex import guide
 from canary.edge.statements.flex.manifest import VERSION
 from canary.edge.store.accounts import Catalog, read_catalog
 from canary.edge.store.refusals import read_refusals
-from canary.edge.store.snapshots import Contents
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -47,84 +47,84 @@ class EdgeReader:
     """The default review needs no table, so pyarrow is imported only by what does."""
 
     def __init__(
-        self, store: Store, instead: Contents | None = None, clock: Callable[[], datetime] = now
+        self,
+        store: Store,
+        clock: Callable[[], datetime] = now,
+        from_evidence: FromEvidence | None = None,
     ) -> None:
         self._store = store
-        self.locator = Locator(store, instead, clock)
-        self._news: Callable[..., dict[str, Any]] = lru_cache(maxsize=2)(_what_is_new)
+        self.locator = Locator(store, clock, Reviews(store, from_evidence))
+        self.locate = self.locator.locate
 
     def review(self, query: EdgeQuery) -> Review:
         tables = CHANGE_TABLES * bool(query.change_id) + _OPTION_TABLES * bool(query.option_id)
-        found = self.locator.locate(query.account, query.window, query.snapshot, tables)
-        setup = edge_setup.setup_of(found.reason, found.health, found.evidence)
-        status: dict[str, Any] = {
-            "state": found.state,
-            "reason": found.reason,
-            "next_step": setup.steps[0] if setup else None,
-            "account_key": found.account.key if found.account else None,
-            "accounts": found.choices,
-            "automatic_horizon": query.horizon_sessions is None,
-            "setup": setup,
-            "last_full_revalidation": found.health.full_year_fetched_at,
-        }
-        if (published := found.published) is None:
-            mode = "automatic" if query.horizon_sessions is None else "explicit"
-            return Review(
-                **status,
-                window=query.window,
-                horizon_sessions=query.horizon_sessions,
-                horizon_selection=NO_SELECTION.model_copy(update={"mode": mode}),
-                method=METHOD,
-            )
-        review = published.window.review
-        if query.horizon_sessions:
-            review = review.model_copy(
-                update=dict(published.window.explicit[query.horizon_sessions])
-            )
-        if published.protection_state != "current":
-            review = _without_links(review)
-        held = found.account.protection if found.account else None
-        status |= {
-            "snapshot_id": published.snapshot.id if published.snapshot else None,
-            "built_at": published.snapshot.built_at if published.snapshot else None,
-            "protection_state": published.protection_state,
-            "protection_as_of": held.imported_at if held else None,
-            "findings": review.findings[: query.limit],
-            "warnings": list(filter(None, (found.catalog.notice, *review.warnings))),
-        }
-        return review.model_copy(
-            update=status | lead_of(review) | self._details(query, found, published)
+        found = self.locate(query, tables)
+        if found.published is None or not (query.change_id or query.option_id or query.since):
+            return review_of(query, found, Details())
+        from canary.edge.queries.rows import change_detail, option_detail
+        from canary.edge.queries.since import since
+
+        published = found.published
+        details = Details(
+            change_detail(published, query.change_id) if query.change_id else None,
+            option_detail(published.contents, query.option_id) if query.option_id else None,
+            since(self.locator, found, query) if query.since else None,
         )
+        return review_of(query, found, details)
+
+    def locate_changes(self, query: ChangeFilter) -> tuple[Located, ChangeFilter]:
+        """With the filter, in which any period has become dates.
+
+        Dates reach every day held. Their changes are scored up to the last statement.
+        """
+        tables = [*CHANGE_TABLES, "movements"]
+        if query.cut_at_end or not (query.names_a_period or query.date_start or query.date_end):
+            return self.locate(query, tables), query
+        window = PeriodQuery(account=query.account, snapshot=query.snapshot, window=query.window)
+        found = self.locate(window)
+        if found.published is None:
+            return found, query
+        figures, evidence = found.published.figures, found.published.evidence
+        start, end = days_asked(query, figures.as_of)
+        first = max(filter(None, (start, query.date_start)), default=None)
+        last = min(filter(None, (end, query.date_end)), default=None)
+        held = Period(evidence.first, figures.as_of)
+        if held_part(first, last, held, CoveredDays([held])).first < figures.requested_from:
+            window = window.as_query(PeriodQuery, window="365d", start=first or held.first)
+        dated = query.model_copy(update={"date_start": first, "date_end": last})
+        return self.locate(window, tables, found.catalog), dated
 
     def changes(self, query: ChangeFilter, offset: int = 0, limit: int | None = None) -> ChangeList:
-        found = self.locate(query, [*CHANGE_TABLES, "movements"])
-        listing = ChangeList(
-            state=found.state, reason=found.reason, next_step=found.next_step, window=query.window
-        )
+        found, query = self.locate_changes(query)
         if (published := found.published) is None:
-            return listing
+            return ChangeList(
+                state=found.state,
+                reason=found.reason,
+                next_step=found.next_step,
+                window=query.window,
+            )
         from canary.edge.queries.account import movements_of
         from canary.edge.queries.rows import changes_of
 
         table = change_table(published).matching(query)
         page = table.page(query.sort, descending=query.descending, offset=offset, limit=limit)
-        movements, review = movements_of(published, query), published.window.review
+        movements, figures = movements_of(published, query), published.figures
         end = offset + max(len(page), len(moved := movements[offset:][:limit]))
-        with_links = published.protection_state == "current"
-        return listing.model_copy(
-            update={
-                "snapshot_id": published.snapshot.id if published.snapshot else None,
-                "as_of": review.as_of,
-                "window": review.window,
-                "base_currency": review.base_currency,
-                "totals": table.totals(),
-                "total_count": len(table),
-                "offset": offset,
-                "next_offset": end if offset < end < max(len(table), len(movements)) else None,
-                "changes": changes_of(published.contents, page, with_links=with_links),
-                "movement_count": len(movements) if review.attribution else None,
-                "movements": moved,
-            }
+        return ChangeList(
+            state=found.state,
+            reason=found.reason,
+            next_step=found.next_step,
+            snapshot_id=published.snapshot.id,
+            as_of=figures.as_of,
+            window=figures.window,
+            base_currency=figures.base_currency,
+            totals=table.totals(),
+            total_count=len(table),
+            offset=offset,
+            next_offset=end if offset < end < max(len(table), len(movements)) else None,
+            changes=changes_of(published, page),
+            movement_count=len(movements),
+            movements=moved,
         )
 
     def symbols(self, query: SymbolsQuery) -> SymbolList:
@@ -144,7 +144,7 @@ class EdgeReader:
         return option_list(found.state, found.published, query)
 
     def snapshots(self, query: AccountQuery) -> SnapshotList:
-        found = self.locator.locate(query.account)
+        found = self.locate(PeriodQuery(account=query.account))
         entries = []
         if account := found.account:
             entries = [
@@ -153,7 +153,7 @@ class EdgeReader:
             ]
         return SnapshotList(state=found.state, reason=found.reason, snapshots=entries)
 
-    def equity(self, query: WindowQuery) -> EquityCurve:
+    def equity(self, query: PeriodQuery) -> EquityCurve:
         found = self.locate(query, ["equity", "same_flows"])
         if found.published is None:
             return EquityCurve(state=found.state)
@@ -170,7 +170,7 @@ class EdgeReader:
 
         table = change_table(found.published)
         if query.change_id:
-            named = one_change(table, query.change_id, found.published.scope)
+            named = one_change(table, query.change_id, found.published.figures.window)
         elif query.symbol:
             named = table.of_symbol(query.symbol)
         else:
@@ -213,56 +213,19 @@ class EdgeReader:
             refused_files=read_refusals(self._store),
         )
 
-    def locate(self, query: WindowQuery, tables: Sequence[str]) -> Located:
-        return self.locator.locate(query.account, query.window, query.snapshot, tables=tables)
-
     def _neediest(self, account: str | None) -> Located:
         """Set-up health takes no arguments, so of several accounts it shows the worst."""
-        found = self.locator.locate(account)
+        found = self.locate(PeriodQuery(account=account))
         if found.reason != "account_required":
             return found
-        each = (self.locator.locate(choice.key) for choice in found.choices)
+        each = (self.locate(PeriodQuery(account=choice.key)) for choice in found.choices)
         return max(each, key=lambda one: (get_args(State).index(one.state), len(one.health.lapses)))
-
-    def _details(self, query: EdgeQuery, found: Located, published: Published) -> dict[str, Any]:
-        if not (query.change_id or query.option_id or query.since):
-            return {}
-        from canary.edge.queries.rows import changes_of, one_change, option_detail
-
-        details: dict[str, Any] = {}
-        if query.change_id:
-            row = one_change(change_table(published), query.change_id, published.scope)
-            with_links = published.protection_state == "current"
-            [details["change"]] = changes_of(published.contents, row, with_links=with_links)
-        if query.option_id:
-            details["option"] = option_detail(published.contents, query.option_id, published.scope)
-        if query.since:
-            details["since"] = self._since(query.since, found, published)
-        return details
-
-    def _since(self, name: str, found: Located, published: Published) -> Since | None:
-        """`None` when `previous` is asked of the first snapshot."""
-        assert found.account is not None
-        before = published.snapshot.sequence if published.snapshot else 0
-        if name == "previous":
-            older = (each for each in self.locator.history(found.account) if each.sequence < before)
-            if (earlier := next(older, None)) is None:
-                return None
-        else:
-            earlier = self.locator.find(found.account, name)
-        if earlier.sequence > before:
-            raise BadInput(f"{earlier.id} is later than the review that it is to be compared with.")
-        window = "365d" if published.scope == "period" else published.scope
-        news = self._news(
-            self.locator.contents(earlier), published.contents, window, published.first_day
-        )
-        return Since(snapshot_id=earlier.id, built_at=earlier.built_at, as_of=earlier.as_of, **news)
 
 
 def change_table(published: Published) -> "ChangeTable":
     from canary.edge.store.change_table import ChangeTable
 
-    return ChangeTable.of(published.contents, published.first_day)
+    return ChangeTable.of(published.contents)
 
 
 def change_rows(published: Published, query: ChangeFilter) -> "pa.Table":
@@ -271,21 +234,4 @@ def change_rows(published: Published, query: ChangeFilter) -> "pa.Table":
 
     matching = change_table(published).matching(query)
     ordered = matching.page(query.sort, descending=query.descending, offset=0, limit=None)
-    return wide_changes(ordered, with_links=published.protection_state == "current")
-
-
-def _what_is_new(before: Contents, after: Contents, window: Window, first: date) -> dict[str, Any]:
-    from canary.edge.queries.account import account_news
-    from canary.edge.queries.rows import what_is_new
-
-    return what_is_new(before, after, window, first) | account_news(before, after, window, first)
-
-
-def _without_links(review: Review) -> Review:
-    """Links built from other records than those now held are withheld."""
-    data = review.model_dump()
-    for horizon in (each for pattern in data["patterns"] for each in pattern["horizons"]):
-        horizon.update(linked_protection_count=0, partial_protection_count=0)
-    for cycle in data["options"]["cycles"]["cycles"]:
-        cycle.update(linked_protection_count=0)
-    return Review.model_validate(data)
+    return wide_changes(ordered, with_links=published.with_links)

@@ -1,6 +1,5 @@
 """From a snapshot's tables to results: changes, option details, charts and differences."""
 
-from datetime import date
 from typing import Any
 
 import pyarrow.compute as pc
@@ -11,10 +10,10 @@ from canary.edge.model.changes import Change, ProtectionContext, Score
 from canary.edge.model.charts import DecisionMark, HorizonMark, PriceLine
 from canary.edge.model.options import EpisodeDetail, LegDetail, OpenPositionDetail, OptionDetail
 from canary.edge.model.rows import BenchmarkRow, PriceLineRow, Scored
-from canary.edge.model.terms import HORIZONS, SHORT_ID, Scope, Window
-from canary.edge.review.benchmarks import Market
-from canary.edge.review.fills import moment_text
-from canary.edge.review.since import Rows, differences
+from canary.edge.model.terms import HORIZONS, SHORT_ID, Scope
+from canary.edge.queries.locate import Published
+from canary.edge.review.ledger.posting import moment_text
+from canary.edge.review.valuation.benchmarks import Market
 from canary.edge.store.change_table import ChangeTable
 from canary.edge.store.snapshots import Contents
 
@@ -24,24 +23,29 @@ MAX_LINES = 5
 _NO_CONTEXT: dict[str, Any] = {"market_context": [], "market_context_missing": []}
 
 
-def changes_of(contents: Contents, table: ChangeTable, *, with_links: bool) -> list[Change]:
-    moves = contents.table("benchmarks")
+def changes_of(published: Published, table: ChangeTable) -> list[Change]:
+    moves = published.contents.table("benchmarks")
     days = pc.unique(table.changes["trading_day"])
     market = Market(from_table(BenchmarkRow, moves.filter(pc.is_in(moves["trading_day"], days))))
-    return [_change(scored, market, with_links) for scored in table.rows()]
+    return [_change(scored, market, published.with_links) for scored in table.rows()]
+
+
+def change_detail(published: Published, change_id: str) -> Change:
+    row = one_change(ChangeTable.of(published.contents), change_id, published.figures.window)
+    return changes_of(published, row)[0]
 
 
 def one_change(table: ChangeTable, change_id: str, window: Scope) -> ChangeTable:
     found = table.with_id(change_id)
     if len(found) != 1 or len(change_id) < SHORT_ID:
         raise BadInput(
-            f"There is no change {change_id} in the {window} window. `canary changes` lists them.",
+            f"There is no change {change_id} in {_where(window)}. `canary changes` lists them.",
             code="change_not_found",
         )
     return found
 
 
-def option_detail(contents: Contents, option_id: str, window: Scope) -> OptionDetail:
+def option_detail(contents: Contents, option_id: str) -> OptionDetail:
     ids = {
         row_id
         for name in ("episodes", "open_options")
@@ -52,14 +56,15 @@ def option_detail(contents: Contents, option_id: str, window: Scope) -> OptionDe
     for held in contents.rows("open_options", id=row_id):
         position = OpenPositionDetail(**held._asdict())
         return OptionDetail(id=row_id, kind="open_position", open_position=position)
-    for episode in contents.rows("episodes", id=row_id, window=window):
-        legs = contents.rows("legs", episode_id=row_id, window=window)
+    for episode in contents.rows("episodes", id=row_id):
+        legs = contents.rows("legs", episode_id=row_id)
         detail = EpisodeDetail(
             **episode._asdict(), legs=[LegDetail(**leg._asdict()) for leg in legs]
         )
         return OptionDetail(id=row_id, kind="realized_episode", episode=detail)
     raise BadInput(
-        f"There is no option row {option_id} in the {window} window. See `canary edge --all`.",
+        f"There is no option row {option_id} in {_where(contents.figures.window)}. "
+        "See `canary edge --all`.",
         code="option_not_found",
     )
 
@@ -88,12 +93,8 @@ def price_lines(contents: Contents, table: ChangeTable, named: ChangeTable) -> l
     return lines
 
 
-def what_is_new(before: Contents, after: Contents, window: Window, first: date) -> dict[str, Any]:
-    def rows(contents: Contents) -> Rows:
-        changes = ChangeTable.of(contents, first).rows()
-        return Rows(changes, contents.rows("episodes", window=window), contents.rows("equity"))
-
-    return differences(rows(before), rows(after), first)
+def _where(scope: Scope) -> str:
+    return "that period" if scope == "period" else f"the {scope} window"
 
 
 def _change(scored: Scored, market: Market, with_links: bool) -> Change:

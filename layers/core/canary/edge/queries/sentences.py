@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from canary.common.figures import money, number, percent, share
 from canary.edge.model.changes import PositionMovement
-from canary.edge.model.review import Review
+from canary.edge.model.review import Figures, Review
 from canary.edge.model.terms import LACK_TEXTS, counted
 from canary.edge.queries.lead import LINE_LABELS, covered_text, waiting_on_closes
 
@@ -25,7 +25,7 @@ _VERBS = {
 """For what came into a position, and for what left it."""
 
 
-def coverage_text(review: Review) -> str | None:
+def coverage_text(review: Review | Figures) -> str | None:
     if (covered := covered_text(review)) is None:
         return None
     return f"The statements cover {covered}, beginning on {review.covered_from}."

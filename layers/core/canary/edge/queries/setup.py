@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from canary.common.figures import share
 from canary.common.health import RefreshHealth
+from canary.edge.model.account import Attribution
 from canary.edge.model.reporting import RATES, EvidenceSummary, MissingCloses, Setup
-from canary.edge.model.review import WindowReview
 from canary.edge.queries.lead import waiting_on_closes
 from canary.edge.review.arithmetic import ZERO, percentage
 from canary.edge.statements.activity.guide import ACTIVITY_CSV, FLEX_ADDS, WHOLE
@@ -42,12 +42,11 @@ _STEPS = {
 }
 
 
-def evidence_of(window: WindowReview) -> EvidenceSummary:
-    """What the decisions lack, with what the views of the whole account lack in this window."""
-    evidence, result = window.evidence, window.review.attribution
+def evidence_of(evidence: EvidenceSummary, result: Attribution) -> EvidenceSummary:
+    """What the decisions lack, with what the views of the whole account lack in this period."""
     keys = evidence.missing_requirements
-    lacks_rates = result and any(each.reason == "missing_fx" for each in result.unvalued)
-    has_result = result and (result.profit_loss_base is not None or waiting_on_closes(result))
+    lacks_rates = any(each.reason == "missing_fx" for each in result.unvalued)
+    has_result = result.profit_loss_base is not None or waiting_on_closes(result)
     if has_result and not lacks_rates:
         return evidence
     rates = [RATES] * bool(lacks_rates and RATES not in keys)

@@ -1,1 +1,1 @@
-"""The review: pure functions from evidence to a result."""
+"""The review: pure functions from evidence to a result. `build.py` has the stages in a row."""

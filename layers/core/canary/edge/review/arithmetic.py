@@ -10,6 +10,7 @@ from canary.edge.model.terms import PnlStatus
 
 ZERO = Decimal(0)
 ONE = Decimal(1)
+CENT = Decimal("0.01")
 
 
 def known(values: Iterable[Decimal | None]) -> list[Decimal]:
@@ -20,35 +21,34 @@ def total(values: Collection[Decimal]) -> Decimal | None:
     return rounded(sum(values, ZERO)) if values else None
 
 
-def whole(values: Iterable[Decimal | None]) -> Decimal | None:
+def sum_if_known(values: Iterable[Decimal | None]) -> Decimal | None:
     """The sum, if every value is known."""
-    summed = ZERO
-    for value in list(values):
-        if value is None:
-            return None
-        summed += value
-    return summed
+    values = list(values)
+    try:
+        return sum(values, ZERO)  # type: ignore[type-var]
+    except TypeError:
+        return None
 
 
 def median(values: Sequence[Decimal]) -> Decimal | None:
     return rounded(statistics.median(values)) if values else None
 
 
-def percentage(part: Decimal | int, whole: Decimal | int) -> Decimal | None:
-    return rounded(100 * Decimal(part) / whole) if whole else None
+def percentage(part: Decimal | int, of: Decimal | int) -> Decimal | None:
+    return rounded(100 * Decimal(part) / of) if of else None
 
 
-def money_coverage(part: Decimal | None, whole: Decimal | None, unsized: int) -> Decimal | None:
+def money_coverage(part: Decimal | None, of: Decimal | None, unsized: int) -> Decimal | None:
     """A share of the traded money. It means nothing while some changes' sizes are unknown."""
-    return None if unsized else percentage(part or ZERO, whole or ZERO)
+    return None if unsized else percentage(part or ZERO, of or ZERO)
 
 
 def subtotal(values: Collection[Decimal | None]) -> tuple[Decimal | None, PnlStatus]:
     """The sum of what is known, and how much of the whole that is."""
-    given = known(values)
-    if not given:
+    amounts = known(values)
+    if not amounts:
         return None, "unavailable"
-    return total(given), "complete" if len(given) == len(values) else "partial"
+    return total(amounts), "complete" if len(amounts) == len(values) else "partial"
 
 
 def stable_id(prefix: str, content: str) -> str:

@@ -1,22 +1,11 @@
 """The method in words, carried by every result so that no figure travels without its meaning."""
 
 from canary.edge.model.review import HorizonSelection, Method
+from canary.edge.model.terms import WINDOW_DAYS, Scope, counted
+from canary.edge.review.period import Period
 
 MIN_SAMPLE = 3
 MIN_COVERAGE_PCT = 25
-
-NO_SELECTION = HorizonSelection(
-    mode="automatic",
-    reason="snapshot_unavailable",
-    eligible_changes=None,
-    scored_changes=None,
-    coverage_pct=None,
-    notional_coverage_pct=None,
-    largest_action_sample=None,
-    minimum_sample=MIN_SAMPLE,
-    minimum_coverage_pct=MIN_COVERAGE_PCT,
-    adequate=False,
-)
 
 METHOD = Method(
     metric="Decision price impact",
@@ -49,3 +38,24 @@ NOT_TRADING_LABEL = (
     "Against keeping the opening holdings untouched, with unspent money in base currency. "
     "Dividends, interest and borrow are left out."
 )
+
+
+def covered_text(scope: Scope, period: Period, covered: int) -> str | None:
+    """How many of the days the statements cover, unless that is all."""
+    days = (period.last - period.opening).days if scope == "period" else WINDOW_DAYS[scope]
+    return f"{covered:,} of the {counted(days, 'day')}" if covered < days else None
+
+
+def no_selection(*, is_automatic: bool) -> HorizonSelection:
+    return HorizonSelection(
+        mode="automatic" if is_automatic else "explicit",
+        reason="snapshot_unavailable",
+        eligible_changes=None,
+        scored_changes=None,
+        coverage_pct=None,
+        notional_coverage_pct=None,
+        largest_action_sample=None,
+        minimum_sample=MIN_SAMPLE,
+        minimum_coverage_pct=MIN_COVERAGE_PCT,
+        adequate=False,
+    )

@@ -1,7 +1,6 @@
 """A snapshot's changes, filtered, sorted and summed in Arrow, so a page costs only its rows."""
 
 from collections.abc import Sequence
-from datetime import date
 from decimal import Decimal
 
 import pyarrow as pa
@@ -26,10 +25,10 @@ class ChangeTable:
         self.scores = scores
 
     @classmethod
-    def of(cls, contents: Contents, first_day: date) -> "ChangeTable":
+    def of(cls, contents: Contents) -> "ChangeTable":
         changes, scores = contents.table("changes"), contents.table("scores")
         blocks = [scores.slice(at * len(changes), len(changes)) for at in range(len(HORIZONS))]
-        return cls(changes, blocks)._where(pc.greater_equal(changes["statement_day"], first_day))
+        return cls(changes, blocks)
 
     def __len__(self) -> int:
         return len(self.changes)
@@ -47,9 +46,9 @@ class ChangeTable:
         return table._eligible() if query.stocks_only else table
 
     def of_symbol(self, symbol: str) -> "ChangeTable":
-        wanted = spelled(symbol)
+        wanted = as_typed(symbol)
         held = pc.unique(self.changes["symbol"]).to_pylist()
-        names = pa.array([name for name in held if name and spelled(name) == wanted], pa.string())
+        names = pa.array([name for name in held if name and as_typed(name) == wanted], pa.string())
         return self._where(pc.is_in(self.changes["symbol"], names))
 
     def of_contract(self, contract: int) -> "ChangeTable":
@@ -128,6 +127,6 @@ def _sum(column: pa.ChunkedArray) -> Decimal | None:
     return total
 
 
-def spelled(symbol: str) -> str:
+def as_typed(symbol: str) -> str:
     """Option symbols are padded with spaces, which nobody types."""
     return " ".join(symbol.upper().split())

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from canary.common.record import PLACES
 from canary.common.store.rows import to_table
-from canary.edge.model.review import Review
-from canary.edge.model.terms import HORIZONS, Scope
+from canary.edge.model.review import Figures
+from canary.edge.model.terms import HORIZONS
 from canary.edge.store.change_table import ChangeTable
 from canary.edge.store.snapshots import Contents
 
@@ -27,9 +27,10 @@ _TABLES = {
     "option_cycles": "cycles",
     "open_options": "open_options",
     "holdings": "holdings",
+    "movements": "movements",
+    "ended_options": "ended_options",
 }
-_DATED_TABLES = {"movements": "date", "ended_options": "ended_on"}
-EXPORTED_TABLES = ("changes", "scores", *_TABLES.values(), *_DATED_TABLES)
+EXPORTED_TABLES = ("changes", "scores", *_TABLES.values())
 
 
 class _Figure(NamedTuple):
@@ -39,9 +40,8 @@ class _Figure(NamedTuple):
     value: Decimal | None
 
 
-def export_tables(
-    contents: Contents, changes: ChangeTable, window: Scope, *, with_links: bool
-) -> dict[str, pa.Table]:
+def export_tables(contents: Contents, *, with_links: bool) -> dict[str, pa.Table]:
+    changes = ChangeTable.of(contents)
     scores = [
         block.add_column(0, "change_id", changes.changes["id"]).add_column(
             1, "sessions", pa.array([sessions] * len(changes), pa.int64())
@@ -54,14 +54,8 @@ def export_tables(
     }
     for name, stored in _TABLES.items():
         table = contents.table(stored)
-        if "window" in table.column_names:
-            table = table.filter(pc.equal(table["window"], window)).drop_columns("window")
         tables[name] = table if with_links else _without_links(table)
-    review = contents.window("365d" if window == "period" else window).review
-    for name, day in _DATED_TABLES.items():
-        table = contents.table(name)
-        tables[name] = table.filter(pc.greater_equal(table[day], review.requested_from or date.min))
-    return tables | {"attribution": _attribution(review)}
+    return tables | {"attribution": _attribution(contents.figures)}
 
 
 def wide_changes(changes: ChangeTable, *, with_links: bool) -> pa.Table:
@@ -73,19 +67,16 @@ def wide_changes(changes: ChangeTable, *, with_links: bool) -> pa.Table:
     return table
 
 
-def _attribution(review: Review) -> pa.Table:
+def _attribution(review: Figures) -> pa.Table:
     """A row for each figure of the whole account that is not a list."""
-    figures: dict[str, Decimal | None] = {}
-    if (result := review.attribution) and review.against_not_trading and review.returns:
-        figures = {name: value for name, value in result if name.endswith("_base")}
-        figures["against_not_trading_base"] = review.against_not_trading.total_base
-        figures["against_not_trading_covered_pct"] = review.against_not_trading.covered_pct
-        figures |= {name: value for name, value in review.returns if name.endswith("_pct")}
-        for fund in review.returns.benchmarks:
-            figures[f"same_flows_{fund.key}_base"] = fund.profit_loss_base
-    rows = [
-        _Figure(result.period_from, result.period_to, *each) for each in figures.items() if result
-    ]
+    result = review.attribution
+    figures = {name: value for name, value in result if name.endswith("_base")}
+    figures["against_not_trading_base"] = review.against_not_trading.total_base
+    figures["against_not_trading_covered_pct"] = review.against_not_trading.covered_pct
+    figures |= {name: value for name, value in review.returns if name.endswith("_pct")}
+    for fund in review.returns.benchmarks:
+        figures[f"same_flows_{fund.key}_base"] = fund.profit_loss_base
+    rows = [_Figure(result.period_from, result.period_to, *each) for each in figures.items()]
     return to_table(_Figure, rows, PLACES)
 
 

@@ -14,7 +14,7 @@ from canary.prices.model.closes import Listing, NeededCloses, OutsideCloses
 
 
 class Needs(NamedTuple):
-    changes: Sequence[NeededCloses]
+    stocks: Sequence[NeededCloses]
     funds: Sequence[NeededCloses]
     """The index funds that the account is compared with."""
 

@@ -1,4 +1,4 @@
-"""Snapshots: a small review for each window, the tables behind them, and their history."""
+"""Snapshots: the default review, its tables, the ledger behind any other period, and history."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from canary.common.errors import Unreadable
 from canary.common.record import PLACES
-from canary.common.store.base import Delete, Put, Store
+from canary.common.store.base import Delete, Put, Store, put_by_content
 from canary.common.store.documents import get_document, put_document
-from canary.edge.model.review import Built, WindowReview
+from canary.edge.model.review import Built, PeriodReview
 from canary.edge.model.rows import Tables
 from canary.edge.model.terms import Window
 from canary.edge.store.accounts import Account, Snapshot
@@ -18,20 +18,23 @@ from canary.edge.store.accounts import Account, Snapshot
 if TYPE_CHECKING:
     import pyarrow as pa
 
-FOLDER = "snapshots"
+    from canary.edge.review.valuation.prices import PriceBook
 
+FOLDER = "snapshots"
+REVIEW = "review"
+LEDGER = "ledger-"
+"""With a year, the name of that year's object."""
 ROW_TYPES: dict[str, Any] = {
     name: get_args(hint)[0] for name, hint in get_type_hints(Tables).items()
 }
 
 
 class Contents:
-    """One build's windows and tables, each read once. Only the tables need pyarrow."""
+    """One period's review and tables. Each table is read once, and only they need pyarrow."""
 
-    def __init__(
-        self, window: Callable[[Window], WindowReview], table: Callable[[str], "pa.Table"]
-    ) -> None:
-        self.window = cache(window)
+    def __init__(self, review: PeriodReview, table: Callable[[str], "pa.Table"]) -> None:
+        self.review = review
+        self.figures = review.figures
         self.table = cache(table)
 
     def rows(self, name: str, **equal: object) -> list[Any]:
@@ -46,26 +49,37 @@ class Contents:
         return from_table(ROW_TYPES[name], table)
 
 
-def stored_contents(store: Store, snapshot: Snapshot) -> Contents:
-    def window(name: Window) -> WindowReview:
-        try:
-            return WindowReview.model_validate(get_document(store, snapshot.objects[name]))
-        except ValidationError as error:
-            raise Unreadable(f"The review of {snapshot.id} is damaged.") from error
+def stored_contents(store: Store, snapshot: Snapshot, window: Window) -> Contents | None:
+    """`None` for a window that has to be worked out from the ledger."""
 
     def table(name: str) -> "pa.Table":
         from canary.common.store.parquet import get_table
-        from canary.common.store.rows import to_table
 
-        if name in Tables._field_defaults and name not in snapshot.objects:
-            return to_table(ROW_TYPES[name], (), PLACES)  # built before there was such a table
         return get_table(store, snapshot.objects[name])
 
-    return Contents(window, table)
+    try:
+        if window in snapshot.objects:
+            from canary.edge.store.upgrade import upgraded_contents
+
+            return upgraded_contents(store, snapshot, window)
+        if window == "365d" and REVIEW in snapshot.objects:
+            review = PeriodReview.model_validate(get_document(store, snapshot.objects[REVIEW]))
+            return Contents(review, table)
+    except ValidationError as error:
+        raise Unreadable(f"The review of {snapshot.id} is damaged.") from error
+    return None
+
+
+def stored_book(store: Store, snapshot: Snapshot) -> "PriceBook | None":
+    """`None` for a snapshot of format 1 or 2."""
+    from canary.edge.store.ledger import get_book
+
+    keys = [key for name, key in sorted(snapshot.objects.items()) if name.startswith(LEDGER)]
+    return get_book(store, keys) if keys else None
 
 
 def built_contents(built: Built) -> Contents:
-    return Contents(built.windows.__getitem__, lambda name: table_of(built, name))
+    return Contents(built.review, lambda name: table_of(built, name))
 
 
 def table_of(built: Built, name: str) -> "pa.Table":
@@ -77,12 +91,18 @@ def table_of(built: Built, name: str) -> "pa.Table":
 def put_contents(store: Store, built: Built) -> dict[str, str]:
     from canary.common.store.parquet import put_tables
 
-    objects: dict[str, str] = {
-        name: put_document(store, FOLDER, review.model_dump(mode="json"))
-        for name, review in built.windows.items()
-    }
     keys = put_tables(store, FOLDER, (table_of(built, name) for name in ROW_TYPES))
-    return objects | dict(zip(ROW_TYPES, keys, strict=True))
+    review = put_document(store, FOLDER, built.review.model_dump(mode="json"))
+    return {REVIEW: review, **dict(zip(ROW_TYPES, keys, strict=True))}
+
+
+def put_book(store: Store, book: "PriceBook") -> dict[str, str]:
+    from canary.edge.store.ledger import year_objects
+
+    years = year_objects(book).items()
+    return {
+        f"{LEDGER}{year}": put_by_content(store, FOLDER, body, "json.zst") for year, body in years
+    }
 
 
 def history(store: Store, account: Account) -> list[Snapshot]:

@@ -31,18 +31,6 @@ def show_account_tables(
     if review.attribution:
         _show_lines(page, review.attribution)
         _show_symbols(page, symbols)
-    elif account := review.account:
-        page.heading(f"Equity, {account.actual_from} to {account.actual_to}")
-        rows = [
-            ("Opening equity", money(account.starting_equity_base, signed=False)),
-            ("Flows", money(account.external_flows_base)),
-            ("P/L", money(account.profit_loss_base)),
-            ("Closing equity", money(account.ending_equity_base, signed=False)),
-        ]
-        page.table(rows, "<>")
-        page.paragraph(
-            "This review is older than the views by symbol. See `canary rebuild`.", "dim"
-        )
     if review.account:
         page.paragraph(review.account.flows_note or "")
     if review.against_not_trading:

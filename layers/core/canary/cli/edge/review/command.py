@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from canary.app.period import Period, reader_of
-from canary.app.wiring.home import Home
+from canary.app.wiring.edge import edge_reader
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.edge.flags import (
     AccountFlag,
     FromFlag,
+    PeriodFlag,
     SnapshotFlag,
     ToFlag,
     WindowFlag,
@@ -27,7 +27,6 @@ from canary.cli.saving import ForceFlag, HtmlFile, save_page
 from canary.edge.model.queries import ChangeFilter, EdgeQuery, SymbolsQuery
 from canary.edge.model.review import Review
 from canary.edge.queries.reader import EdgeReader
-from canary.edge.store.snapshots import Contents, built_contents
 
 app = new_app()
 
@@ -39,6 +38,7 @@ def edge(
     start: FromFlag = None,
     end: ToFlag = None,
     year: YearFlag = None,
+    period: PeriodFlag = None,
     horizon: Annotated[
         int | None,
         typer.Option(metavar="1|5|20", help="Sessions after each trade. [default: auto]"),
@@ -59,9 +59,7 @@ def edge(
     since: Annotated[
         str | None, typer.Option(metavar="ID|DATE", help="What is new since then, or `previous`.")
     ] = None,
-    as_of: Annotated[
-        date | None, day_option(help="Review the year that ended then. Nothing is stored.")
-    ] = None,
+    as_of: Annotated[date | None, day_option(help="Review the window that ended then.")] = None,
     html: HtmlFile = None,
     force: ForceFlag = False,
     as_json: JsonFlag = False,
@@ -69,16 +67,8 @@ def edge(
     """Show the review: the account's result and its sources, trading, decisions and options."""
     if change and option:
         raise typer.BadParameter("Give --change or --option, not both.")
-    if as_of and (snapshot or since):
-        raise typer.BadParameter(
-            "--as-of builds a new review, so it takes no --snapshot or --since."
-        )
-    period = asked(Period, start=start, end=end, year=year)
-    if any(period.days()) and (as_of or snapshot or snapshots or since or window != "365d"):
-        raise typer.BadParameter(
-            "--from, --to and --year build a new review, so they take no --window, --as-of, "
-            "--snapshot, --snapshots or --since."
-        )
+    if since and (as_of or start or end or year or period):
+        raise typer.BadParameter("--since takes no --as-of, --from, --to, --year or --period.")
     if html and (change or option or snapshots):
         raise typer.BadParameter(
             "--html writes the whole review, so it takes no --change, --option or --snapshots."
@@ -86,6 +76,11 @@ def edge(
     query = asked(
         EdgeQuery,
         window=window,
+        window_end=as_of,
+        start=start,
+        end=end,
+        year=year,
+        period=period,
         horizon_sessions=horizon,
         limit=limit,
         change_id=change,
@@ -94,13 +89,10 @@ def edge(
         snapshot=snapshot,
         since=since,
     )
-    home = home_of(context)
-    reader = reader_of(home, query, period)
+    reader = edge_reader(home_of(context))
     if snapshots:
         listing = reader.snapshots(query)
         return print_json(listing) if as_json else history.show_snapshots(Page(), listing)
-    if as_of:
-        reader = EdgeReader(home.store, _rebuilt(home, reader, account, as_of), home.clock)
     review = reader.review(query)
     if html:
         from canary.app.page.review import review_page
@@ -128,15 +120,8 @@ def show(review: Review, *, news: bool = False) -> None:
 def _show_tables(reader: EdgeReader, query: EdgeQuery, review: Review) -> None:
     from canary.edge.queries.account import movements_of
 
-    scope = {"account": query.account, "window": query.window, "snapshot": review.snapshot_id}
-    symbols = reader.symbols(SymbolsQuery(**scope).model_copy(update={"limit": sys.maxsize}))
-    published = reader.locate(ChangeFilter(**scope), ["movements"]).published
-    movements = movements_of(published, ChangeFilter(**scope)) if published else []
+    pinned = query.as_query(ChangeFilter, snapshot=review.snapshot_id)
+    symbols = reader.symbols(pinned.as_query(SymbolsQuery, limit=sys.maxsize))
+    published = reader.locate(pinned, ["movements"]).published
+    movements = movements_of(published, pinned) if published else []
     support.show_support(Page(), review, symbols.symbols, movements)
-
-
-def _rebuilt(home: Home, reader: EdgeReader, name: str | None, as_of: date) -> Contents | None:
-    from canary.edge.jobs.publish import build_as_of
-
-    account = reader.locator.locate(name).account
-    return built_contents(build_as_of(home.store, account.key, as_of)) if account else None

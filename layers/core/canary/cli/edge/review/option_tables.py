@@ -33,7 +33,7 @@ def show_option_tables(page: Page, options: Options) -> None:
         show_more(page, len(positions), held.total_count)
     if options.cycles.completed_count or options.cycles.reasons:
         _show_completed(page, options.cycles)
-    if options.ended and options.ended.total_count:
+    if options.ended.total_count:
         _show_ended(page, options.ended)
 
 

@@ -14,7 +14,7 @@ from canary.cli.page import Page
 from canary.cli.root import new_app
 from canary.edge.jobs.imports.files import import_files
 from canary.edge.jobs.imports.statements import Imported
-from canary.edge.model.queries import EdgeQuery
+from canary.edge.model.queries import EdgeQuery, PeriodQuery
 from canary.edge.model.terms import counted
 from canary.edge.queries.reader import EdgeReader
 
@@ -77,7 +77,7 @@ def _report(home: Home, imported: Imported) -> None:
 
         say("")
         return show(reader.review(EdgeQuery(account=imported.first_accounts[0])))
-    found = reader.locator.locate(None)
+    found = reader.locate(PeriodQuery())
     page.section("Next")
     if found.reason == "account_required":
         page.line("Each account has a review of its own:")

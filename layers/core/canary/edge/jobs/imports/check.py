@@ -1,16 +1,14 @@
 """What one statement file lacks. Nothing is stored."""
 
-from dataclasses import replace
 from typing import BinaryIO
 
 from canary.common.files.text import encoding_note
 from canary.edge.jobs.imports.uploads import read_uploads
 from canary.edge.model.evidence import Evidence
 from canary.edge.model.reporting import FileCheck, StatementCheck
-from canary.edge.review.flows import missing_flows
-from canary.edge.review.ledger import Ledger, Span
-from canary.edge.review.periods import missing_requirements
-from canary.edge.review.unlocks import still_needed
+from canary.edge.review.coverage.requirements import missing_requirements
+from canary.edge.review.ledger.post import post
+from canary.edge.review.period import Period
 from canary.edge.statements.activity.guide import FLEX_ADDS, WHOLE
 from canary.edge.statements.flex import guide
 from canary.edge.statements.flex.manifest import SECTIONS, VERSION
@@ -47,9 +45,7 @@ def _action(check: StatementCheck) -> str | None:
 def _check(number: str, evidence: Evidence) -> StatementCheck:
     statements = evidence.statements
     first, last = min(each.first for each in statements), max(each.last for each in statements)
-    span, without_trades = Span("period", first, last), Ledger(replace(evidence, trades=()))
-    keys = still_needed(missing_requirements(statements, span), evidence.trades)
-    keys += missing_flows(without_trades, span)
+    keys = missing_requirements(post(evidence, None), Period(first, last))
     present = {section for each in statements for section in each.present}
     observed = {section for each in statements for section in each.observed}
     optional = [each.key for each in SECTIONS if not each.required and each.key not in present]

@@ -11,7 +11,7 @@ from canary.common.store.base import MAX_WRITES, Store, retry_on_conflict
 from canary.edge.jobs.bulk import reading_from
 from canary.edge.model.protection import MAX_RECORDS, ExecutionRecord, Proposal, ProtectionRecords
 from canary.edge.model.terms import counted
-from canary.edge.review.protection import BUCKETS
+from canary.edge.review.ledger.protection import BUCKETS
 from canary.edge.statements.protection import Record, read_protection
 from canary.edge.store.accounts import Account, AccountKeys, HeldProtection, masked, read_catalog
 from canary.edge.store.protection import get_records, put_records

@@ -14,18 +14,17 @@ from canary.common.store.base import MAX_WRITES, Store, Write, retry_on_conflict
 from canary.common.store.originals import Original, all_originals, find_original, put_original
 from canary.edge.jobs.bulk import reading_from
 from canary.edge.jobs.imports.uploads import Upload, is_read_alike, statement_intake
-from canary.edge.jobs.imports.uploads import read_uploads as read_uploads
 from canary.edge.jobs.upkeep.originals import Rereader, evidence_from_originals, reread
 from canary.edge.model.evidence import Evidence
 from canary.edge.model.terms import counted
-from canary.edge.review.flows import booked_on, has_unknown_type
-from canary.edge.review.merge import fold
+from canary.edge.review.evidence.merge import fold
+from canary.edge.review.ledger.payments import booked_on, has_unknown_type
 from canary.edge.statements.files import READING
 from canary.edge.store.accounts import AccountKeys, masked, read_catalog
 from canary.edge.store.evidence import Loaded, get_evidence, put_evidence
 
 
-class Period(NamedTuple):
+class ImportedDays(NamedTuple):
     account: str
     masked: str
     first: date
@@ -37,7 +36,7 @@ class Period(NamedTuple):
 class Imported:
     new: bool = False
     """False when the evidence held all of it already."""
-    periods: list[Period] = field(default_factory=list)
+    periods: list[ImportedDays] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     loaded: Loaded = field(default_factory=dict, repr=False)
     """For `publish`, to spare it reading back what was just written."""
@@ -50,7 +49,7 @@ class Imported:
 class _Summary(Record):
     """What an import says of one file."""
 
-    periods: list[Period]
+    periods: list[ImportedDays]
     warnings: list[str]
     encoding: str
 
@@ -172,12 +171,14 @@ def _keep(
 def _summary(upload: Upload, keys: AccountKeys) -> _Summary:
     if upload.held:
         return _Summary.model_validate(upload.held.summary)
-    periods: list[Period] = []
+    periods: list[ImportedDays] = []
     warnings: list[str] = []
     for number, evidence in upload.reading.accounts.items():
         first = min(each.first for each in evidence.statements)
         last = max(each.last for each in evidence.statements)
-        periods.append(Period(keys.key(number), masked(number), first, last, len(evidence.trades)))
+        periods.append(
+            ImportedDays(keys.key(number), masked(number), first, last, len(evidence.trades))
+        )
         warnings += _warnings(evidence, last)
     return _Summary(periods=periods, warnings=warnings, encoding=upload.reading.encoding)
 

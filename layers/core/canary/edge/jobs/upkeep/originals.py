@@ -9,7 +9,7 @@ from canary.common.store.base import Store, retry_on_conflict
 from canary.common.store.originals import Original, all_originals
 from canary.edge.jobs.imports.uploads import kept_document
 from canary.edge.model.evidence import ROW_TYPES, Evidence
-from canary.edge.review.merge import fold
+from canary.edge.review.evidence.merge import fold
 from canary.edge.statements.files import READING, read_file
 from canary.edge.store.accounts import Account, AccountKeys, read_catalog
 from canary.edge.store.evidence import Loaded, get_evidence, put_evidence

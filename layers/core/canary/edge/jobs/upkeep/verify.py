@@ -1,18 +1,19 @@
 """Rebuilding the current review from the kept originals, to see whether it is the same."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from canary.common.errors import CanaryError, Unreadable
-from canary.common.store.base import Conflict, Store
-from canary.edge.jobs.publish import build
+from canary.common.store.base import Conflict, Store, require
+from canary.edge.jobs.publish import price_book
 from canary.edge.jobs.upkeep.originals import Rereader
 from canary.edge.model.history import Verification
 from canary.edge.model.review import Built
-from canary.edge.review.build import METHOD_VERSION
+from canary.edge.review.build import METHOD_VERSION, build_review
+from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import READING
-from canary.edge.store.accounts import Account, read_catalog
-from canary.edge.store.snapshots import ROW_TYPES, Contents, stored_contents, table_of
+from canary.edge.store.accounts import Account, Snapshot, read_catalog
+from canary.edge.store.ledger import year_objects
+from canary.edge.store.snapshots import LEDGER, ROW_TYPES, stored_contents, table_of
 from canary.prices.store.closes import is_outdated
 
 
@@ -51,13 +52,9 @@ def _compare(store: Store, account: Account, rereader: Rereader) -> Verification
             "Canary. Run `canary rebuild` first."
         )
     originals = rereader.originals_of(account)
-    built = build(store, rereader.evidence(account, originals), basis)
-    stored, rebuilt = stored_contents(store, snapshot), built.windows["365d"].review
-    differences, whole = list(_differences(built, stored)), None
-    with suppress(Unreadable):  # it is among the differences
-        whole = stored.window("365d").review.account_fingerprint
-        if whole != rebuilt.account_fingerprint:
-            differences.insert(0, "The fingerprints of the whole account differ.")
+    book = price_book(store, rereader.evidence(account, originals), basis)
+    built = build_review(book, "365d", book.ledger.year)
+    differences, rebuilt = list(_differences(store, snapshot, book, built)), built.review
     if rebuilt.fingerprint != snapshot.fingerprint:
         differences.insert(0, "The fingerprints differ.")
     return Verification(
@@ -68,18 +65,22 @@ def _compare(store: Store, account: Account, rereader: Rereader) -> Verification
         rebuilt_fingerprint=rebuilt.fingerprint,
         identical=not differences,
         differences=differences,
-        account_fingerprint=whole,
-        rebuilt_account_fingerprint=rebuilt.account_fingerprint,
     )
 
 
-def _differences(built: Built, stored: Contents) -> Iterator[str]:
+def _differences(store: Store, snapshot: Snapshot, book: PriceBook, built: Built) -> Iterator[str]:
     try:
-        for window, review in built.windows.items():
-            if review.model_dump(mode="json") != stored.window(window).model_dump(mode="json"):
-                yield f"The {window} review differs."
+        stored = stored_contents(store, snapshot, "365d")
+        if not stored or built.review.model_dump(mode="json") != stored.review.model_dump(
+            mode="json"
+        ):
+            yield "The review differs."
         for name in ROW_TYPES:
-            if not table_of(built, name).equals(stored.table(name)):
+            if stored and not table_of(built, name).equals(stored.table(name)):
                 yield f"The table of {name.replace('_', ' ')} differs."
+        for year, body in year_objects(book).items():
+            key = snapshot.objects.get(f"{LEDGER}{year}")
+            if key is None or require(store, key) != body:
+                yield f"The ledger of {year} differs."
     except Unreadable as error:
         yield error.message

@@ -1,26 +1,26 @@
 """Where the account's result came from. What no line explains is shown, and never plugged."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
-from canary.common.record import rounded_or_none
+from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.account import Attribution, Line, Unvalued
+from canary.edge.model.evidence import Evidence
 from canary.edge.model.rows import HoldingRow
 from canary.edge.review.account.broker_summary import Summary, broker_summary, nav_total
 from canary.edge.review.account.cash import Cash
-from canary.edge.review.account.equity import AccountBook
-from canary.edge.review.account.holdings import Holdings
-from canary.edge.review.account.period import Period, Unknown, given, spanning
+from canary.edge.review.account.not_trading import Effect
+from canary.edge.review.account.result import Result
 from canary.edge.review.account.symbols import by_group, known_part, listed, symbol_result
-from canary.edge.review.arithmetic import ZERO, known, whole
-from canary.edge.review.periods import proving
+from canary.edge.review.arithmetic import ZERO, known, sum_if_known
+from canary.edge.review.ledger.ledger import Ledger
+from canary.edge.review.period import CoveredDays, Period, spanning
+from canary.edge.review.unknown import Figure, Unknown, amount_of, attempt, reason_of, required
+from canary.edge.review.valuation.holdings import Holdings
 
 MAX_UNVALUED = 50
-MAX_UNEXPLAINED = Decimal("0.1")
-"""Of rebuilt equity."""
-
 REBUILT = (
     "The statements give no equity, so it is rebuilt from positions and cash. That leaves out "
     "accruals, and nothing checks it."
@@ -31,164 +31,35 @@ FROM_SUMMARY = (
     "then includes the currency effect on positions."
 )
 
-Figure = Decimal | Unknown
-Lines = dict[Line, Figure]
 
+class Sources(NamedTuple):
+    """The lines of the attribution, and each contract's row."""
 
-class Result(NamedTuple):
-    starting: Figure
-    flows: Figure
-    ending: Figure
-    is_rebuilt: bool
+    lines: Mapping[Line, Figure]
+    rows: Mapping[str, HoldingRow]
+    """By conid."""
+    are_known: bool
+    """Whether those are all the contracts."""
+    conversion_fees: Decimal | None
+    sales_tax: Decimal | None
+    is_summary: bool
+    """Whether the figures are the broker's own."""
 
     @property
-    def gain(self) -> Decimal | None:
-        starting, flows, ending = map(_known, self[:3])
-        return whole([ending, starting and -starting, flows and -flows])
+    def positions(self) -> Decimal | None:
+        return known_part(list(self.rows.values()), "result_base") if self.are_known else None
 
-    def is_contradicted_by(self, explained: Decimal) -> bool:
-        """Where much is missing from the rows, it may be a deposit or an opening position."""
-        if not self.is_rebuilt or self.gain is None:
-            return False
-        size = max(abs(_known(equity) or ZERO) for equity in (self.starting, self.ending))
-        return abs(self.gain - explained) > size * MAX_UNEXPLAINED
+    @property
+    def explained(self) -> Decimal:
+        return sum(known([self.positions, *map(amount_of, self.lines.values())]), ZERO)
 
-
-class Attributor:
-    def __init__(self, book: AccountBook, holdings: Holdings) -> None:
-        self._book = book
-        self._holdings = holdings
-        self._evidence = holdings.ledger.evidence
-        self.cash = Cash(holdings)
-
-    def attribution(
-        self, period: Period, rows: Mapping[str, HoldingRow], *, has_equity: bool
-    ) -> tuple[Attribution, list[HoldingRow]]:
-        """With the contracts' rows, whose results may now be the broker's."""
-        result = self._result(period, has_equity)
-        lines = self._lines(period, has_equity)
-        fees = _known(_attempt(partial(self.cash.income, period, "conversion_fees")))
-        sales_tax = _known(_attempt(partial(self.cash.income, period, "sales_tax")))
-        are_known, summary = self._holdings.are_known(period), None
-        lacks_rate = any(_reason(each) == "missing_fx" for each in lines.values())
-        if lacks_rate or not are_known or any(row.result_reason for row in rows.values()):
-            summary = broker_summary(self._evidence, period)
-        if summary and all(conid in rows for conid, gain in summary.results.items() if gain):
-            rows = {conid: self._summarised(conid, row, summary) for conid, row in rows.items()}
-            lines, fees, are_known = lines | summary.lines, summary.conversion_fees, True
-        else:
-            summary = None
-
-        holdings = list(rows.values())
-        positions = known_part(holdings, "result_base") if are_known else None
-        explained = sum(known([positions, *map(_known, lines.values())]), ZERO)
-        unvalued = self._unvalued(result, lines, holdings, are_known)
-        if not unvalued and result.is_contradicted_by(explained):
-            lack = Unknown("cash_unbalanced")
-            result = result._replace(starting=lack, ending=lack)
-            unvalued = self._unvalued(result, lines, holdings, are_known)
-        (starting, flows, ending), gain = map(_known, result[:3]), result.gain
-        groups, is_rebuilt = by_group(holdings), result.is_rebuilt and gain is not None
-        flows_note = None if has_equity or gain is None else self._book.flows.check(*period)[1]
-        flawed = (each for each in self._evidence.statements if each.discrepancies)
-        is_doubted = any(period.opening < s.last and s.first <= period.closing for s in flawed)
-        notes = REBUILT * is_rebuilt, DOUBTED * is_doubted
-        figures: dict[str, Decimal | None] = {
-            "starting_equity": starting,
-            "external_flows": flows,
-            "ending_equity": ending,
-            "profit_loss": gain,
-            "positions": positions,
-            "accruals": None,
-            **{str(line): _known(figure) for line, figure in lines.items()},
-            "unexplained": None if gain is None else gain - explained,
-            "sales_tax": None if summary else sales_tax or None,
-            "commissions": whole([fees, *(row.commissions_base for row in holdings)]),
+    def unvalued(self) -> list[Unvalued]:
+        lines = {
+            **self.lines,
+            "positions": ZERO if self.are_known else Unknown("query_field_missing"),
         }
-        attribution = Attribution(
-            period_from=period.opening,
-            period_to=period.closing,
-            source="broker_summary" if summary else "evidence",
-            rebuilt=is_rebuilt,
-            **{f"{name}_base": rounded_or_none(amount) for name, amount in figures.items()},
-            unvalued=unvalued[:MAX_UNVALUED],
-            unvalued_count=len(unvalued),
-            by_symbol=[symbol_result(*e) for e in listed(groups, lambda row: row.result_base)],
-            symbol_count=len(groups),
-            notes=list(filter(None, (*notes, summary and FROM_SUMMARY, flows_note))),
-        )
-        return attribution, holdings
-
-    def _result(self, period: Period, has_equity: bool) -> Result:
-        moved = self._book.flows.between(*period)
-        flows = moved if isinstance(moved, Decimal) else Unknown(moved)
-        if has_equity:
-            equity = self._book.equity
-            return Result(equity[period.opening], flows, equity[period.closing], False)
-        starting, ending = (_attempt(partial(self._rebuilt, period, end)) for end in (0, 1))
-        return Result(starting, flows, ending, True)
-
-    def _rebuilt(self, period: Period, end: int) -> Decimal:
-        # With nothing to check the sum, a split that the query leaves out would pass unseen.
-        actions = proving(self._evidence.statements, "corporate_actions")
-        if not self._holdings.are_known(period) or not period.is_covered_by(actions):
-            raise Unknown("query_field_missing")
-        if self._book.flows.unlisted.days(*self.cash.replayed_over(period[end])):
-            raise Unknown("flows_undated")
-        equity = self.cash.value(period[end])
-        for holding in self._holdings.over(period).values():
-            value = (holding.opening_value, holding.closing_value)[end]
-            if value is None:
-                raise holding.lack or Unknown("query_field_missing")
-            equity += value
-        return equity
-
-    def _lines(self, period: Period, has_equity: bool) -> Lines:
-        income = partial(self.cash.income, period)
-        lines: dict[Line, Callable[[], Decimal]] = {
-            "dividends": partial(income, "dividends"),
-            "withholding": partial(income, "withholding"),
-            "interest": partial(income, "interest"),
-            "fees": partial(income, "fees", "sales_tax", "conversion_fees"),
-            "other": partial(income, "other"),
-            "cash_currency": partial(self.cash.currency_result, period),
-        }
-        if has_equity:
-            lines["accruals"] = partial(self._accruals, period)
-        return {line: _attempt(calculate) for line, calculate in lines.items()}
-
-    def _accruals(self, period: Period) -> Decimal:
-        rows = (row for row in self._evidence.equity if row.day in period)
-        held = {row.day: whole([row.dividend_accruals, row.interest_accruals]) for row in rows}
-        first, last = map(held.get, period)
-        if first is not None and last is not None:
-            return last - first
-        changes = spanning(self._evidence.nav_changes, period)
-        return given(nav_total(changes, ("dividend_accruals", "interest_accruals")))
-
-    def _summarised(self, conid: str, row: HoldingRow, summary: Summary) -> HoldingRow:
-        if conid not in summary.results:
-            return row
-        return row._replace(
-            result_base=rounded_or_none(summary.results[conid]),
-            currency_base=ZERO if row.currency == self._holdings.ledger.rates.base else None,
-            commissions_base=rounded_or_none(summary.commissions[conid]),
-            result_reason=None,
-            lacking_day=None,
-        )
-
-    def _unvalued(
-        self, result: Result, lines: Lines, rows: Sequence[HoldingRow], are_known: bool
-    ) -> list[Unvalued]:
-        equity = result.starting if isinstance(result.starting, Unknown) else result.ending
-        figures: Lines = {"equity": equity, "flows": result.flows, **lines}
-        if not are_known:
-            figures["positions"], rows = Unknown("query_field_missing"), ()
-        return [
-            Unvalued(line=line, reason=figure.reason, day=figure.day)
-            for line, figure in figures.items()
-            if isinstance(figure, Unknown)
-        ] + [
+        rows = sorted(self.rows.values(), key=lambda row: -(row.traded_base or ZERO))
+        return _unvalued(lines) + [
             Unvalued(
                 line="positions",
                 symbol=row.group,
@@ -196,21 +67,146 @@ class Attributor:
                 reason=row.result_reason,
                 day=row.lacking_day,
             )
-            for row in sorted(rows, key=lambda row: -(row.traded_base or ZERO))
-            if row.result_reason
+            for row in rows
+            if row.result_reason and self.are_known
         ]
 
 
-def _attempt(calculate: Callable[[], Decimal]) -> Figure:
-    try:
-        return calculate()
-    except Unknown as lack:
-        return lack.with_traceback(None)
+def sources_of(
+    holdings: Holdings, cash: Cash, effects: Mapping[str, Effect], *, has_equity: bool
+) -> Sources:
+    """From the postings or, where they cannot all be valued, from the broker's summary."""
+    ledger, period = holdings.ledger, holdings.period
+    income = partial(attempt, cash.income, period)
+    lines: dict[Line, Figure] = {
+        "dividends": income("dividends"),
+        "withholding": income("withholding"),
+        "interest": income("interest"),
+        "fees": income("fees", "sales_tax", "conversion_fees"),
+        "other": income("other"),
+        "cash_currency": attempt(cash.currency_result, period),
+    }
+    if has_equity:
+        lines["accruals"] = attempt(_accruals, ledger.reports, period)
+    rows = dict(_rows(holdings, effects, cash.dividends(period)))
+    lacks_rate = "missing_fx" in map(reason_of, lines.values())
+    if lacks_rate or not holdings.are_known or any(row.result_reason for row in rows.values()):
+        summary = broker_summary(ledger.reports, period)
+        if summary and all(conid in rows for conid, gain in summary.results.items() if gain):
+            rows |= {
+                c: _summarised(rows[c], c, summary, ledger) for c in summary.results if c in rows
+            }
+            return Sources(lines | summary.lines, rows, True, summary.conversion_fees, None, True)
+    fees, sales_tax = amount_of(income("conversion_fees")), amount_of(income("sales_tax"))
+    return Sources(lines, rows, holdings.are_known, fees, sales_tax or None, False)
 
 
-def _known(figure: Figure) -> Decimal | None:
-    return figure if isinstance(figure, Decimal) else None
+def attribution_of(
+    ledger: Ledger, result: Result, sources: Sources, cautions: Iterable[str]
+) -> Attribution:
+    period, gain, rows = result.period, result.gain, list(sources.rows.values())
+    equity = result.starting if isinstance(result.starting, Unknown) else result.ending
+    unvalued = _unvalued({"equity": equity, "flows": result.flows}) + sources.unvalued()
+    is_rebuilt, groups = result.is_rebuilt and gain is not None, by_group(rows)
+    flawed = CoveredDays(each for each in ledger.reports.statements if each.discrepancies)
+    notes = (
+        REBUILT * is_rebuilt,
+        DOUBTED * bool(flawed.within(period)),
+        FROM_SUMMARY * sources.is_summary,
+        ledger.flows.check(period)[1] if is_rebuilt else None,
+        *cautions,
+    )
+
+    def line(name: Line) -> Decimal | None:
+        return rounded_or_none(amount_of(sources.lines[name])) if name in sources.lines else None
+
+    commissions = [sources.conversion_fees, *(row.commissions_base for row in rows)]
+    return Attribution(
+        period_from=period.opening,
+        period_to=period.last,
+        source="broker_summary" if sources.is_summary else "evidence",
+        rebuilt=is_rebuilt,
+        starting_equity_base=rounded_or_none(amount_of(result.starting)),
+        external_flows_base=rounded_or_none(amount_of(result.flows)),
+        ending_equity_base=rounded_or_none(amount_of(result.ending)),
+        profit_loss_base=rounded_or_none(gain),
+        positions_base=sources.positions,
+        dividends_base=line("dividends"),
+        withholding_base=line("withholding"),
+        interest_base=line("interest"),
+        fees_base=line("fees"),
+        other_base=line("other"),
+        cash_currency_base=line("cash_currency"),
+        accruals_base=line("accruals"),
+        unexplained_base=None if gain is None else rounded(gain - sources.explained),
+        commissions_base=rounded_or_none(sum_if_known(commissions)),
+        sales_tax_base=rounded_or_none(sources.sales_tax),
+        unvalued=unvalued[:MAX_UNVALUED],
+        unvalued_count=len(unvalued),
+        by_symbol=[symbol_result(*each) for each in listed(groups, lambda row: row.result_base)],
+        symbol_count=len(groups),
+        notes=list(filter(None, notes)),
+    )
 
 
-def _reason(figure: Figure) -> str | None:
-    return figure.reason if isinstance(figure, Unknown) else None
+def _rows(
+    holdings: Holdings,
+    effects: Mapping[str, Effect],
+    dividends: dict[str | None, Decimal | None] | None,
+) -> Iterator[tuple[str, HoldingRow]]:
+    for conid, held in holdings.by_conid.items():
+        contract, effect, paid = held.contract, effects[conid], None
+        if dividends is not None:
+            paid = sum_if_known(dividends.pop(name, ZERO) for name in (conid, contract.symbol))
+        row = HoldingRow(
+            group=holdings.symbols[conid],
+            symbol=contract.symbol,
+            asset_class=contract.asset_class,
+            currency=contract.currency,
+            opening_quantity=rounded_or_none(held.opening_quantity),
+            closing_quantity=rounded_or_none(held.closing_quantity),
+            opening_value_base=rounded_or_none(held.opening_value),
+            closing_value_base=rounded_or_none(held.closing_value),
+            traded_base=rounded_or_none(held.sums.traded_base),
+            result_base=rounded_or_none(held.result),
+            currency_base=rounded_or_none(held.currency_part),
+            dividends_base=rounded_or_none(paid),
+            commissions_base=rounded_or_none(held.sums.commission_base),
+            effect_base=rounded_or_none(amount_of(effect.total)),
+            purchases_base=rounded_or_none(effect.purchases),
+            sales_base=rounded_or_none(effect.sales),
+            deliveries_base=rounded_or_none(effect.deliveries),
+            result_reason=reason_of(held.lack),
+            lacking_day=held.lack.day if held.lack else None,
+            effect_reason=reason_of(effect.total),
+        )
+        yield conid, row
+
+
+def _summarised(row: HoldingRow, conid: str, summary: Summary, ledger: Ledger) -> HoldingRow:
+    return row._replace(
+        result_base=rounded(summary.results[conid]),
+        currency_base=ZERO if row.currency == ledger.base else None,
+        commissions_base=rounded_or_none(summary.commissions[conid]),
+        result_reason=None,
+        lacking_day=None,
+    )
+
+
+def _accruals(reports: Evidence, period: Period) -> Decimal:
+    ends = period.opening, period.last
+    rows = (row for row in reports.equity if row.day in ends)
+    held = {row.day: sum_if_known([row.dividend_accruals, row.interest_accruals]) for row in rows}
+    first, last = map(held.get, ends)
+    if first is not None and last is not None:
+        return last - first
+    changes = spanning(reports.nav_changes, period)
+    return required(nav_total(changes, ("dividend_accruals", "interest_accruals")))
+
+
+def _unvalued(figures: Mapping[Line, Figure]) -> list[Unvalued]:
+    return [
+        Unvalued(line=line, reason=figure.reason, day=figure.day)
+        for line, figure in figures.items()
+        if isinstance(figure, Unknown)
+    ]

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from canary.edge.model.account import Line
 from canary.edge.model.evidence import Evidence, MarkToMarket, NavChange
-from canary.edge.review.account.period import Period, spanning
-from canary.edge.review.account.positions import is_contract
-from canary.edge.review.arithmetic import ZERO, known, total, whole
+from canary.edge.review.arithmetic import ZERO, known, sum_if_known, total
+from canary.edge.review.ledger.positions import is_contract
+from canary.edge.review.period import Period, spanning
 
 _NAV_LINES: dict[Line, tuple[str, ...]] = {
     "dividends": ("dividends",),
@@ -39,25 +39,27 @@ class Summary(NamedTuple):
     conversion_fees: Decimal | None
 
 
-def broker_summary(evidence: Evidence, period: Period) -> Summary | None:
+def broker_summary(reports: Evidence, period: Period) -> Summary | None:
     """`None` unless summaries span the period, with a result for every contract in them."""
-    rows = [row for row in spanning(evidence.mark_to_market, period) if row.asset_class]
+    rows = [row for row in spanning(reports.mark_to_market, period) if row.asset_class]
     contracts = defaultdict(list)
     for row in filter(is_contract, rows):
         contracts[row.conid or ""].append(row)
-    results = {conid: whole(map(_result, each)) for conid, each in contracts.items()}
+    results = {conid: sum_if_known(map(_result, each)) for conid, each in contracts.items()}
     if not rows or "" in results or None in results.values():
         return None
-    changes, cash = spanning(evidence.nav_changes, period), [r for r in rows if not is_contract(r)]
+    changes, cash = spanning(reports.nav_changes, period), [r for r in rows if not is_contract(r)]
     stated = {line: nav_total(changes, names) for line, names in _NAV_LINES.items()}
-    fees = whole(row.commissions for row in cash)
-    stated["fees"] = whole([stated["fees"], fees])
+    fees = sum_if_known(row.commissions for row in cash)
+    stated["fees"] = sum_if_known([stated["fees"], fees])
     if cash:
         translation = nav_total(changes, ["fx_translation"]) or ZERO
-        stated["cash_currency"] = whole([*map(_result, cash), fees and -fees, translation])
+        stated["cash_currency"] = sum_if_known([*map(_result, cash), fees and -fees, translation])
     return Summary(
         results={conid: result or ZERO for conid, result in results.items()},
-        commissions={c: whole(row.commissions for row in each) for c, each in contracts.items()},
+        commissions={
+            c: sum_if_known(row.commissions for row in each) for c, each in contracts.items()
+        },
         lines={line: amount for line, amount in stated.items() if amount is not None},
         conversion_fees=fees,
     )
@@ -66,10 +68,10 @@ def broker_summary(evidence: Evidence, period: Period) -> Summary | None:
 def nav_total(changes: Sequence[NavChange], lines: Iterable[str]) -> Decimal | None:
     """`None` unless every one of the reports has some of the lines."""
     amounts = [total(known(getattr(change, line) for line in lines)) for change in changes]
-    return whole(amounts) if changes else None
+    return sum_if_known(amounts) if changes else None
 
 
 def _result(row: MarkToMarket) -> Decimal | None:
     if row.total is not None and row.other is not None:
         return row.total - row.other
-    return whole((row.position_pnl, row.transaction_pnl, row.commissions))
+    return sum_if_known((row.position_pnl, row.transaction_pnl, row.commissions))

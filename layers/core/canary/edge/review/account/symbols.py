@@ -1,6 +1,5 @@
-"""Contracts grouped by symbol, and the lists by symbol that results show."""
+"""The lists by symbol that results show."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
@@ -9,30 +8,12 @@ from typing import Any, TypeVar
 from canary.edge.model.account import SymbolEffect, SymbolResult
 from canary.edge.model.rows import HoldingRow
 from canary.edge.model.terms import OPTION_CLASSES
-from canary.edge.review.arithmetic import ZERO, known, subtotal, total, whole
-from canary.edge.review.contracts import Contract
+from canary.edge.review.arithmetic import ZERO, known, subtotal, sum_if_known, total
 
 MAX_SYMBOLS = 50
 OTHERS = "Others"
 
 T = TypeVar("T")
-
-
-def group_names(
-    contracts: Iterable[Contract], joined: Iterable[Iterable[str]], rank: Callable[[str], Any]
-) -> dict[str, str | None]:
-    """By conid. An option goes under its underlying, and contracts that are `joined` share the
-    name of the one with the lowest `rank`."""
-    contracts = list(contracts)
-    shares = [each for each in contracts if each.asset_class not in OPTION_CLASSES]
-    current = {_plain(old): _plain(each.symbol) for each in shares for old in each.former_symbols}
-    current |= {_plain(each.symbol): _plain(each.symbol) for each in shares}
-    names = {each.conid: current.get(name := _under(each), name) for each in contracts}
-    for conids in joined:
-        if members := sorted(names.keys() & conids, key=lambda conid: (rank(conid), conid)):
-            merged, name = {names[conid] for conid in members}, names[members[0]]
-            names = {conid: name if old in merged else old for conid, old in names.items()}
-    return names
 
 
 def by_group(rows: Iterable[HoldingRow]) -> dict[str | None, list[HoldingRow]]:
@@ -67,19 +48,19 @@ def symbol_result(symbol: str | None, count: int, rows: Sequence[HoldingRow]) ->
     # An assignment moves value between options and shares, so a part says little of the whole.
     totals = _totals(symbol, count, shares, options, "result_base")
     return SymbolResult(
-        **totals | {"total_base": _whole(rows, "result_base")},
-        currency_base=_whole(rows, "currency_base"),
-        shares_currency_base=_whole(shares, "currency_base"),
-        options_currency_base=_whole(options, "currency_base"),
-        dividends_base=_whole(rows, "dividends_base"),
-        commissions_base=_whole(rows, "commissions_base"),
+        **totals | {"total_base": _sum_of(rows, "result_base")},
+        currency_base=_sum_of(rows, "currency_base"),
+        shares_currency_base=_sum_of(shares, "currency_base"),
+        options_currency_base=_sum_of(options, "currency_base"),
+        dividends_base=_sum_of(rows, "dividends_base"),
+        commissions_base=_sum_of(rows, "commissions_base"),
     )
 
 
 def symbol_effect(symbol: str | None, count: int, rows: Sequence[HoldingRow]) -> SymbolEffect:
     shares, options = _shares_and_options(rows)
     valued = [row for row in shares if row.effect_base is not None] or shares
-    parts = [_whole(valued, name) for name in ("purchases_base", "sales_base", "deliveries_base")]
+    parts = [_sum_of(valued, name) for name in ("purchases_base", "sales_base", "deliveries_base")]
     purchases, sales, deliveries = parts if len(known(parts)) == len(parts) else [None] * 3
     return SymbolEffect(
         **_totals(symbol, count, shares, options, "effect_base"),
@@ -112,21 +93,10 @@ def _totals(
     }
 
 
-def _whole(rows: Sequence[HoldingRow], figure: str) -> Decimal | None:
-    return whole(getattr(row, figure) for row in rows)
+def _sum_of(rows: Sequence[HoldingRow], figure: str) -> Decimal | None:
+    return sum_if_known(getattr(row, figure) for row in rows)
 
 
 def _shares_and_options(rows: Sequence[HoldingRow]) -> tuple[list[HoldingRow], list[HoldingRow]]:
     options = [row for row in rows if row.asset_class in OPTION_CLASSES]
     return [row for row in rows if row.asset_class not in OPTION_CLASSES], options
-
-
-def _under(contract: Contract) -> str | None:
-    if contract.asset_class not in OPTION_CLASSES:
-        return _plain(contract.symbol)
-    # An option's symbol begins with its underlying's.
-    return _plain(contract.underlying or next(iter((contract.symbol or "").split()), None))
-
-
-def _plain(symbol: str | None) -> str | None:
-    return symbol and re.sub(r"\.(OLD|NEW)$", "", symbol)

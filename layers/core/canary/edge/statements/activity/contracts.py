@@ -12,7 +12,7 @@ from canary.common.errors import BadInput
 from canary.common.files.dates import spelled_date
 from canary.common.files.numbers import is_missing
 from canary.edge.model.evidence import Instrument
-from canary.edge.review.overlaps import stand_in
+from canary.edge.review.evidence.overlaps import stand_in
 from canary.edge.statements.activity.sheet import Row, Sheet, key_of
 from canary.edge.statements.activity.values import Values
 from canary.edge.statements.flex.values import MAX_TEXT

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from canary.common.files.dates import DateOrder
 from canary.edge.model.evidence import ROW_TYPES, Evidence, Statement
-from canary.edge.review.identity import EVENTS, identities, spelled
-from canary.edge.review.merge import fold, ranked
+from canary.edge.review.evidence.identity import EVENTS, canonical_text, identities
+from canary.edge.review.evidence.merge import fold, ranked
 from canary.edge.statements.activity import cash, holdings, reports
 from canary.edge.statements.activity.contracts import INSTRUMENTS
 from canary.edge.statements.activity.heading import INFORMATION, STATEMENT
@@ -104,7 +104,7 @@ def _holds_only_cash(source: Source, evidence: Evidence) -> bool:
 
 def _marked(evidence: Evidence) -> Evidence:
     """Rows have no ids, so each names its statement, for `review.overlaps` to choose among."""
-    digest = hashlib.sha256(spelled(evidence.statements[0][:3]).encode())
+    digest = hashlib.sha256(canonical_text(evidence.statements[0][:3]).encode())
     for section, recognition in EVENTS.items():
         digest.update(
             "\n".join(sorted(identities(recognition, getattr(evidence, section)))).encode()

@@ -14,7 +14,7 @@ from canary.edge.model.evidence import (
     MarkToMarket,
     NavChange,
 )
-from canary.edge.review.account.period import close_before
+from canary.edge.review.period import close_before
 from canary.edge.statements.activity.cash import DEPOSITS
 from canary.edge.statements.activity.contracts import class_in
 from canary.edge.statements.activity.heading import VALUE, currency_in

@@ -8,8 +8,8 @@ from typing import Any
 
 from canary.common.errors import BadInput
 from canary.edge.model.evidence import ROW_TYPES, Evidence, Statement
-from canary.edge.review.merge import fold, ranked
-from canary.edge.review.models import SEPARATOR
+from canary.edge.review.evidence.merge import fold, ranked
+from canary.edge.review.evidence.portfolios import SEPARATOR
 
 # What a row is about. Every number in it is an amount, except those in `_NOT_AMOUNTS`.
 _SUMMED: dict[str, Callable[[Any], Hashable]] = {

@@ -12,8 +12,8 @@ from canary.common.errors import BadInput
 from canary.common.files.text import Decoded
 from canary.common.record import rows_of
 from canary.edge.model.evidence import ROW_TYPES, Evidence, Statement
-from canary.edge.review.merge import fold, ranked
-from canary.edge.review.models import SEPARATOR
+from canary.edge.review.evidence.merge import fold, ranked
+from canary.edge.review.evidence.portfolios import SEPARATOR
 from canary.edge.statements.flex.columns import TRADE_TIME, Columns
 from canary.edge.statements.flex.date_order import settle_order
 from canary.edge.statements.flex.dates import (

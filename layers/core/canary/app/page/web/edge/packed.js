@@ -103,7 +103,7 @@ export function packedChanges({ columns, scores, first_days, markets, lines, hel
       const start = days.filter((day) => day < first_days[window]).length;
       return { ...line, days: days.slice(start), closes: closes.slice(start), marks: [] };
     };
-    const own = held.filter((line) => isNamed(symbol, line.symbol));
+    const own = held[window].filter((line) => isNamed(symbol, line.symbol));
     return own.map(inWindow).filter((line) => line.days.length > 1);
   }
 

@@ -59,10 +59,10 @@ export async function edgeTab({ window = "365d", horizon = null, account, snapsh
 
 /** `[name, element]` for each section that has something to show. */
 function sectionsOf(edge) {
-  const { coverage, options, realized_stocks, attribution, account } = edge.review;
+  const { coverage, options, realized_stocks, attribution } = edge.review;
   const hasDecisions = coverage.eligible_changes > 0;
-  const hasOptions = [options.realized, options.open, options.ended].some((s) => s?.total_count);
-  const hasSymbols = attribution?.symbol_count > 0;
+  const hasOptions = [options.realized, options.open, options.ended].some((s) => s.total_count);
+  const hasSymbols = attribution.symbol_count > 0;
   const decisions = [
     answers(edge),
     hasDecisions && findingsCard(edge),
@@ -70,7 +70,7 @@ function sectionsOf(edge) {
     hasDecisions && groupsCard(edge),
   ];
   return [
-    (attribution || account) && ["Result", resultCard(edge)],
+    ["Result", resultCard(edge)],
     hasSymbols && ["Symbols", symbolsCard(edge)],
     ["Decisions", h("div.stack.loose", decisions)],
     hasOptions && ["Options", optionsCard(edge)],

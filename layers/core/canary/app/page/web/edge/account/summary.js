@@ -1,27 +1,19 @@
 // What happened to the account, in one card: its result, where that came from, and its trading.
 
-import { facts, h, note, part, prose, wholeDates } from "../../parts/dom.js";
-import { fixed, gain, gainRate, lead, share, signed, signedNumber } from "../../parts/figures.js";
-import { capital, lackText, reasonText, symbolText } from "../../parts/words.js";
+import { facts, h, note, part, wholeDates } from "../../parts/dom.js";
+import { gain, gainRate, lead, share, signed, signedNumber } from "../../parts/figures.js";
+import { capital, lackText, symbolText } from "../../parts/words.js";
 import { movementText } from "../movements.js";
 import { isCent, unvaluedPositions, whyUnvalued } from "./sources.js";
 
 /** A figure that covers less of the money than this is not printed large. */
 const LEAST_SHARE_PCT = 25;
 
-const NO_ACCOUNT = {
-  query_field_missing: "The statements have no daily equity.",
-  too_few_equity_dates: "The window has fewer than two days of equity.",
-};
-
 export function summaryCard(edge) {
-  const { attribution } = edge.review;
   return h(
     "section.card.summary",
     { "aria-label": "Account" },
-    attribution
-      ? [result(edge), sources(edge.review), trading(edge), besides(edge.review)]
-      : [earlierResult(edge), earlierEquity(edge.review.account), notBuilt()],
+    [result(edge), sources(edge.review), trading(edge), besides(edge.review)],
   );
 }
 
@@ -134,39 +126,5 @@ function trading({ review, currency }) {
     title,
     lead(total, currency, null, { isSmall: unavailable.length && covered < LEAST_SHARE_PCT }),
     h("p", `${subject} left ${way} than keeping the opening holdings would have.${coverage}`),
-  );
-}
-
-// A snapshot from before the attribution has the account's result alone.
-
-function earlierResult({ review, currency }) {
-  const { account, account_reason } = review;
-  const flows = account?.reason && `The flows cannot be valued: ${reasonText(account.reason)}.`;
-  const why = account ? flows : NO_ACCOUNT[account_reason];
-  return titled(
-    account?.actual_from,
-    account?.actual_to,
-    lead(account?.profit_loss_base, currency, "Unknown"),
-    why && [h("p", why), stocksInstead(review)],
-  );
-}
-
-function earlierEquity(account) {
-  if (!account) return null;
-  const flows = account.external_flows_base;
-  return part(
-    "Equity",
-    facts(
-      [`On ${account.actual_from}`, fixed(account.starting_equity_base)],
-      ["Net flows", flows === null ? "unknown" : signed(flows)],
-      [`On ${account.actual_to}`, fixed(account.ending_equity_base)],
-    ),
-  );
-}
-
-function notBuilt() {
-  return part(
-    "Sources, returns and trading",
-    h("p.note", prose("An earlier version built this review. `canary rebuild` adds them.")),
   );
 }

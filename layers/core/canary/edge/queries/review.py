@@ -1,0 +1,101 @@
+"""The review as every surface gets it: a period's figures, with what is known only when read."""
+
+from functools import partial
+from typing import NamedTuple
+
+from canary.edge.model.changes import Change
+from canary.edge.model.history import Since
+from canary.edge.model.options import OptionDetail
+from canary.edge.model.queries import EdgeQuery
+from canary.edge.model.review import Figures, Review
+from canary.edge.queries.lead import largest_sources
+from canary.edge.queries.locate import Located
+from canary.edge.queries.setup import setup_of
+from canary.edge.review import method
+
+
+class Details(NamedTuple):
+    change: Change | None = None
+    option: OptionDetail | None = None
+    since: Since | None = None
+
+
+def review_of(query: EdgeQuery, found: Located, details: Details) -> Review:
+    setup, account = setup_of(found.reason, found.health, found.evidence), found.account
+    is_automatic = query.horizon_sessions is None
+    answer = partial(
+        Review,
+        state=found.state,
+        reason=found.reason,
+        next_step=setup.steps[0] if setup else None,
+        account_key=account.key if account else None,
+        accounts=found.choices,
+        automatic_horizon=is_automatic,
+        setup=setup,
+        last_full_revalidation=found.health.full_year_fetched_at,
+    )
+    if (published := found.published) is None:
+        return answer(
+            window="period" if query.names_a_period else query.window,
+            horizon_sessions=query.horizon_sessions,
+            horizon_selection=method.no_selection(is_automatic=is_automatic),
+            method=method.METHOD,
+        )
+    figures = published.figures if published.with_links else _without_links(published.figures)
+    is_snapshots_own = query.is_a_window or query.snapshot
+    view = figures.horizons[query.horizon_sessions] if query.horizon_sessions else figures.automatic
+    return answer(
+        snapshot_id=published.snapshot.id if is_snapshots_own else None,
+        built_at=published.snapshot.built_at if is_snapshots_own else None,
+        as_of=figures.as_of,
+        window=figures.window,
+        requested_from=figures.requested_from,
+        covered_from=figures.covered_from,
+        covered_days=figures.covered_days,
+        base_currency=figures.base_currency,
+        horizon_sessions=view.horizon_sessions,
+        horizon_selection=view.horizon_selection,
+        headline=view.headline,
+        headline_sentence=view.headline_sentence,
+        headline_is_weak=view.headline_is_weak,
+        review_action=view.review_action,
+        review_direction=view.review_direction,
+        review_note=view.review_note,
+        market_context=view.market_context,
+        market_context_missing=view.market_context_missing,
+        findings=view.findings[: query.limit],
+        largest_unscored=view.largest_unscored,
+        account=figures.account,
+        account_reason=figures.account_reason,
+        attribution=figures.attribution,
+        largest_sources=largest_sources(figures),
+        largest_movement=figures.largest_movement,
+        against_not_trading=figures.against_not_trading,
+        returns=figures.returns,
+        open_stocks=figures.open_stocks,
+        realized_stocks=figures.realized_stocks,
+        action_rollups=figures.action_rollups,
+        action_rollups_label=method.MATRIX_LABEL,
+        patterns=figures.patterns,
+        overlapping=figures.overlapping,
+        options=figures.options,
+        coverage=figures.coverage,
+        warnings=list(filter(None, (found.catalog.notice, *figures.warnings))),
+        method=figures.method,
+        protection_state=published.protection_state,
+        protection_as_of=account.protection.imported_at if account and account.protection else None,
+        change=details.change,
+        option=details.option,
+        since=details.since,
+        fingerprint=published.contents.review.fingerprint,
+    )
+
+
+def _without_links(figures: Figures) -> Figures:
+    """Links built from other records than those now held are withheld."""
+    data = figures.model_dump()
+    for horizon in (each for pattern in data["patterns"] for each in pattern["horizons"]):
+        horizon.update(linked_protection_count=0, partial_protection_count=0)
+    for cycle in data["options"]["cycles"]["cycles"]:
+        cycle.update(linked_protection_count=0)
+    return Figures.model_validate(data)

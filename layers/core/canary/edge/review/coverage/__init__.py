@@ -1,0 +1,1 @@
+"""What the evidence lacks, and which closes are needed."""

@@ -1,0 +1,1 @@
+"""Each trade against having done nothing, and the patterns among them."""

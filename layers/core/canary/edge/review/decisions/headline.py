@@ -1,0 +1,251 @@
+"""The horizon, the headline and the findings: what passes the gates, or which gate it failed."""
+
+import heapq
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from canary.common.figures import money, share
+from canary.edge.model.review import Finding, HorizonSelection, HorizonView, SelectionReason
+from canary.edge.model.rows import ChangeRow, ScoreRow
+from canary.edge.model.summaries import Overlapping, Pattern, PatternHorizon
+from canary.edge.model.terms import HORIZONS, counted, sessions_text
+from canary.edge.review.arithmetic import ZERO, percentage
+from canary.edge.review.decisions.groups import Group, size_coverage
+from canary.edge.review.decisions.left_out import largest_unscored
+from canary.edge.review.ledger.posting import moment_text
+from canary.edge.review.method import MIN_COVERAGE_PCT, MIN_SAMPLE
+from canary.edge.review.valuation.benchmarks import Market
+
+MAX_FINDINGS = 3
+THIN_PCT = 25
+"""With less of the traded money scored, a headline says little about the account."""
+# Shares of opening equity.
+HEADLINE_TOTAL = Decimal("0.0010")
+HEADLINE_MEDIAN = Decimal("0.0002")
+FINDING_NOTIONAL = Decimal("0.0025")
+FINDING_IMPACT = Decimal("0.0002")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decisions:
+    """One window's decisions, and what they are measured against."""
+
+    has_trades: bool
+    change_count: int
+    groups: Sequence[Group]
+    """Of the eligible decisions."""
+    patterns: list[Pattern]
+    overlapping: Overlapping
+    equity: Decimal | None
+    is_rebuilt: bool
+    currency: str | None
+    covered: str | None
+    """How many of the days the statements cover, unless that is all."""
+    market: Market
+    unclassified: int
+    """Changes without an asset class."""
+
+
+def weakness(scored: HorizonSelection, group: PatternHorizon | None) -> tuple[bool, Decimal | None]:
+    """Whether little of the money is scored; and the headline's total without its largest
+    decision, where that has another sign."""
+    is_thin = bool(scored.eligible_changes) and (scored.notional_coverage_pct or 0) < THIN_PCT
+    total, rest = (group.total_base, group.without_largest_base) if group else (None, None)
+    return is_thin, rest if total is not None and rest is not None and total * rest <= 0 else None
+
+
+class AtHorizon:
+    def __init__(self, decisions: Decisions, sessions: int) -> None:
+        self._decisions = decisions
+        self.sessions = sessions
+        self._at = HORIZONS.index(sessions)
+        self._samples = samples = [group.samples[sessions] for group in decisions.groups]
+        self._eligible = sum(len(group.changes) for group in decisions.groups)
+        self._scored = sum(len(sample.changes) for sample in samples)
+        actions: Counter[str] = Counter()
+        for pattern in decisions.patterns:
+            actions[pattern.action] += pattern.horizons[self._at].sample_count
+        self._largest_action = max(actions.values(), default=0)
+        self._by_money = size_coverage([sample.size for sample in samples], decisions.groups)
+
+    def strength(self) -> tuple[int, ...]:
+        """The strongest horizon is the one shown when none is asked for."""
+        if self._failed_gates:
+            return 0, self._scored, self._largest_action, self.sessions
+        return 1, self.sessions
+
+    def view(self, *, is_automatic: bool) -> HorizonView:
+        winner = self._winner()
+        figures = winner.horizons[self._at] if winner else None
+        chosen: SelectionReason = (
+            "best_available" if self._failed_gates else "longest_adequately_covered"
+        )
+        selection = HorizonSelection(
+            mode="automatic" if is_automatic else "explicit",
+            reason=chosen if is_automatic else "explicit_override",
+            eligible_changes=self._eligible,
+            scored_changes=self._scored,
+            coverage_pct=percentage(self._scored, self._eligible),
+            notional_coverage_pct=self._by_money,
+            largest_action_sample=self._largest_action,
+            minimum_sample=MIN_SAMPLE,
+            minimum_coverage_pct=MIN_COVERAGE_PCT,
+            adequate=not self._failed_gates,
+        )
+        is_thin, without_one = weakness(selection, figures)
+        claim = self._claim(winner) if winner else self._why_no_claim()
+        # In one text, so that nobody can quote the claim without its coverage.
+        headline = sentence = " ".join(
+            filter(None, (claim, self._coverage(), self._unclassified()))
+        )
+        if winner and (caveats := self._caveats(is_thin, without_one)):
+            rest = (None if is_thin else self._coverage(), self._unclassified())
+            sentence = " ".join(filter(None, (f"{claim[:-1]}, but {caveats}.", *rest)))
+        return HorizonView(
+            horizon_sessions=self.sessions,
+            horizon_selection=selection,
+            headline=headline,
+            headline_sentence=sentence,
+            headline_is_weak=is_thin or without_one is not None,
+            review_action=winner and winner.action,
+            review_direction=winner and winner.direction,
+            review_note=figures and _note(figures),
+            market_context=figures.market_context if figures else [],
+            market_context_missing=figures.market_context_missing if figures else [],
+            findings=self._findings,
+            largest_unscored=largest_unscored(self._decisions.groups, self.sessions),
+        )
+
+    @cached_property
+    def _failed_gates(self) -> list[str]:
+        gates = {
+            f"fewer than {MIN_SAMPLE} scored decisions": self._scored < MIN_SAMPLE,
+            f"fewer than {MIN_SAMPLE} in one action": self._largest_action < MIN_SAMPLE,
+            f"under {MIN_COVERAGE_PCT}% of decisions scored": (
+                not self._eligible or 100 * self._scored < MIN_COVERAGE_PCT * self._eligible
+            ),
+        }
+        return [gate for gate, failed in gates.items() if failed]
+
+    @cached_property
+    def _large_groups(self) -> list[Pattern]:
+        patterns = self._decisions.patterns
+        return [each for each in patterns if each.horizons[self._at].sample_count >= MIN_SAMPLE]
+
+    def _winner(self) -> Pattern | None:
+        equity = self._decisions.equity
+        if not equity or self._failed_gates:
+            return None
+        material = [
+            pattern
+            for pattern in self._large_groups
+            if abs(pattern.horizons[self._at].total_base or ZERO) >= equity * HEADLINE_TOTAL
+            and abs(pattern.horizons[self._at].median_base or ZERO) >= equity * HEADLINE_MEDIAN
+        ]
+        return max(material, key=lambda each: each.horizons[self._at].sample_count, default=None)
+
+    def _claim(self, pattern: Pattern) -> str:
+        figures, currency = pattern.horizons[self._at], self._decisions.currency
+        return (
+            f"{pattern.direction.capitalize()} {pattern.action}s: "
+            f"{money(figures.total_base, currency)} after {sessions_text(self.sessions)}, against "
+            f"leaving the position as it was ({figures.sample_count:,} of "
+            f"{pattern.eligible_changes:,} scored, median {money(figures.median_base, currency)})."
+        )
+
+    def _why_no_claim(self) -> str:
+        decisions, after = self._decisions, f"after {sessions_text(self.sessions)}"
+        if not decisions.has_trades:
+            return "No headline: the statements do not list executions, so trading is unproved."
+        if not decisions.change_count:
+            where = (
+                f"the statements, which cover {decisions.covered}"
+                if decisions.covered
+                else "this window"
+            )
+            return f"No headline: there are no position changes in {where}."
+        if not decisions.equity:
+            # A rebuilt equity stands on the same screen, but it sizes no gate.
+            whose = "the broker's " * decisions.is_rebuilt
+            return f"No headline: {whose}opening equity is unavailable, so no result can be sized."
+        if self._failed_gates:
+            return f"No headline: coverage {after} is too thin ({'; '.join(self._failed_gates)})."
+        if not self._large_groups:
+            return (
+                f"No headline: no action and direction has {MIN_SAMPLE} scored decisions {after}."
+            )
+        return f"No headline: no group's impact {after} is large enough beside opening equity."
+
+    def _caveats(self, is_thin: bool, without_one: Decimal | None) -> str:
+        caveats = []
+        if is_thin:
+            part = "an unknown share" if self._by_money is None else f"only {share(self._by_money)}"
+            caveats.append(f"{part} of the traded money is scored")
+        if without_one is not None:
+            figure = money(without_one, self._decisions.currency)
+            caveats.append(f"one decision changes the sign: without it the total is {figure}")
+        return ", and ".join(caveats)
+
+    def _unclassified(self) -> str | None:
+        count = self._decisions.unclassified
+        return f"Not scored: {counted(count, 'trade')} of unknown asset class." if count else None
+
+    def _coverage(self) -> str | None:
+        if not self._eligible:
+            traded = self._decisions.change_count and not self._decisions.unclassified
+            return "No stock or ETF was traded, so no traded money is scored." if traded else None
+        by_count = share(percentage(self._scored, self._eligible))
+        by_money = "an unknown share" if self._by_money is None else share(self._by_money)
+        return (
+            f"Scored after {sessions_text(self.sessions)}: {self._scored:,} of "
+            f"{counted(self._eligible, 'stock decision')} ({by_count}), "
+            f"{by_money} of the traded money."
+        )
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        equity = self._decisions.equity
+        if not equity:
+            return []
+        least_notional, least_impact = equity * FINDING_NOTIONAL, equity * FINDING_IMPACT
+        material = (
+            (change, score)
+            for sample in self._samples
+            for change, score in zip(sample.changes, sample.scores, strict=True)
+            if (score.decision_notional_base or ZERO) >= least_notional
+            and abs(score.decision_impact_base or ZERO) >= least_impact
+        )
+        return [
+            Finding(
+                change_id=change.id,
+                symbol=change.symbol,
+                action=change.action,
+                direction=change.direction,
+                executed_at=moment_text(change.trading_day, change.time),
+                horizon_sessions=self.sessions,
+                decision_notional_base=score.decision_notional_base,
+                decision_impact_base=score.decision_impact_base,
+                decision_impact_pct=score.decision_impact_pct,
+                remark=score.remark,
+                **self._decisions.market.context((change.trading_day, score.horizon_day)),
+            )
+            for change, score in heapq.nsmallest(MAX_FINDINGS, material, key=_finding_rank)
+        ]
+
+
+def _finding_rank(pair: tuple[ChangeRow, ScoreRow]) -> tuple[Decimal, Decimal, str]:
+    change, score = pair
+    percent, impact = score.decision_impact_pct or ZERO, score.decision_impact_base or ZERO
+    return -abs(percent), -abs(impact), change.id
+
+
+def _note(figures: PatternHorizon) -> str:
+    totals = [month.total_base for month in figures.months]
+    return (
+        f"From {counted(len(totals), 'month')} ({sum(t > 0 for t in totals)} positive, "
+        f"{sum(t < 0 for t in totals)} negative) and {counted(figures.distinct_dates, 'date')}. "
+        "This describes the past and is no evidence of skill."
+    )

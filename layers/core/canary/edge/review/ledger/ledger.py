@@ -1,0 +1,155 @@
+"""The ledger: all that the views may know of an account. It holds no identifier of the broker's."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from operator import attrgetter
+from typing import Literal, NamedTuple
+
+from canary.edge.model.evidence import Evidence
+from canary.edge.model.terms import Scope
+from canary.edge.review.evidence.contracts import Contract
+from canary.edge.review.ledger.corporate import PostedAction, actions_among
+from canary.edge.review.ledger.equity import DailyEquity
+from canary.edge.review.ledger.flows import Flows
+from canary.edge.review.ledger.positions import Anchors, Positions
+from canary.edge.review.ledger.posting import Posting
+from canary.edge.review.ledger.rates import Quotes, Rates
+from canary.edge.review.ledger.replay import Replay
+from canary.edge.review.period import CoveredDays, Period, close_before, proving
+
+NoticeKind = Literal[
+    "false_zero",
+    "false_zero_of_model",
+    "unknown_cash",
+    "late_row",
+    "undated_flow",
+    "parentless_spin_off",
+]
+
+
+class Notice(NamedTuple):
+    """A row that could not be taken at its word."""
+
+    kind: NoticeKind
+    day: date
+
+
+@dataclass(frozen=True)
+class History:
+    """One contract."""
+
+    contract: Contract
+    replay: Replay
+    postings: Sequence[Posting]
+    """In the order in which they happened."""
+
+    @cached_property
+    def steps(self) -> list[Sequence[Posting]]:
+        """What moved the position: the fills of an order together, and anything else alone."""
+        postings = self.postings
+        return [
+            postings[end - (each.fill_count or 1) : end]
+            for end, each in enumerate(postings, 1)
+            if each.fill_count
+            or each.kind == "spun_off"
+            or (each.kind in _MOVING and each.quantity)
+        ]
+
+    def listed_in(self, period: Period) -> list[Posting]:
+        first, last = period
+        return [each for each in self.postings if first <= each.statement_day <= last]
+
+
+_MOVING = frozenset({"booked", "event", "action", "transfer", "grant"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ledger:
+    base: str | None
+    histories: Mapping[str, History]
+    """By conid, in its order: every contract that was held or moved."""
+    payments: Sequence[Posting]
+    """Cash that moved with no contract's execution, and the flows. The oldest first."""
+    quotes: Quotes
+    daily_closes: Mapping[str, Mapping[date, Decimal]]
+    """By conid, from Prior Period Positions."""
+    reports: Evidence
+    """The broker's own balances and totals, which the postings are held against."""
+    notices: Sequence[Notice]
+    has_links: bool
+    """False when protection records exist and cannot be used."""
+
+    @cached_property
+    def held(self) -> Period:
+        """From the first day of any statement to the last."""
+        return days_held(self.reports)
+
+    @cached_property
+    def covered(self) -> CoveredDays:
+        return CoveredDays(self.reports.statements)
+
+    @cached_property
+    def has_trades(self) -> bool:
+        return bool(proving(self.reports.statements, "trades"))
+
+    @cached_property
+    def rates(self) -> Rates:
+        return Rates(self.base, self.quotes, self.reports.statements)
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        return Anchors(self.reports)
+
+    @cached_property
+    def positions(self) -> Positions:
+        postings = {conid: each.postings for conid, each in self.histories.items()}
+        return Positions(self.reports, self.anchors, postings)
+
+    @cached_property
+    def actions(self) -> list[PostedAction]:
+        return actions_among(p for each in self.histories.values() for p in each.postings)
+
+    @cached_property
+    def flows(self) -> Flows:
+        has_undated = any(each.kind == "undated_flow" for each in self.notices)
+        return Flows(self.payments, self.reports, has_undated=has_undated)
+
+    @cached_property
+    def equity(self) -> DailyEquity:
+        return DailyEquity(self.reports, self.covered)
+
+    def contract(self, conid: str) -> Contract:
+        return self.histories[conid].contract
+
+    def payments_in(self, period: Period) -> Sequence[Posting]:
+        ends = (
+            bisect_right(self.payments, day, key=attrgetter("day"))
+            for day in (period.opening, period.last)
+        )
+        return self.payments[slice(*ends)]
+
+    @property
+    def year(self) -> Period:
+        """The default window."""
+        return Period.window("365d", self.held.last)
+
+    def result_period(self, scope: Scope, period: Period) -> Period:
+        """The days that the account's result is about: those between two equity dates, or else
+        the latest that the statements cover without a break."""
+        if len(days := self.equity.proved_days(scope, period)) > 1:
+            return Period.between_closes(days[0], days[-1])
+        statements = [s for s in self.reports.statements if s.currency in (None, self.base)]
+        ends = [min(each.last, period.last) for each in statements if each.first <= period.last]
+        last = max([period.first, *ends])
+        gap = CoveredDays(statements).last_gap(Period(period.first, last))
+        return Period.between_closes(gap or close_before(period.first), last)
+
+
+def days_held(evidence: Evidence) -> Period:
+    ends = [each.last for each in evidence.statements]
+    ends += [row.day for row in evidence.equity if row.day]
+    return Period(min(each.first for each in evidence.statements), max(ends))

@@ -1,0 +1,1 @@
+"""The price book, and what it makes the ledger's holdings worth."""

@@ -1,0 +1,85 @@
+"""What a quantity that was traded is worth at a period's end, carried through splits."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+from itertools import zip_longest
+from operator import attrgetter
+
+from canary.edge.model.terms import ELIGIBLE_CLASSES
+from canary.edge.review.arithmetic import ONE
+from canary.edge.review.ledger.posting import MARGINED_CLASSES, Posting, in_base
+from canary.edge.review.period import Period
+from canary.edge.review.unknown import amount_of, attempt, required
+from canary.edge.review.valuation.prices import PriceBook, Prices
+from canary.edge.review.valuation.splits import Split
+
+TRADED = frozenset({"order", "booked", "event", "settlement", "cancelled", "tax"})
+"""The kinds of posting that an account which did not trade would not have."""
+
+
+class ToEnd:
+    def __init__(self, book: PriceBook, period: Period) -> None:
+        self._book = book
+        self.period = period
+        self._splits: dict[str, list[Split]] = {}
+
+    def amounts(self, conid: str, postings: Sequence[Posting]) -> list[Decimal | None]:
+        """For each posting: its quantity at the closing mark, and its cash."""
+        history, (first, last) = self._book.ledger.histories[conid], self.period
+        days = [each.day for each in self.splits(conid)]
+        units = [amount_of(attempt(self.unit, conid, day)) for day in (self.period.opening, *days)]
+        if history.replay.imbalance or units.count(None) == len(units):
+            return [None] * len(postings)
+        cash = [each.cash_base for each in postings]
+        if history.contract.asset_class in MARGINED_CLASSES:  # it is not spent on the trade's day
+            rate = self._book.ledger.rates.on(history.contract.currency, last)
+            cash = [in_base(each.cash, rate) for each in postings]
+        return [
+            each.quantity * unit + paid
+            if each.kind in TRADED
+            and first <= each.statement_day <= last
+            and (unit := units[bisect_right(days, each.statement_day)]) is not None
+            and each.quantity is not None
+            and paid is not None
+            else None
+            for each, paid in zip(postings, cash, strict=True)
+        ]
+
+    def unit(self, conid: str, day: date) -> Decimal:
+        """The closing value, in base currency, of one that was held at the close of `day`."""
+        into, ratio = self.carried(conid, day)
+        return ratio * self._book.unit_in_base(into, self.period.last)
+
+    def carried(self, conid: str, day: date) -> tuple[str, Decimal]:
+        """The contract and quantity that one, held at the close of `day`, has become."""
+        ratio = ONE
+        for split in self.splits(conid):
+            if split.day > day:
+                ratio *= required(split.ratio, split.reason, split.day)
+                if split.into != conid:
+                    into, further = self.carried(split.into, split.day)
+                    return into, ratio * further
+        return conid, ratio
+
+    def splits(self, conid: str) -> Sequence[Split]:
+        """Those of the period, with any that only the prices show."""
+        if conid not in self._splits:
+            prices = self._book.of(conid)
+            listed = [each for each in prices.splits if self.period.holds(each.day)]
+            self._splits[conid] = sorted([*listed, *self._unlisted(prices)], key=attrgetter("day"))
+        return self._splits[conid]
+
+    def _unlisted(self, prices: Prices) -> Iterator[Split]:
+        if prices.contract.asset_class not in ELIGIBLE_CLASSES:
+            return
+        first, last = self.period
+        steps = [
+            step[-1] for step in prices.history.steps if first <= step[-1].statement_day <= last
+        ]
+        for step, following in zip_longest(steps, steps[1:]):
+            if not step.position and step.day < (end := following.day if following else last):
+                ratio = prices.ratio_while_flat(step.day, end)
+                if ratio is not ONE:
+                    yield Split(end, step.conid, ratio, "suspected_split")
