@@ -15,6 +15,8 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from datetime import date, timedelta
 from pathlib import Path
 
+import pytest
+
 from canary import Canary
 from canary.cli import main as command_line
 from canary.common.store.folder import FolderStore
@@ -45,7 +47,9 @@ class Restless(Decider):
 
 def canary(line, *more):
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as errors:
-        assert not command_line([*line.split(), *more]), errors.getvalue()
+        with pytest.raises(SystemExit) as ended:
+            command_line([*line.split(), *more])
+        assert not ended.value.code, errors.getvalue()
 
 
 def commands(years):
@@ -80,7 +84,7 @@ def commands(years):
     yield "Python: backtest_tables", lambda: Canary().backtest_tables("many")
     yield "Python: compare", lambda: Canary().compare("many")
     yield "Python: score", lambda: Canary().score(result)
-    yield "delete", lambda: canary("backtest delete sweep --yes")
+    yield "delete", lambda: canary("backtest delete sweep")
 
 
 def requests(api, years):
