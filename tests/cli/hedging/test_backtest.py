@@ -81,7 +81,7 @@ def test_result_files_score_as_the_report_says_and_are_never_overwritten(canary,
     scored = canary("hedging", "score", file, "--json").json
     assert (scored["scores"], scored["rank"]) == (row["scores"], row["rank"])
     assert canary(*flags).status == 0
-    assert "holds another run" in canary(*flags, "--symbols", "CCC,DDD").err
+    assert "A different run" in canary(*flags, "--symbols", "CCC,DDD").err
 
 
 def test_parquet_holds_the_figures_of_the_report(canary, tmp_path):

@@ -1,7 +1,9 @@
 """A backtest as a saved page."""
 
 import re
+from bisect import bisect_right
 from contextlib import suppress
+from itertools import accumulate
 from typing import TypeVar
 
 from canary.app.page.export import SavedPage
@@ -16,6 +18,7 @@ from canary.hedging.model.backtests.backtest import (
 from canary.hedging.model.backtests.comparison import ComparisonQuery
 from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.queries.comparison import compare
+from canary.hedging.store.backtests import WindowState
 
 MAX_OPENED_DAYS = 200_000
 """Windows keep their days and reasons until these add up. Later ones keep only their row."""
@@ -45,14 +48,15 @@ def backtest_page(reader: BacktestReader, backtest_id: str) -> tuple[str, int]:
         for offset in range(0, len(rows) or 1, ROWS):
             listed = _page_of(rows, offset)
             page.add(listed, f"{path}/windows", strategy=strategy, offset=offset, limit=ROWS)
-    days = left_out = 0
-    for row in sorted(report.windows.rows, key=lambda row: row.start):
-        days += row.days_recorded
-        if days > MAX_OPENED_DAYS:
-            left_out += 1
-        else:
-            _add_window(page, reader, report, row)
-    return page.html(f"Backtest {report.id}, {report.start} to {report.end}."), left_out
+    oldest_first = sorted(report.windows.rows, key=lambda row: row.start)
+    days = accumulate(row.days_recorded for row in oldest_first)
+    opened = oldest_first[: bisect_right(list(days), MAX_OPENED_DAYS)]
+    keys = {(row.strategy, row.start) for row in opened}
+    for state in reader.states(report.id):
+        if (state.row.strategy, state.row.start) in keys:
+            _add_window(page, reader, report, state)
+    text = page.html(f"Backtest {report.id}, {report.start} to {report.end}.")
+    return text, len(oldest_first) - len(opened)
 
 
 def _shareable(row: WindowRow) -> WindowRow:
@@ -73,14 +77,12 @@ def _page_of(rows: list[WindowRow], offset: int) -> WindowPage:
 
 
 def _add_window(
-    page: SavedPage, reader: BacktestReader, report: BacktestReport, row: WindowRow
+    page: SavedPage, reader: BacktestReader, report: BacktestReport, state: WindowState
 ) -> None:
+    row, detail = state.row, reader.detail(state, report.request.costs)
     path = f"/api/hedging/backtests/{report.id}/windows/{row.start}"
-    detail = reader.window(report.id, row.start, row.strategy)
-    page.add(
-        detail.model_copy(update={"window": _shareable(detail.window)}), path, strategy=row.strategy
-    )
+    page.add(detail.model_copy(update={"window": _shareable(row)}), path, strategy=row.strategy)
     for day in detail.run.days if detail.run else ():
-        if day.has_transcript:
-            opened = reader.day(report.id, row.start, day.date, row.strategy)
+        if day.has_transcript and state.run:
+            opened = reader.with_transcript(state.run, day)
             page.add(opened, f"{path}/days/{day.date}", strategy=row.strategy)

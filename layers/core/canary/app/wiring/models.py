@@ -89,13 +89,6 @@ def look_here_for_modules() -> None:
         sys.path.append(here)
 
 
-def folder_of(module: str) -> str:
-    """The entry of the Python path under which an imported module was found."""
-    loaded = sys.modules[module]
-    place = next(iter(getattr(loaded, "__path__", ())), None) or getattr(loaded, "__file__", None)
-    return str(Path(place).absolute().parent if place else Path.cwd())
-
-
 def _bedrock(home: Home, endpoint: str | None, options: Options) -> Any:
     import boto3
     from botocore.config import Config

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from canary.cli.output import GAP, print_paragraph, print_table, say
-from canary.hedging.model.backtests.backtest import Across
 from canary.hedging.model.runs.report import (
     MIN_RETURNS,
     DayReport,
@@ -35,12 +34,9 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def sharpe_cell(score: RunScore | Part | Across, places: int = 2) -> str:
+def sharpe_cell(score: RunScore | Part, places: int = 2) -> str:
     """With its standard error. None is printed from too few returns."""
-    if isinstance(score, Across):
-        returns = score.fewest_returns or 0
-    else:
-        returns = score.returns if isinstance(score, Part) else score.trading_days - 1
+    returns = score.returns if isinstance(score, Part) else score.trading_days - 1
     if score.sharpe is None or returns < MIN_RETURNS:
         return "-"
     error = getattr(score, "sharpe_error", None)

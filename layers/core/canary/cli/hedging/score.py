@@ -20,15 +20,14 @@ if TYPE_CHECKING:
     from canary.hedging.model.runs.report import Costs, RunDetail
 
 CostBps = Annotated[
-    float | None, typer.Option(metavar="BPS", help="The cost of each leg's trade, in basis points.")
+    float | None, typer.Option(metavar="BPS", help="Basis points on each leg's trade (5).")
 ]
 BorrowPct = Annotated[
-    float | None, typer.Option(metavar="PCT", help="The yearly fee on the short leg, in per cent.")
+    float | None, typer.Option(metavar="PCT", help="The yearly fee on the short leg (0.5).")
 ]
 FillDelay = Annotated[
-    int | None, typer.Option(metavar="DAYS", help="Trading days from a decision to its fill.")
+    int | None, typer.Option(metavar="DAYS", help="Trading days from a decision to its fill (1).")
 ]
-
 Reprice = Annotated[
     bool, typer.Option("--reprice", help="Refuse a run that the loaded prices do not cover.")
 ]

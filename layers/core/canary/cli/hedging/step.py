@@ -141,19 +141,18 @@ def step(
 def _decider(
     context: typer.Context, asked: "StepRequest", name: str, parameters: Mapping[str, Any]
 ) -> "Decider":
-    from canary.app.wiring.models import folder_of, open_decider
+    from canary.app.wiring.models import open_decider
     from canary.hedging.deciders.factory import top_module
     from canary.hedging.jobs.live import keep_decider_folder
 
     home = home_of(context)
     decider = open_decider(home, name, parameters)
     if asked.live and (module := top_module(name)):
-        keep_decider_folder(home.store, asked.model, module, folder_of(module))
+        keep_decider_folder(home.store, asked.model, module)
     return decider
 
 
 def _print(result: "StepResult") -> None:
-
     if result.selection:
         print_paragraph(f"Selected {result.left}/{result.right}. {result.selection}")
     if result.action is None:

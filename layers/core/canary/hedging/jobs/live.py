@@ -1,7 +1,9 @@
 """Live runs: each night, their deciders catch up on the sessions that they have missed."""
 
+import sys
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any
 
 from canary.common.calendars.nyse import DAY
@@ -11,6 +13,7 @@ from canary.common.store.base import Data, Store, update
 from canary.hedging.deciders.base import Decider
 from canary.hedging.deciders.driver import OutOfTime, advance
 from canary.hedging.deciders.factory import top_module
+from canary.hedging.jobs.provenance import folder_of
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.days import latest_common_date, weekdays
 from canary.hedging.model.runs.result_file import run_id
@@ -30,8 +33,9 @@ class Advanced(Record):
     failure: str | None = None
 
 
-def keep_decider_folder(store: Store, model: str, module: str, folder: str) -> None:
+def keep_decider_folder(store: Store, model: str, module: str) -> None:
     """The nightly refresh starts in another folder, and without the shell's `PYTHONPATH`."""
+    folder = str(folder_of(sys.modules[module]) or Path.cwd())
     others = [
         run.model
         for run in StoredRuns(store).summaries()

@@ -46,7 +46,7 @@ def _of_decider(name: str) -> Iterator[bytes]:
     """Its module, and those of the same folder that it draws on."""
     module_name, _, path = name.partition(":")
     module = sys.modules[module_name]
-    if module_name == "__main__" or not (home := _folder(module)):
+    if module_name == "__main__" or not (home := folder_of(module)):
         # A notebook or a script also holds the call that resumes, so only the decider counts.
         found = reduce(getattr, path.split("."), module)
         members = [found, *vars(found if inspect.isclass(found) else type(found)).values()]
@@ -58,17 +58,15 @@ def _of_decider(name: str) -> Iterator[bytes]:
         yield Path(str((module := waiting.pop()).__file__)).read_bytes()
         for other in {inspect.getmodule(each) for each in vars(module).values()} - seen:
             its_top = other.__name__.partition(".")[0] if other else "canary"
-            if other and its_top != "canary" and _folder(other) == home:
+            if other and its_top != "canary" and folder_of(other) == home:
                 seen.add(other)
                 waiting += [other] if its_top == top or not installed else []
 
 
-def _folder(module: ModuleType) -> Path | None:
+def folder_of(module: ModuleType) -> Path | None:
     """The entry of the Python path under which it was found."""
-    if not (file := getattr(module, "__file__", None)):
-        return None
-    path = Path(file).absolute()
-    return path.parents[module.__name__.count(".") + (path.stem == "__init__")]
+    place = next(iter(vars(module).get("__path__", ())), None) or vars(module).get("__file__")
+    return Path(place).absolute().parents[module.__name__.count(".")] if place else None
 
 
 def _code(function: Any) -> bytes:

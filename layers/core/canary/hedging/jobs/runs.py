@@ -11,12 +11,7 @@ _KEEP_BOTH = "Give --model to keep both, or --replace."
 
 
 def upsert(
-    runs: Runs,
-    model: str,
-    pair: Pair,
-    record: DayRecord,
-    *,
-    status: Status | None = None,
+    runs: Runs, model: str, pair: Pair, record: DayRecord, *, status: Status | None = None
 ) -> Run:
     """Add a day, or replace it. Prices, calendar and first-day rules are the caller's concern."""
 

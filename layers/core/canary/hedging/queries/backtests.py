@@ -22,9 +22,10 @@ from canary.hedging.model.backtests.backtest import (
 )
 from canary.hedging.model.backtests.experiments import ModelUsage, Sweep
 from canary.hedging.model.backtests.windows import overlap
-from canary.hedging.model.runs.report import Curves, DayReport, SelectionReport
+from canary.hedging.model.runs.report import Costs, Curves, DayReport, SelectionReport
+from canary.hedging.model.runs.run import Run
 from canary.hedging.scoring.performance import thinned
-from canary.hedging.scoring.report import day_reports, report_run
+from canary.hedging.scoring.report import one_day, report_run
 from canary.hedging.store.backtests import ROWS_A_PAGE, Backtest, Backtests, Slot, WindowState
 
 _NO_SUMMARY: Data = {"results": [], "curves": {}, "warnings": [], "pages": [], "repeats": []}
@@ -94,9 +95,11 @@ class BacktestReader:
 
     def window(self, backtest_id: str, start: date, strategy: str | None = None) -> WindowDetail:
         backtest, state = self._state(backtest_id, start, strategy)
+        return self.detail(state, backtest.request.costs)
+
+    def detail(self, state: WindowState, costs: Costs) -> WindowDetail:
         report = None
         if (run := state.run) and run.selection:
-            costs = backtest.request.costs
             report = report_run(run, costs=costs, with_luck=state.row.luck is None)
             # The beta and the rank were found on the pinned data, which may be gone by now.
             known = {
@@ -113,12 +116,13 @@ class BacktestReader:
     def day(
         self, backtest_id: str, start: date, day: date, strategy: str | None = None
     ) -> DayReport:
-        run = self._state(backtest_id, start, strategy)[1].run
-        for found in day_reports(run) if run else ():
-            if run and found.date == day:
-                transcript = self._transcript(run.figures.get(day, {}).get("transcript"))
-                return DayReport(**dict(found) | {"transcript": transcript})
-        raise NotFound(f"The window from {start} has no record for {day}.", code="unknown_day")
+        if (run := self._state(backtest_id, start, strategy)[1].run) is None:
+            raise NotFound(f"The window from {start} has no record for {day}.", code="unknown_day")
+        return self.with_transcript(run, one_day(run, day))
+
+    def with_transcript(self, run: Run, day: DayReport) -> DayReport:
+        transcript = self._transcript(run.figures.get(day.date, {}).get("transcript"))
+        return DayReport(**dict(day) | {"transcript": transcript})
 
     def states(self, backtest_id: str) -> Iterator[WindowState]:
         backtest, _ = self._backtests.get(backtest_id)

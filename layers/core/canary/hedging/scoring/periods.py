@@ -18,7 +18,6 @@ _OPENING = time(9, 30)
 
 def split_at(accounts: Accounts, cutoff: date) -> Split:
     """The cut-off's own return falls before it."""
-
     dates = accounts.benchmark.dates
     at = bisect_right(dates, cutoff)
 

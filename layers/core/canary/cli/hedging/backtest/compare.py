@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from canary.cli.common import JsonFlag, home_of
+from canary.cli.hedging.backtest.read import reader_of
 from canary.cli.output import print_json, print_paragraph, print_table, print_warnings, say
 
 if TYPE_CHECKING:
@@ -30,11 +31,10 @@ def compare(
     """Tell whether each strategy beat a baseline, on the days that both have."""
     from canary.hedging.model.backtests.comparison import ComparisonQuery
     from canary.hedging.queries import comparison
-    from canary.hedging.queries.backtests import BacktestReader
 
     if csv + markdown + latex + as_json > 1:
         context.fail("Give only one of --csv, --markdown, --latex and --json.")
-    reader = BacktestReader(home_of(context).store)
+    reader = reader_of(home_of(context))
     found = comparison.compare(reader, ids, ComparisonQuery(against=against, view=view))
     print_warnings(f"{each.label}: {each.withheld}" for each in found.differences if each.withheld)
     rows, foot = list(map(_cells, found.differences)), f"{found.method} * marks significance."

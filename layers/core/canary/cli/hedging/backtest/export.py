@@ -1,54 +1,58 @@
-"""A backtest as files: the benchmark's result files, and parquet tables."""
+"""A backtest as files: the benchmark's result files, parquet tables, and one web page."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from canary.cli.saving import save_files
-from canary.common.errors import BadInput
+from canary.cli.hedging.render import count
+from canary.cli.output import note, warn
+from canary.cli.saving import save_files, save_page
+from canary.hedging.jobs.runs import import_run
 from canary.hedging.model.backtests.backtest import BacktestReport
-from canary.hedging.model.runs.run import Figures, Run
-from canary.hedging.store.backtests import WindowState
+from canary.hedging.model.runs.run import Figures
+from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.store.runs_folder import FolderRuns
 
 
-def write_result_files(backtest_id: str, states: Iterable[WindowState], root: Path) -> int:
+def write_result_files(reader: BacktestReader, report: BacktestReport, root: Path) -> None:
     """A file is replaced only by the same run, or by that run carried further."""
     written = 0
-    for state in states:
-        if (run := state.run) is None or not run.records:
-            continue
-        folder = FolderRuns(root / state.row.start.isoformat())
-        old = folder.find(run.model)
-        if old and (old.pair, old.records) != (run.pair, run.records[: len(old.records)]):
-            raise BadInput(
-                f"{folder.path(old)} holds another run, and was left as it is. The backtest is "
-                f"stored: write it elsewhere with canary backtest show {backtest_id} "
-                "--output-root DIR."
-            )
-        folder.update(run.model, partial(_replacement, run))
-        written += 1
-    return written
+    way_out = (
+        f"The one in {root} was left as it is. The backtest is stored: write it elsewhere with "
+        f"canary backtest show {report.id} --output-root DIR."
+    )
+    for state in reader.states(report.id):
+        if (run := state.run) and run.records:
+            figures = {day: _bare(values) for day, values in run.figures.items()}
+            run = replace(run, figures=figures, selection=run.selection and _bare(run.selection))
+            import_run(FolderRuns(root / str(state.row.start)), run, way_out=way_out)
+            written += 1
+    note(f"Wrote {count(written, 'result file')} under {root}.")
 
 
 def write_parquet(
-    report: BacktestReport, states: Iterable[WindowState], folder: Path, *, force: bool
-) -> list[str]:
+    reader: BacktestReader, report: BacktestReport, folder: Path, force: bool
+) -> None:
     from canary.common.store.parquet import table_bytes
     from canary.hedging.queries.tables import backtest_tables
 
-    tables = backtest_tables(report, states)
+    tables = backtest_tables(report, reader.states(report.id))
     files = {folder / f"{name}.parquet": table_bytes(table) for name, table in tables.items()}
     save_files(files, force=force)
-    return [path.name for path in files]
+    note(f"Wrote {', '.join(path.name for path in files)} in {folder}.")
 
 
-def _replacement(run: Run, _old: Run | None) -> Run:
+def write_page(reader: BacktestReader, report: BacktestReport, file: Path, force: bool) -> None:
+    from canary.app.page.backtest import MAX_OPENED_DAYS, backtest_page
+
+    text, left_out = backtest_page(reader, report.id)
+    save_page(file, text, force=force)
+    if left_out:
+        warn(
+            f"A page holds up to {MAX_OPENED_DAYS:,} days, so the last {left_out:,} of its "
+            "windows cannot be opened in it. `canary serve` opens them all."
+        )
+
+
+def _bare(figures: Figures) -> Figures:
     """Transcripts stay in the store, where their keys mean something."""
-
-    def bare(figures: Figures) -> Figures:
-        return {name: value for name, value in figures.items() if name != "transcript"}
-
-    figures = {day: bare(values) for day, values in run.figures.items()}
-    return replace(run, figures=figures, selection=run.selection and bare(run.selection))
+    return {name: value for name, value in figures.items() if name != "transcript"}

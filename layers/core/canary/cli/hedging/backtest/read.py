@@ -10,27 +10,20 @@ import typer
 from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.hedging.backtest.options import OutputRoot, ParquetFolder
-from canary.cli.output import (
-    note,
-    print_json,
-    say,
-    warn,
-)
-from canary.cli.saving import ForceFlag, HtmlFile, save_page
+from canary.cli.output import print_json, say
+from canary.cli.saving import ForceFlag, HtmlFile
 from canary.common.errors import StoreUnavailable
 
 if TYPE_CHECKING:
     from canary.hedging.model.backtests.backtest import BacktestReport
+    from canary.hedging.queries.backtests import BacktestReader
 
 
 def list_backtests(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List the backtests, newest first."""
     from canary.cli.hedging.backtest.render import print_listing
-    from canary.hedging.queries.backtests import BacktestReader
 
-    home = home_of(context)
-    listing = BacktestReader(home.store, home.clock).listing()
-    (print_json if as_json else print_listing)(listing)
+    (print_json if as_json else print_listing)(reader_of(home_of(context)).listing())
 
 
 def show(
@@ -53,7 +46,6 @@ def show(
     """Show a backtest's report, one window's run, or one day's decision."""
     from canary.cli.hedging.backtest.render import print_window
     from canary.cli.hedging.render import print_day
-    from canary.hedging.queries.backtests import BacktestReader
 
     if window is None and (day or strategy):
         context.fail("--day and --strategy need --window.")
@@ -61,23 +53,14 @@ def show(
         context.fail(
             "--output-root, --parquet and --html write the whole backtest: leave out --window."
         )
-    home = home_of(context)
-    reader = BacktestReader(home.store)
+    reader = reader_of(home := home_of(context))
     if window and day:
         (print_json if as_json else print_day)(reader.day(backtest_id, window, day, strategy))
     elif window:
         (print_json if as_json else print_window)(reader.window(backtest_id, window, strategy))
     else:
-        present(
-            home,
-            backtest_id,
-            as_json=as_json,
-            all_windows=all_windows,
-            output_root=output_root,
-            parquet=parquet,
-            html=html,
-            force=force,
-        )
+        files = output_root, parquet, html
+        present(home, backtest_id, *files, force=force, as_json=as_json, all_windows=all_windows)
 
 
 def delete(
@@ -103,40 +86,33 @@ def tidy(home: Home) -> None:
 def present(
     home: Home,
     backtest_id: str,
-    *,
-    as_json: bool = False,
-    all_windows: bool = False,
     output_root: Path | None = None,
     parquet: Path | None = None,
     html: Path | None = None,
+    *,
     force: bool = False,
+    as_json: bool = False,
+    all_windows: bool = False,
 ) -> "BacktestReport":
     """Print the report, then write the files asked for."""
-    from canary.cli.hedging.backtest.export import write_parquet, write_result_files
-    from canary.cli.hedging.backtest.render import print_problems, print_report
-    from canary.hedging.queries.backtests import BacktestReader
+    from canary.cli.hedging.backtest import export, render
 
-    reader = BacktestReader(home.store, home.clock, home.stack)
-    report = reader.report(backtest_id)
+    report = (reader := reader_of(home)).report(backtest_id)
     if as_json:
         print_json(report)
     else:
-        print_report(report, all_windows=all_windows)
-    print_problems(report)
+        render.print_report(report, all_windows=all_windows)
+    render.print_problems(report)
     if output_root:
-        count = write_result_files(backtest_id, reader.states(backtest_id), output_root)
-        note(f"Wrote {count:,} result file{'s' * (count != 1)} under {output_root}.")
+        export.write_result_files(reader, report, output_root)
     if parquet:
-        names = write_parquet(report, reader.states(backtest_id), parquet, force=force)
-        note(f"Wrote {', '.join(names)} in {parquet}.")
+        export.write_parquet(reader, report, parquet, force)
     if html:
-        from canary.app.page.backtest import MAX_OPENED_DAYS, backtest_page
-
-        text, left_out = backtest_page(reader, backtest_id)
-        save_page(html, text, force=force)
-        if left_out:
-            warn(
-                f"A page holds up to {MAX_OPENED_DAYS:,} days, so the last {left_out:,} of its "
-                "windows cannot be opened in it. `canary serve` opens them all."
-            )
+        export.write_page(reader, report, html, force)
     return report
+
+
+def reader_of(home: Home) -> "BacktestReader":
+    from canary.hedging.queries.backtests import BacktestReader
+
+    return BacktestReader(home.store, home.clock, home.stack)

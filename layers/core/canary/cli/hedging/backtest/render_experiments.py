@@ -39,16 +39,9 @@ def print_experiments(
         )
         print_table(["", "Days", "Return", "Sharpe", "Drawdown", "Pair held"], rows)
     if agents := [[r.label, *_conduct_cells(r.conduct)] for r in results if r.conduct]:
-        heads = [
-            "Agent",
-            "Served by",
-            "Conversations",
-            "Used tools",
-            "Invalid answers",
-            "Unanswered",
-        ]
+        heads = "Served by", "Conversations", "Used tools", "Invalid answers", "Unanswered"
         say()
-        print_table(heads, agents, words=2)
+        print_table(["Agent", *heads], agents, words=2)
 
 
 def _print_sweep(report: BacktestReport, sweep: Sweep, everything: bool) -> None:

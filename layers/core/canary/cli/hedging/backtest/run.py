@@ -17,6 +17,7 @@ from canary.cli.hedging.backtest.options import (
 )
 from canary.cli.hedging.backtest.read import present, tidy
 from canary.cli.hedging.options import without_none
+from canary.cli.hedging.score import BorrowPct, CostBps, FillDelay
 from canary.cli.output import console, note, print_json, say, wrapped
 from canary.cli.saving import ForceFlag, HtmlFile
 
@@ -66,13 +67,9 @@ def backtest(
     cutoff: Annotated[
         date | None, day_option(help="Split the scores at a model's training cut-off.")
     ] = None,
-    cost_bps: Annotated[float | None, _option("BPS", "The cost of each leg's trade (5).")] = None,
-    borrow_pct: Annotated[
-        float | None, _option("PCT", "The yearly fee on the short leg (0.5).")
-    ] = None,
-    fill_delay: Annotated[
-        int | None, _option("DAYS", "Trading days from a decision to its fill (1).")
-    ] = None,
+    cost_bps: CostBps = None,
+    borrow_pct: BorrowPct = None,
+    fill_delay: FillDelay = None,
     max_model_turns: Annotated[
         int | None, _option("N", "Model calls in the whole backtest (2,000).")
     ] = None,
@@ -144,18 +141,8 @@ def backtest(
         return
     with stopped_cleanly():
         backtest_id = run_with_progress(home, request, name)
-    report = present(
-        home,
-        backtest_id,
-        as_json=as_json,
-        output_root=output_root,
-        parquet=parquet,
-        html=html,
-        force=force,
-    )
-    if any(
-        result.conduct for result in report.results
-    ):  # Only an agent's windows are stored day by day.
+    report = present(home, backtest_id, output_root, parquet, html, force=force, as_json=as_json)
+    if any(result.conduct for result in report.results):  # Its windows were stored day by day.
         tidy(home)
     if report.status != "completed":
         raise typer.Exit(1)

@@ -12,7 +12,7 @@ import { conductCard, cutoffCard, repeatsCard, sweepCard } from "./experiments.j
 import { transcript } from "./reasons.js";
 import { runView } from "./run.js";
 import { isRunning, statusNotice } from "./status.js";
-import { keptPages, wholeTable } from "./tables.js";
+import { keptPages, phoneTable } from "./tables.js";
 import { labelText, marked, titled, windowLink } from "./title.js";
 import { together } from "./together.js";
 import { EFFECTS, LUCK, ONE_ACCOUNT, PER_WINDOW, RANDOM } from "./views.js";
@@ -106,16 +106,16 @@ function results({ request, overlapping }, scored) {
     scored[0].effects &&
       part(
         ["From the one view to the other", h("small", "in points of return")],
-        wholeTable("Costs and delay", [strategy, ...EFFECTS], scored),
+        phoneTable("Costs and delay", [strategy, ...EFFECTS], scored),
       ),
     scored[0].starts.length > 0 &&
       part(
         ["From each start date alone", h("small", "realistic returns")],
-        wholeTable("By start date", [strategy, ...startColumns()], scored),
+        phoneTable("By start date", [strategy, ...startColumns()], scored),
       ),
     overlapping &&
       disclosure("Single windows", () => scoreTables(request.costs, entries("across"), PER_WINDOW)),
-    part("How much could be luck", wholeTable("How much could be luck", luck, scored)),
+    part("How much could be luck", phoneTable("How much could be luck", luck, scored)),
     note(`${LUCK} ${RANDOM}`),
   );
 }
@@ -143,7 +143,7 @@ function oneStrategy(report, label) {
     .map(([name, value]) => `${name} ${JSON.stringify(value)}`);
   const page = (offset, limit) =>
     get(`${pathOf(report.id)}/windows`, { strategy: label, offset, limit });
-  const list = (rows) => wholeTable("Windows", windowColumns(), rows);
+  const list = (rows) => phoneTable("Windows", windowColumns(), rows);
   const element = card(
     `Equity and windows of ${label}`,
     h(

@@ -7,7 +7,7 @@ import { NONE, fixed, signed } from "../parts/figures.js";
 import { column, inPages } from "../parts/table.js";
 import { go } from "../route.js";
 import { saved } from "../saved.js";
-import { wholeTable } from "./tables.js";
+import { phoneTable } from "./tables.js";
 import { labelText } from "./title.js";
 
 const ROWS = 12;
@@ -53,7 +53,7 @@ function drawn({ differences, method }) {
       ".num.wrap",
     ),
   ];
-  const list = (rows) => wholeTable("Differences", columns, rows);
+  const list = (rows) => phoneTable("Differences", columns, rows);
   return [inPages(ROWS, differences, list), note(method)];
 }
 

@@ -15,7 +15,7 @@ import {
 } from "../parts/figures.js";
 import { column, inPages } from "../parts/table.js";
 import { link } from "../route.js";
-import { keptPages, wholeTable } from "./tables.js";
+import { keptPages, phoneTable } from "./tables.js";
 import { goTo, labelText, windowLink } from "./title.js";
 import { luckText, sharpe, sharpeOf } from "./views.js";
 
@@ -193,7 +193,7 @@ function walkForward({ choices, overall, luck, curves }) {
     ),
     part(
       "Its choices",
-      keptPages("choice", ROWS, page, (rows) => wholeTable("Choices", columns, rows)).element,
+      keptPages("choice", ROWS, page, (rows) => phoneTable("Choices", columns, rows)).element,
     ),
   );
 }
@@ -223,7 +223,7 @@ export function repeatsCard(all) {
     note(
       "The realistic mean with its 95% interval, and how often two runs agree. The interval shows how the model varies, not how the market does.",
     ),
-    wholeTable("Repeats", columns, all),
+    phoneTable("Repeats", columns, all),
   );
 }
 
@@ -255,7 +255,7 @@ export function cutoffCard(cutoff, results) {
   return card(
     `Either side of the cut-off, ${cutoff}`,
     note("In the realistic view. A model may remember what came before its training cut-off."),
-    wholeTable("Either side of the cut-off", columns, rows),
+    phoneTable("Either side of the cut-off", columns, rows),
   );
 }
 
@@ -285,6 +285,6 @@ export function conductCard(results) {
       ".num.wrap",
     ),
   ];
-  const list = (rows) => wholeTable("How the agents answered", columns, rows);
+  const list = (rows) => phoneTable("How the agents answered", columns, rows);
   return card("How the agents answered", inPages(ROWS, results, list));
 }

@@ -18,7 +18,7 @@ import { saved } from "../saved.js";
 import { AFRESH, BACKTESTS, backtestView, windowView } from "./backtest.js";
 import { runView } from "./run.js";
 import { mayChange, soon, statusText } from "./status.js";
-import { keptPages, wholeTable } from "./tables.js";
+import { keptPages, phoneTable } from "./tables.js";
 import { titled } from "./title.js";
 import { sharpe } from "./views.js";
 
@@ -73,7 +73,7 @@ function listing(path, name, first, columns) {
     if (answer.backtests?.some(mayChange)) soon(pages.element, () => turn === latest && pages.show());
     return { rows: answer[name], total: answer.total };
   }
-  const pages = keptPages(name, ROWS, page, (rows) => wholeTable(`The ${name}`, columns, rows));
+  const pages = keptPages(name, ROWS, page, (rows) => phoneTable(`The ${name}`, columns, rows));
   return pages.element;
 }
 

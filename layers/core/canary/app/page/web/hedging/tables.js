@@ -6,7 +6,7 @@ import { table } from "../parts/table.js";
 import { keepInAddress, route } from "../route.js";
 
 /** The columns that a phone has no room for are written in a line under each row. */
-export function wholeTable(label, columns, rows, options) {
+export function phoneTable(label, columns, rows, options) {
   const element = table(label, columns, rows, options);
   const hidden = columns.filter(({ kind }) => kind.includes(".wide"));
   const pair = (row) => (column) => h("span.pair", column.head, " ", column.cell(row));

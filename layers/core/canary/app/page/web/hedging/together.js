@@ -6,7 +6,7 @@ import { card, fill, h, note } from "../parts/dom.js";
 import { fixed, gainPercent, percent } from "../parts/figures.js";
 import { column, inPages } from "../parts/table.js";
 import { link } from "../route.js";
-import { wholeTable } from "./tables.js";
+import { phoneTable } from "./tables.js";
 import { labelText } from "./title.js";
 import { luckText, sharpe, sharpeOf, trades } from "./views.js";
 
@@ -32,7 +32,7 @@ export function together(report, results) {
       const row = rows.find((each) => each.result === result);
       row.tone = `series-${at < COLOURS ? at + 1 : "rest"}`;
     });
-    const list = (some) => wholeTable("All strategies", columns(), some, { sorting });
+    const list = (some) => phoneTable("All strategies", columns(), some, { sorting });
     const sorting = { ...chosen, onSort };
     fill(body, curves(rows), inPages(ROWS, rows, list));
   }

@@ -4,7 +4,7 @@ import { chart } from "../parts/chart.js";
 import { h, note, part } from "../parts/dom.js";
 import { NONE, count, fixed, gainPercent, number, percent, signed } from "../parts/figures.js";
 import { column } from "../parts/table.js";
-import { wholeTable } from "./tables.js";
+import { phoneTable } from "./tables.js";
 import { labelText } from "./title.js";
 
 /** As in hedging/model/runs/report.py. */
@@ -83,7 +83,7 @@ export function scoreTables(costs, entries, columns) {
       const heldRow = isHeld ? [] : [{ name: h("span.held", "held"), ...held }];
       return [{ name: h("b", labelText(name)), ...own }, ...heldRow];
     });
-    const grid = wholeTable(
+    const grid = phoneTable(
       title,
       [column("Strategy", (row) => row.name, ".wrap.name"), ...columns],
       rows,
