@@ -56,6 +56,8 @@ FIGURES = {
     "linked": 4,
 }
 OF_A_BUILD = (".snapshot_id", ".built_at", ".fingerprint")
+# Its headline held only for the decisions that were left alone.
+OF_A_BUILD += (".review_", ".market_context", ".headline")
 WITHDRAWN = ".account_fingerprint"
 
 

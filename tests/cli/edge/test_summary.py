@@ -114,7 +114,7 @@ def troubled(sample, tmp_path_factory):
 
 
 def is_whole(text, review):
-    parts = [*review["setup"]["steps"], *review["warnings"], review["review_note"]]
+    parts = [*review["setup"]["steps"], *review["warnings"], review["review_note"] or ""]
     return "Cut to fit" not in text and all(part in text for part in parts)
 
 

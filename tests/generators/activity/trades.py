@@ -32,13 +32,18 @@ def trades(fills: Sequence[Fill]) -> Iterator[Line]:
     orders = sorted(_orders(fills), key=lambda order: (_place(order[0]), order[0].time))
     for group, in_group in groupby(orders, key=lambda order: _place(order[0])[:2]):
         yield ("Trades", "Header", *_HEADERS.get(group[0], _HEADER).split(","))
-        subtotals = []
+        subtotals, in_base = [], []
         for place, in_symbol in groupby(in_group, key=lambda order: _place(order[0])):
             own = list(in_symbol)
             yield from map(_row, own)
             subtotals.append(_amounts(fill for order in own for fill in order))
+            in_base += [
+                [x * fill.rate for x in _amounts([fill])] for order in own for fill in order
+            ]
             yield ("Trades", "SubTotal", "", *place, "", "", "", "", *subtotals[-1], "")
         yield ("Trades", "Total", "", *group, "", "", "", "", "", *summed(subtotals), "")
+        if group[1] != BASE_CURRENCY and group[0] != "Forex":
+            yield ("Trades", "Total", "", group[0], BASE_CURRENCY, *[""] * 5, *summed(in_base), "")
 
 
 def _orders(fills: Sequence[Fill]) -> Iterable[list[Fill]]:

@@ -258,13 +258,15 @@ class TestWithoutEquityRows:
         assert "opening equity is unavailable" in review.automatic.headline
 
     def test_a_missing_row_shows_against_the_cash_reports_own_balance(self):
-        review = year(*self.BOUGHT, balance("BASE_SUMMARY", 1000, 730), worth=None)
+        review = year(
+            *self.BOUGHT, balance("BASE_SUMMARY", 1000, 730, depositWithdrawals=0), worth=None
+        )
 
         assert review.attribution.unexplained_base == 30
 
     def test_much_that_is_missing_may_be_a_deposit_so_nothing_is_rebuilt(self):
         attribution = year(
-            *self.BOUGHT, balance("BASE_SUMMARY", 1000, 5700), worth=None
+            *self.BOUGHT, balance("BASE_SUMMARY", 1000, 5700, depositWithdrawals=0), worth=None
         ).attribution
 
         assert attribution.profit_loss_base is None

@@ -10,7 +10,7 @@ from canary.edge.review.ledger.post import post
 from canary.edge.statements.files import read_file
 from tests.support.account import built, evidence_of, year
 from tests.support.activity import edited, saved
-from tests.support.flex import CALL, buy, cash, corporate_action, equity, held, marked, sell
+from tests.support.flex import CALL, buy, cash, corporate_action, held, marked, sell
 
 CASES = Path(__file__).parents[3] / "cases"
 SOLD_OUT = marked((100, 50), (0, None)), sell("03-10", 100, 50, closePrice=50), held(0)
@@ -21,12 +21,6 @@ def test_a_fall_that_may_be_a_split_after_an_exit_withholds_the_effect(close, ef
     review = year(*SOLD_OUT, closes={"ACME": {"03-10": 50, "03-11": close, "04-30": close}})
 
     assert review.against_not_trading.total_base == effect
-
-
-def test_a_return_that_is_stretched_over_an_empty_account_says_so():
-    days = equity("02-28", 0), cash("04-25", 1000), equity("04-30", 1100)
-
-    assert "empty until 2025-04-25" in year(*days).attribution.notes[0]
 
 
 def test_the_result_of_a_statement_that_does_not_add_up_is_doubted():

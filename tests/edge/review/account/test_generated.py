@@ -61,10 +61,15 @@ def without_trades(account, opening, closing):
             untouched[moved.stock] += moved.quantity * (moved.day == day)
 
     effects = Counter()
+    for option in [each for each in untouched if each.underlying and each.expiry <= closing]:
+        side, stock = 1 if option.kind == "C" else -1, option.underlying
+        shares = untouched.pop(option) * side * 100
+        if side * (quotes.close(stock, option.expiry) - option.strike) >= Decimal("0.01"):
+            untouched[stock] += shares
+            effects[stock] += shares * option.strike
     held = Counter({each.contract: each.quantity for each in period.days[-1].positions})
     for contract in held.keys() | untouched.keys():
-        has_expired = contract.underlying and contract.expiry <= closing and not held[contract]
-        if not has_expired and (more := held[contract] - untouched[contract]):
+        if more := held[contract] - untouched[contract]:
             price = quotes.close(contract, closing) * quotes.rate(contract.currency, closing)
             effects[contract] += more * contract.multiplier * price
     for fill in period.fills:
@@ -94,7 +99,7 @@ def test_the_effects_equal_a_second_replay_with_no_trades(account, evidence, win
     assert {s: row.total_base for s, row in found.items() if row.total_base} == {
         symbol: cents(effect) for symbol, effect in expected.items()
     }
-    assert review.against_not_trading.total_base == cents(sum(expected.values()))
+    assert review.against_not_trading.known_base == cents(sum(expected.values()))
     # Only what the method says it cannot compare is left out.
     reorganized = {
         contract.symbol
@@ -104,7 +109,7 @@ def test_the_effects_equal_a_second_replay_with_no_trades(account, evidence, win
     }
     opened = account.ledger.between(period[0] + DAY, period[1]).days[0].positions
     unlisted = {each.contract.symbol for each in opened if each.contract.category != "STK"}
-    assert reasons.keys() <= reorganized | unlisted
+    assert {groups[each] for each in reasons} <= {groups.get(e) for e in reorganized | unlisted}
 
 
 def test_each_symbols_changes_and_movements_add_up_to_its_effect(result):

@@ -94,9 +94,10 @@ def test_no_price_is_invented_for_an_option_held_at_the_opening():
     view = year(*rows).against_not_trading
 
     assert [(each.symbol, each.reason) for each in view.unavailable] == [
-        (CALL["symbol"], "option_not_marked")
+        ("ACME", "option_not_marked"),
+        (CALL["symbol"], "option_not_marked"),
     ]
-    assert (view.total_base, view.covered_pct, view.by_symbol[0].complete) == (18, 75, False)
+    assert (view.total_base, view.covered_pct, view.by_symbol[0].complete) == (None, 0, False)
 
 
 def test_a_merged_contract_is_unavailable():

@@ -80,7 +80,7 @@ def test_the_fund_is_bought_at_the_brokers_dated_rate():
 
 
 def test_a_days_gain_is_no_return_on_the_little_that_a_withdrawal_left():
-    days = equity("03-03", 100_000), cash("03-04", -99_990), equity("03-04", 110)
+    days = equity("03-03", 100_000), cash("03-04", -99_800), equity("03-04", 300)
 
     returns = year(*days).returns
 

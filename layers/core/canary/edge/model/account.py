@@ -6,7 +6,7 @@ These stand beside the decision scores, and are never added to them or to each o
 from datetime import date
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from canary.common.record import Amount, Record
 from canary.edge.model.terms import Lack, PnlStatus, State
@@ -110,7 +110,8 @@ class AgainstNotTrading(Record):
     """Against keeping the opening holdings untouched, over the period of the attribution."""
 
     label: str
-    total_base: Amount | None
+    total_base: Amount | None = Field(description="Null where under 95% of the money is covered.")
+    known_base: Amount | None = Field(None, description="The part that is known.")
     covered_pct: Amount | None
     unavailable: list[Unavailable] = Field(description="The most traded money first.")
     unavailable_count: int
@@ -141,16 +142,54 @@ class ReturnCheck(Record):
     agrees: bool
 
 
+class Drawdown(Record):
+    """The deepest fall of the time-weighted index from a peak, so a withdrawal is no loss."""
+
+    max_pct: Amount
+    peak_on: date | None
+    trough_on: date | None
+    recovered_on: date | None = Field(description="Null if not yet.")
+    current_pct: Amount
+
+
 class Returns(Record):
-    """For the period of the attribution, and not annualised."""
+    """For the period of the attribution. Only one of over a year has yearly rates."""
 
     time_weighted_pct: Amount | None
     time_weighted_source: Literal["daily_equity", "broker"] | None
     time_weighted_reason: Lack | None
+    time_weighted_annual_pct: Amount | None = None
+    flat_days: int = Field(0, description="Days that began nearly empty or in debit: no return.")
     broker_check: ReturnCheck | None
     money_weighted_pct: Amount | None
     money_weighted_reason: Lack | None
+    money_weighted_annual_pct: Amount | None = None
+    drawdown: Drawdown | None = None
     benchmarks: list[SameFlows]
+
+
+class CalendarRow(Record):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    period: str = Field(description="`2025-03`, `2025`, or a statement's two days.")
+    from_: date = Field(alias="from", description="The first day, included.")
+    to: date
+    partial: bool = Field(description="It has only some days of its month or year.")
+    profit_loss_base: Amount | None
+    flows_base: Amount | None
+    ending_equity_base: Amount | None
+    time_weighted_pct: Amount | None
+    index_pct: Amount | None = Field(description="SPY's return, in base currency.")
+
+
+class AccountCalendar(Record):
+    """Months add up to years, and years to the period's result."""
+
+    months: list[CalendarRow] = []
+    years: list[CalendarRow] = []
+    statements: list[CalendarRow] = Field([], description="Of those that have no daily equity.")
+    year_to_date: CalendarRow | None = Field(None, description="To the period's last day.")
+    index_basis: Literal["total_return", "price_only"] | None = None
 
 
 class OpenStock(Record):

@@ -400,6 +400,19 @@ class MarkToMarket(NamedTuple):
     total_with_accruals: Decimal | None = None
 
 
+class BaseTotal(NamedTuple):
+    """A sum in base currency: of one contract, or of the trades of one class and currency."""
+
+    first: date
+    last: date
+    generated: int
+    kind: Literal["realized", "cash"]
+    amount: Decimal
+    conid: str | None
+    asset_class: str | None
+    currency: str | None
+
+
 class Tax(NamedTuple):
     """A sales tax on a fee, or a transaction tax on a trade. A charge is negative."""
 
@@ -468,6 +481,7 @@ class Evidence:
     sales_taxes: Sequence[Tax] = ()
     transaction_taxes: Sequence[Tax] = ()
     grants: Sequence[Grant] = ()
+    base_totals: Sequence[BaseTotal] = ()
 
 
 ROW_TYPES: dict[str, Any] = {
@@ -488,4 +502,5 @@ ROW_TYPES: dict[str, Any] = {
     "sales_taxes": Tax,
     "transaction_taxes": Tax,
     "grants": Grant,
+    "base_totals": BaseTotal,
 }

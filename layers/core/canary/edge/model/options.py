@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
 from canary.common.record import Amount, Record
 from canary.edge.model.terms import Direction, Ending, PnlStatus, State
@@ -116,6 +116,7 @@ class _Scope(Record):
 
 
 class RealizedOptions(_Scope):
+    total_base: Amount | None = Field(None, description="Null unless all of it is known.")
     partial_count: int
     episodes: list[Episode]
 

@@ -4,7 +4,13 @@ from datetime import date, datetime
 from typing import Literal, NamedTuple
 
 from canary.common.record import Amount, Record
-from canary.edge.model.account import AgainstNotTrading, Attribution, OpenStocks, Returns
+from canary.edge.model.account import (
+    AccountCalendar,
+    AgainstNotTrading,
+    Attribution,
+    OpenStocks,
+    Returns,
+)
 from canary.edge.model.changes import BenchmarkMove, BenchmarkSummary, Change, PositionMovement
 from canary.edge.model.history import Since
 from canary.edge.model.options import OptionDetail, Options
@@ -136,6 +142,7 @@ class HorizonView(Record):
     headline: str
     headline_sentence: str
     headline_is_weak: bool
+    headline_total_base: Amount | None
     review_action: Action | None
     review_direction: Direction | None
     review_note: str | None
@@ -180,6 +187,8 @@ class Review(Record):
     """The headline as people are shown it: what weakens its figure is in the same sentence."""
     headline_is_weak: bool = False
     """Under a quarter of the traded money is scored, or one decision changes the sign."""
+    headline_total_base: Amount | None = None
+    """The figure that the headline leads with: over all of its group's decisions."""
     review_action: Action | None = None
     review_direction: Direction | None = None
     review_note: str | None = None
@@ -194,6 +203,7 @@ class Review(Record):
     """By its value."""
     against_not_trading: AgainstNotTrading | None = None
     returns: Returns | None = None
+    calendar: AccountCalendar | None = None
     open_stocks: OpenStocks | None = None
     action_rollups: list[ActionRollup] = []
     action_rollups_label: str | None = None
@@ -234,6 +244,7 @@ class Figures(Record):
     largest_movement: PositionMovement | None
     against_not_trading: AgainstNotTrading
     returns: Returns
+    calendar: AccountCalendar
     open_stocks: OpenStocks
     realized_stocks: RealizedStocks
     automatic: HorizonView

@@ -153,6 +153,7 @@ class EquityRow(NamedTuple):
     equity_base: Decimal
     flow_base: Decimal | None
     """Flows since the previous row; `None` when one of them cannot be valued."""
+    drawdown_pct: Decimal | None = None
 
 
 class PriceLineRow(NamedTuple):

@@ -121,6 +121,7 @@ class RealizedStock(Record):
 
 class RealizedStocks(Record):
     label: str
+    total_base: Amount | None = Field(None, description="Null unless all of it is known.")
     known_pnl_base: Amount | None
     execution_count: int
     pnl_status: PnlStatus

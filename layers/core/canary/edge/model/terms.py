@@ -48,6 +48,7 @@ Lack = Literal[
     "no_equity_invested",
     "nearly_emptied",
     "no_single_rate",
+    "delivery_unknown",
     "not_in_snapshot",
 ]
 """Why a figure of the whole account is unknown."""
@@ -92,6 +93,7 @@ LACK_TEXTS: dict[str, str] = {
     "no_equity_invested": "equity was not above zero",
     "nearly_emptied": "the account was nearly emptied in one day",
     "no_single_rate": "no single rate fits",
+    "delivery_unknown": "no row shows what an option delivered",
     "not_in_snapshot": "the version that built this review did not work it out",
 }
 

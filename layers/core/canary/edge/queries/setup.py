@@ -92,8 +92,8 @@ def _by_money(evidence: EvidenceSummary, health: RefreshHealth) -> dict[str, str
     if flawed := [each for each in lacking if each.reason != "market_data_unavailable"]:
         money["flawed_closes"] = _money(flawed)
         found["flawed_closes"] = (
-            f"The closes of {_symbols(flawed, evidence)} have a gap or disagree with the broker's. "
-            "Import complete, split-adjusted ones for that listing."
+            f"The closes of {_symbols(flawed, evidence)} have a gap, look like a split, or disagree with the broker's or each other. "
+            "Import complete, split-adjusted ones: `canary prices import --adjusted --replace FILE`."
         )
     return {code: found[code] for code in sorted(found, key=lambda code: -money[code])}
 

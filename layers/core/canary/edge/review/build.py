@@ -60,6 +60,7 @@ def build_review(book: PriceBook, scope: Scope, period: Period) -> Built:
         largest_movement=largest_movement(account.movements),
         against_not_trading=account.against_not_trading,
         returns=account.returns,
+        calendar=account.calendar,
         open_stocks=open_stocks(ledger, period.last),
         realized_stocks=realized_stocks(ledger, period),
         automatic=decisions.automatic,
@@ -89,7 +90,7 @@ def build_review(book: PriceBook, scope: Scope, period: Period) -> Built:
         same_flows=account.same_flows,
         held_prices=account.held_prices,
     )
-    evidence = evidence_summary(holdings, period, changes.scored)
+    evidence = evidence_summary(holdings, period, changes.scored, account)
     return Built(
         PeriodReview(figures=figures, evidence=evidence, fingerprint=fingerprint(figures, tables)),
         tables,

@@ -13,10 +13,11 @@ METHOD = Method(
     "fill price), at the later day's exchange rate, less commission and taxes.",
     horizon_definition="The close 1, 5 or 20 sessions after the trading day.",
     headline_selection="Of the action and direction groups that pass every gate, the one with the "
-    "most scored decisions.",
+    "most scored decisions. It leads with the total over all the group's decisions.",
     finding_ranking="Largest impact as a percentage of the trade, then largest in money.",
     materiality_gate="A headline needs 3 scored decisions, a total of 0.10% and a median of 0.02% "
-    "of opening equity. A finding needs a trade of 0.25% and an impact of 0.02%.",
+    "of opening equity, both over those and over all of its group. "
+    "A finding needs a trade of 0.25% and an impact of 0.02%.",
     automatic_horizon="The longest horizon with 3 scored decisions in one action and 25% of "
     "eligible decisions scored; failing that, the one with the most scored.",
     market_context="From the last close before the trading day to the horizon's close. It is shown "

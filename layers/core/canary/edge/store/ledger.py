@@ -48,6 +48,7 @@ _REPORTS = {
     "nav_changes": "last",
     "cash_balances": "last",
     "mark_to_market": "last",
+    "base_totals": "last",
 }
 """Each with the field that puts a row in its year."""
 _OUTSIDE = ("by_conid", "benchmarks", "total_return")

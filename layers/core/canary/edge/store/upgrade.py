@@ -16,7 +16,7 @@ from canary.edge.model.options import EndedOptions
 from canary.edge.model.review import HorizonSelection, PeriodReview
 from canary.edge.model.summaries import PatternHorizon
 from canary.edge.model.terms import HORIZONS, WINDOW_DAYS, Window
-from canary.edge.review.decisions.headline import weakness
+from canary.edge.review.decisions.headline import changes_sign, is_thin
 from canary.edge.store.accounts import Snapshot
 from canary.edge.store.snapshots import ROW_TYPES, Contents
 
@@ -37,9 +37,15 @@ def _review(stored: Data, window: Window, last: date) -> PeriodReview:
     figures = dict.fromkeys(("covered_from", "covered_days", "largest_movement")) | old
     figures |= {
         "requested_from": first,
+        "calendar": {},
         "automatic": _horizon(old, old),
         "horizons": {n: _horizon(view, old) for n, view in stored["explicit"].items()},
     }
+    stocks, options = old["realized_stocks"], old["options"]["realized"]
+    if stocks["pnl_status"] == "complete" or not stocks["execution_count"]:
+        stocks["total_base"] = stocks["known_pnl_base"] or 0
+    if options["complete_count"] == options["total_count"]:
+        options["total_base"] = options["known_pnl_base"] or 0
     if not old.get("attribution"):
         figures |= _unknown_account(old["account"] or {}, first, last)
         figures["options"]["ended"] = _blank(EndedOptions, count_by_ending={}, truncated=False)
@@ -56,8 +62,14 @@ def _horizon(view: Data, review: Data) -> Data:
         if (pattern["action"], pattern["direction"], horizon["sessions"])
         == (view["review_action"], view["review_direction"], view["horizon_sessions"])
     )
-    weak = weakness(HorizonSelection(**view["horizon_selection"]), next(groups, None))
-    return view | {"headline_sentence": view["headline"], "headline_is_weak": weak != (False, None)}
+    group = next(groups, None)
+    total, rest = (group.total_base, group.without_largest_base) if group else (None, None)
+    is_weak = is_thin(HorizonSelection(**view["horizon_selection"])) or changes_sign(total, rest)
+    return view | {
+        "headline_sentence": view["headline"],
+        "headline_is_weak": is_weak,
+        "headline_total_base": total,
+    }
 
 
 def _unknown_account(account: Data, first: date, last: date) -> Data:

@@ -1,6 +1,6 @@
 """Where the account's result came from. What no line explains is shown, and never plugged."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.account import Attribution, Line, Unvalued
 from canary.edge.model.evidence import Evidence
 from canary.edge.model.rows import HoldingRow
-from canary.edge.review.account.broker_summary import Summary, broker_summary, nav_total
+from canary.edge.review.account.broker_summary import ACCRUALS, Summary, broker_summary, nav_total
 from canary.edge.review.account.cash import Cash
 from canary.edge.review.account.not_trading import Effect
 from canary.edge.review.account.result import Result
@@ -53,6 +53,9 @@ class Sources(NamedTuple):
     def explained(self) -> Decimal:
         return sum(known([self.positions, *map(amount_of, self.lines.values())]), ZERO)
 
+    def explained_in_full(self) -> Decimal | None:
+        return None if self.unvalued() else self.explained
+
     def unvalued(self) -> list[Unvalued]:
         lines = {
             **self.lines,
@@ -91,7 +94,8 @@ def sources_of(
     rows = dict(_rows(holdings, effects, cash.dividends(period)))
     lacks_rate = "missing_fx" in map(reason_of, lines.values())
     if lacks_rate or not holdings.are_known or any(row.result_reason for row in rows.values()):
-        summary = broker_summary(ledger.reports, period)
+        accruals = amount_of(lines["accruals"]) if has_equity else None
+        summary = broker_summary(ledger.reports, period, accruals)
         if summary and all(conid in rows for conid, gain in summary.results.items() if gain):
             rows |= {
                 c: _summarised(rows[c], c, summary, ledger) for c in summary.results if c in rows
@@ -101,9 +105,7 @@ def sources_of(
     return Sources(lines, rows, holdings.are_known, fees, sales_tax or None, False)
 
 
-def attribution_of(
-    ledger: Ledger, result: Result, sources: Sources, cautions: Iterable[str]
-) -> Attribution:
+def attribution_of(ledger: Ledger, result: Result, sources: Sources) -> Attribution:
     period, gain, rows = result.period, result.gain, list(sources.rows.values())
     equity = result.starting if isinstance(result.starting, Unknown) else result.ending
     unvalued = _unvalued({"equity": equity, "flows": result.flows}) + sources.unvalued()
@@ -114,7 +116,7 @@ def attribution_of(
         DOUBTED * bool(flawed.within(period)),
         FROM_SUMMARY * sources.is_summary,
         ledger.flows.check(period)[1] if is_rebuilt else None,
-        *cautions,
+        result.cash_gap,
     )
 
     def line(name: Line) -> Decimal | None:
@@ -155,7 +157,7 @@ def _rows(
     dividends: dict[str | None, Decimal | None] | None,
 ) -> Iterator[tuple[str, HoldingRow]]:
     for conid, held in holdings.by_conid.items():
-        contract, effect, paid = held.contract, effects[conid], None
+        contract, effect, paid = held.contract, effects.get(conid, Effect(ZERO)), None
         if dividends is not None:
             paid = sum_if_known(dividends.pop(name, ZERO) for name in (conid, contract.symbol))
         row = HoldingRow(
@@ -201,7 +203,7 @@ def _accruals(reports: Evidence, period: Period) -> Decimal:
     if first is not None and last is not None:
         return last - first
     changes = spanning(reports.nav_changes, period)
-    return required(nav_total(changes, ("dividend_accruals", "interest_accruals")))
+    return required(nav_total(changes, ACCRUALS))
 
 
 def _unvalued(figures: Mapping[Line, Figure]) -> list[Unvalued]:

@@ -29,6 +29,8 @@ _NAV_LINES: dict[Line, tuple[str, ...]] = {
     ),
     "other": ("other_income", "other", "commission_credits", "soft_dollars"),
 }
+_COMMISSIONS = ("commissions", "forex_commissions")
+ACCRUALS = ("dividend_accruals", "interest_accruals")
 
 
 class Summary(NamedTuple):
@@ -39,7 +41,7 @@ class Summary(NamedTuple):
     conversion_fees: Decimal | None
 
 
-def broker_summary(reports: Evidence, period: Period) -> Summary | None:
+def broker_summary(reports: Evidence, period: Period, accruals: Decimal | None) -> Summary | None:
     """`None` unless summaries span the period, with a result for every contract in them."""
     rows = [row for row in spanning(reports.mark_to_market, period) if row.asset_class]
     contracts = defaultdict(list)
@@ -51,15 +53,24 @@ def broker_summary(reports: Evidence, period: Period) -> Summary | None:
     changes, cash = spanning(reports.nav_changes, period), [r for r in rows if not is_contract(r)]
     stated = {line: nav_total(changes, names) for line, names in _NAV_LINES.items()}
     fees = sum_if_known(row.commissions for row in cash)
-    stated["fees"] = sum_if_known([stated["fees"], fees])
+    commissions = {
+        c: sum_if_known(row.commissions for row in each) for c, each in contracts.items()
+    }
+    # The contracts' commissions hold their taxes too, and leave out refunds and conversions.
+    charged, in_contracts = nav_total(changes, _COMMISSIONS), sum_if_known(commissions.values())
+    apart = fees if charged is None or in_contracts is None else charged - in_contracts
+    stated["fees"] = sum_if_known([stated["fees"], apart])
     if cash:
-        translation = nav_total(changes, ["fx_translation"]) or ZERO
+        translation, accrued = (
+            nav_total(changes, ["fx_translation"]) or ZERO,
+            nav_total(changes, ACCRUALS),
+        )
+        if translation and accruals is not None and accrued is not None:
+            translation -= accruals - accrued  # the rates' effect on accruals is in both
         stated["cash_currency"] = sum_if_known([*map(_result, cash), fees and -fees, translation])
     return Summary(
         results={conid: result or ZERO for conid, result in results.items()},
-        commissions={
-            c: sum_if_known(row.commissions for row in each) for c, each in contracts.items()
-        },
+        commissions=commissions,
         lines={line: amount for line, amount in stated.items() if amount is not None},
         conversion_fees=fees,
     )

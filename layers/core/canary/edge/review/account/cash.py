@@ -1,7 +1,9 @@
 """Income, charges and the balance of each currency, replayed from the broker's reports."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -25,19 +27,27 @@ class Moved(NamedTuple):
     counted_base: Decimal | None = ZERO
 
 
+class Gap(NamedTuple):
+    """Cash that the broker reports at the period's end, and that no row accounts for."""
+
+    period: Period
+    amount: Decimal
+
+
 class Cash:
     def __init__(self, book: PriceBook) -> None:
         self._book = book
-        self._ledger = ledger = book.ledger
+        self.ledger = ledger = book.ledger
         listing = proving(ledger.reports.statements, "cash_transactions")
         self._listed = CoveredDays(listing)
         self._complete = CoveredDays(proving(listing, "trades.conid"))
         self._reports = _reports(ledger)
+        self._moves: dict[Period, dict[str | None, Moved]] = {}
 
     def payments(self, period: Period, *kinds: PostingKind) -> list[Posting]:
         if not self._listed.covers(period):
             raise Unknown("query_field_missing")
-        return [each for each in self._ledger.payments_in(period) if each.kind in kinds]
+        return [each for each in self.ledger.payments_in(period) if each.kind in kinds]
 
     def income(self, period: Period, *kinds: PostingKind) -> Decimal:
         return total_in_base(self.payments(period, *kinds))
@@ -56,7 +66,7 @@ class Cash:
         if not self._complete.covers(period):
             raise Unknown("query_field_missing")
         opening, moved = self.balances(period.opening), self._moved(period)
-        base, converted = self._ledger.base, self._ledger.rates.converted
+        base, converted = self.ledger.base, self.ledger.rates.converted
         exchanged = self.payments(period, "conversion")
         result = required(sum_if_known(each.cash for each in exchanged if each.currency == base))
         for currency in sorted({*opening, *moved} - {base}, key=str):
@@ -70,8 +80,26 @@ class Cash:
 
     def value(self, day: date) -> Decimal:
         """All balances at that day's close, in base currency."""
-        converted, balances = self._ledger.rates.converted, self.balances(day).items()
+        converted, balances = self.ledger.rates.converted, self.balances(day).items()
         return sum((converted(required(held), currency, day) for currency, held in balances), ZERO)
+
+    def gap(self, period: Period) -> Gap | None:
+        """Between the nearest reports around the period. `None` where it cannot be told."""
+        reports = _in_equity(self.ledger, period) or self._reports
+        days = list(reports)
+        before = days[max(bisect_right(days, period.opening) - 1, 0) :][:1]
+        after = days[: bisect_left(days, period.last) + 1][-1:]
+        if not days or not self._complete.covers(around := Period.between_closes(*before, *after)):
+            return None
+        opening, closing, moved = reports[around.opening], reports[around.last], self._moved(around)
+        amount = ZERO
+        with suppress(Unknown):
+            for each in sorted({*opening, *closing, *moved}, key=str):
+                gap = required(closing.get(each, ZERO)) - required(opening.get(each, ZERO))
+                gap -= required(moved.get(each, Moved()).amount)
+                amount += self.ledger.rates.converted(gap, each, around.last)
+            return Gap(around, amount)
+        return None
 
     def replayed_over(self, day: date) -> Period:
         """The days between `day` and the report that its balances come from."""
@@ -88,12 +116,17 @@ class Cash:
         return balances
 
     def _moved(self, period: Period) -> dict[str | None, Moved]:
+        if period not in self._moves:
+            self._moves[period] = self._added_up(period)
+        return self._moves[period]
+
+    def _added_up(self, period: Period) -> dict[str | None, Moved]:
         own, counted = defaultdict(list), defaultdict(list)
-        for each in self._ledger.payments_in(period):
+        for each in self.ledger.payments_in(period):
             if each.kind != "flow_in_kind":
                 own[each.currency].append(each.cash)
                 counted[each.currency].append(each.cash_base)
-        for conid, history in self._ledger.histories.items():
+        for conid, history in self.ledger.histories.items():
             currency = history.contract.currency
             if history.contract.asset_class not in MARGINED_CLASSES:
                 paid = [p for p in history.listed_in(period) if p.kind not in ("transfer", "grant")]
@@ -113,6 +146,13 @@ def total_in_base(payments: Sequence[Posting]) -> Decimal:
     return sum(known(each.cash_base for each in payments), ZERO)
 
 
+def _in_equity(ledger: Ledger, period: Period) -> dict[date, Balances]:
+    """With one currency, the cash line of the period's two equity rows is a report too."""
+    rows, days = () if ledger.has_foreign else ledger.reports.equity, (period.opening, period.last)
+    ends = {row.day: row.cash for row in rows if row.cash is not None and row.day in days}
+    return {day: {ledger.base: ends[day]} for day in days} if len(ends) == 2 else {}
+
+
 def _reports(ledger: Ledger) -> dict[date, Balances]:
     """The Cash Report's balances, else the mark-to-market summary's. The oldest first."""
     ends: dict[tuple[bool, int, date], dict[str | None, Decimal | None]] = defaultdict(dict)
@@ -125,12 +165,10 @@ def _reports(ledger: Ledger) -> dict[date, Balances]:
     for row in ledger.reports.cash_balances:
         ends[True, row.generated, close_before(row.first)][row.currency] = row.starting
         ends[True, row.generated, row.last][row.currency] = row.ending
-    currencies = {each.contract.currency for each in ledger.histories.values()}
-    has_foreign = (currencies | {each.currency for each in ledger.payments}) - {None, ledger.base}
     reports: dict[date, Balances] = {}
     for (_, _, day), balances in sorted(ends.items()):
         in_all = balances.pop(BASE_SUMMARY, None)
         # An account with one currency has only that row, but so has a query that asks no more.
-        if balances or not has_foreign:
+        if balances or not ledger.has_foreign:
             reports[day] = balances or {ledger.base: in_all}
     return dict(sorted(reports.items()))

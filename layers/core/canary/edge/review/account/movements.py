@@ -1,14 +1,15 @@
 """What moved a position with no decision."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
 
 from canary.common.record import rounded_or_none
 from canary.edge.model.changes import PositionMovement
 from canary.edge.model.rows import MovementRow
 from canary.edge.model.terms import OPTION_CLASSES, MovementKind
 from canary.edge.review.arithmetic import ZERO, stable_id
-from canary.edge.review.ledger.posting import PostingKind
+from canary.edge.review.ledger.posting import Posting, PostingKind
 from canary.edge.review.period import Period
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.to_end import ToEnd
@@ -24,8 +25,13 @@ _KINDS: dict[PostingKind, MovementKind] = {
 _DELIVERING = ("assignment", "exercise")
 
 
-def movements_in(holdings: Holdings, period: Period, to_end: ToEnd) -> list[MovementRow]:
-    """The oldest first. An option's own end is among the ended options instead."""
+def movements_in(
+    holdings: Holdings, period: Period, to_end: ToEnd, shared: Mapping[Posting, Decimal]
+) -> list[MovementRow]:
+    """The oldest first. An option's own end is among the ended options instead.
+
+    `shared` has the share of each delivery that would have come without any trade.
+    """
     moved = [
         (history.contract, each)
         for history in holdings.ledger.histories.values()
@@ -48,10 +54,11 @@ def movements_in(holdings: Holdings, period: Period, to_end: ToEnd) -> list[Move
             kind = "delivery" if cause in _DELIVERING else kind
         name = f"{contract.conid} {each.statement_day} {kind}"
         seen[name] += 1
+        [effect] = to_end.amounts(contract.conid, [each])
         rows.append(
             MovementRow(
                 id=stable_id("movement_", f"{name} {seen[name]}"),
-                date=each.statement_day,
+                date=each.day if kind in ("booked", "delivery") else each.statement_day,
                 kind=kind,
                 cause=cause,
                 symbol=contract.symbol,
@@ -62,7 +69,7 @@ def movements_in(holdings: Holdings, period: Period, to_end: ToEnd) -> list[Move
                 price=rounded_or_none(each.price or None),
                 value_base=rounded_or_none(each.value_base or (each.cash_base and -each.cash_base)),
                 realized_pnl_base=rounded_or_none(each.realized_base),
-                to_end_base=rounded_or_none(to_end.amounts(contract.conid, [each])[0]),
+                to_end_base=rounded_or_none(effect and effect * (1 - shared.get(each, ZERO))),
                 option_symbol=option if kind == "delivery" else None,
             )
         )

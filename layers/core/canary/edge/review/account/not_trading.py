@@ -5,25 +5,28 @@ that quantity at the closing mark, and the cash that it took. No opening mark is
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from heapq import nlargest
 from typing import NamedTuple
 
-from canary.common.calendars.nyse import DAY
+from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.account import AgainstNotTrading, TradeEffect, Unavailable
 from canary.edge.model.rows import HoldingRow, MovementRow, Scored
 from canary.edge.model.terms import ELIGIBLE_CLASSES, OPTION_CLASSES
 from canary.edge.review import method
-from canary.edge.review.account.result import Result
-from canary.edge.review.account.symbols import by_group, known_part, listed, symbol_effect
-from canary.edge.review.arithmetic import ZERO, percentage, sum_if_known
+from canary.edge.review.account.symbols import by_group, listed, symbol_effect
+from canary.edge.review.account.untouched import Untouched
+from canary.edge.review.arithmetic import ZERO, known, percentage, sum_if_known, total
 from canary.edge.review.ledger.posting import Posting, sums_of
+from canary.edge.review.ledger.totals import StatedTotals
 from canary.edge.review.period import Period
 from canary.edge.review.unknown import Figure, Unknown, amount_of, attempt, or_raise, required
 from canary.edge.review.valuation.holdings import Holding, Holdings, cash_base
 from canary.edge.review.valuation.to_end import TRADED, ToEnd
 
+MIN_COVERED_PCT = 95
 MAX_LARGEST = 10
 MAX_UNAVAILABLE = 50
 _DUST = Decimal("1e-9")
@@ -35,115 +38,180 @@ class Effect(NamedTuple):
     purchases: Decimal | None = None
     sales: Decimal | None = None
     deliveries: Decimal | None = None
+    worth: Decimal | None = None
+    """Of the quantity traded, at the closing mark. It can be known where the cash is not."""
+    trades: Sequence[Posting] = ()
 
 
-def effects_of(holdings: Holdings, to_end: ToEnd) -> dict[str, Effect]:
-    """By conid."""
+class _Net(NamedTuple):
+    """What a contract's trades have become by the period's end."""
+
+    into: str
+    quantity: Decimal
+    redeemed_base: Decimal
+
+
+def effects_of(holdings: Holdings, to_end: ToEnd, alternative: Untouched) -> dict[str, Effect]:
+    """By conid. What the alternative is booked as well counts against the account's trades."""
     trades = {
-        c: [p for p in held.postings if p.kind in TRADED] for c, held in holdings.by_conid.items()
+        conid: [each for each in held.postings if each.kind in TRADED]
+        + list(map(_undone, alternative.postings.get(conid, ())))
+        for conid, held in holdings.by_conid.items()
     }
     net = {
-        c: attempt(_net_traded, held, trades[c], holdings.period, to_end)
+        c: attempt(_net, held, trades[c], holdings.period, to_end)
         for c, held in holdings.by_conid.items()
     }
+    net |= alternative.lacks
     # Shares bought before a split into another contract may be sold as that contract.
     left: dict[str, Decimal] = defaultdict(Decimal)
     for each in net.values():
         if not isinstance(each, Unknown):
-            left[each[0]] += each[1]
+            left[each.into] += each.quantity
 
     def effect(held: Holding) -> Effect:
         conid, last = held.contract.conid, holdings.period.last
-        into, quantity = or_raise(net[conid])
+        into, quantity, worth = or_raise(net[conid])
         if isinstance(net.get(into), Unknown):
             raise Unknown("corporate_action")
-        sums = held.sums if len(trades[conid]) == len(held.postings) else sums_of(trades[conid])
+        if abs(quantity) > _DUST:
+            unit = attempt(holdings.book.unit_in_base, into, last)
+            worth += quantity * (
+                or_raise(unit) if abs(left[into]) > _DUST else amount_of(unit) or ZERO
+            )
+        sums = held.sums if trades[conid] == held.postings else sums_of(trades[conid])
         if held.is_margined:
-            cash = holdings.ledger.rates.converted(
+            cash: Figure = holdings.ledger.rates.converted(
                 required(sums.cash), held.contract.currency, last
             )
-        else:
-            cash = cash_base(sums)
-        unit = attempt(holdings.book.unit_in_base, into, last) if abs(quantity) > _DUST else ZERO
-        worth = quantity * (or_raise(unit) if abs(left[into]) > _DUST else amount_of(unit) or ZERO)
+        elif isinstance(cash := attempt(cash_base, sums), Unknown):
+            return Effect(cash, worth=worth, trades=trades[conid])
         parts: dict[int, list[Decimal | None]] = {1: [], -1: [], 0: []}
         amounts = to_end.amounts(conid, trades[conid]) if trades[conid] else ()
         for each, amount in zip(trades[conid], amounts, strict=True):
             parts[each.sign if each.kind in ("order", "cancelled", "tax") else 0].append(amount)
-        return Effect(worth + cash, *map(sum_if_known, parts.values()))
+        purchases, sales, deliveries = map(sum_if_known, parts.values())
+        return Effect(worth + or_raise(cash), purchases, sales, deliveries, worth, trades[conid])
 
     found = {conid: attempt(effect, held) for conid, held in holdings.by_conid.items()}
+    effects = {c: Effect(each) if isinstance(each, Unknown) else each for c, each in found.items()}
+    return effects | _withheld_together(holdings, effects)
+
+
+def _undone(posting: Posting) -> Posting:
+    quantity, cash, base = (
+        each and -each for each in (posting.quantity, posting.cash, posting.cash_base)
+    )
+    return replace(posting, quantity=quantity, cash=cash, cash_base=base)
+
+
+def _withheld_together(holdings: Holdings, effects: Mapping[str, Effect]) -> dict[str, Effect]:
+    """An opening option with no known end would leave its hedge or its cover to stand alone."""
+    lacks = {
+        holdings.symbols[conid]: effects[conid].total
+        for conid, held in holdings.by_conid.items()
+        if held.opening_quantity
+        and held.contract.asset_class in OPTION_CLASSES
+        and effects[conid].worth is None
+    }
     return {
-        conid: Effect(each) if isinstance(each, Unknown) else each for conid, each in found.items()
+        c: Effect(lacks[name])
+        for c, name in holdings.symbols.items()
+        if name in lacks and effects[c].worth is not None
     }
 
 
-def _net_traded(
-    held: Holding, trades: Sequence[Posting], period: Period, to_end: ToEnd
-) -> tuple[str, Decimal]:
-    """What the period's trades add up to at its end, and in which contract."""
+def _net(held: Holding, trades: Sequence[Posting], period: Period, to_end: ToEnd) -> _Net:
     conid = or_raise(held.flaw or held).contract.conid
     splits = [each for each in to_end.splits(conid) if period.holds(each.day)]
     if any(each.ratio is None and each.reason == "corporate_action" for each in splits):
         raise Unknown("corporate_action")
-    quantity = ZERO
+    quantity = redeemed = ZERO
     for split in splits:
         quantity += required(
             sum_if_known(p.quantity for p in trades if p.statement_day < split.day)
         )
         trades = [each for each in trades if each.statement_day >= split.day]
         if split.into != conid:
-            into, ratio = to_end.carried(split.into, split.day)
-            return into, quantity * required(split.ratio) * ratio
+            into, ratio, _ = to_end.carried(split.into, split.day)
+            return _Net(into, quantity * required(split.ratio) * ratio, ZERO)
         if abs(quantity) > _DUST:
+            redeemed += quantity * required(split.paid_base, "missing_fx", split.day)
             quantity *= required(split.ratio, split.reason, split.day)
-    return conid, quantity + required(sum_if_known(each.quantity for each in trades))
+    return _Net(conid, quantity + required(sum_if_known(p.quantity for p in trades)), redeemed)
 
 
 def against_not_trading(
     holdings: Holdings,
-    rows: Sequence[HoldingRow],
+    rows: Mapping[str, HoldingRow],
+    effects: Mapping[str, Effect],
     changes: Sequence[Scored],
     movements: Sequence[MovementRow],
 ) -> AgainstNotTrading:
-    groups, period = by_group(rows), holdings.period
-    lacking = sorted((r for r in rows if r.effect_reason), key=lambda r: -(r.traded_base or 0))
-    # What was never traded has an effect of zero, which says nothing of the rest.
-    is_answered = not lacking or any(r.traded_base and not r.effect_reason for r in rows)
-    is_answered &= holdings.are_known and period.first <= period.last
-    total = known_part(rows, "effect_base") if is_answered else None
+    period, every_row = holdings.period, list(rows.values())
+    known_base, lacking = _with_stated_cash(holdings, effects)
+    left_out = sorted((rows[conid] for conid in lacking), key=lambda row: -(row.traded_base or 0))
+    priced = ELIGIBLE_CLASSES | OPTION_CLASSES
+    covered = _covered(rows, lacking, lambda row: row.asset_class in priced)
+    # A bond or a future that is left out is no less a part of the answer.
+    shares = covered, _covered(rows, lacking, lambda row: True)
+    is_known = holdings.are_known and period.first <= period.last
+    is_answered = is_known and (
+        not lacking or all((each or 0) >= MIN_COVERED_PCT for each in shares)
+    )
+    groups = by_group(every_row)
     return AgainstNotTrading(
         label=method.NOT_TRADING_LABEL,
-        total_base=total,
-        covered_pct=_covered(rows),
+        total_base=known_base if is_answered else None,
+        known_base=known_base if is_known else None,
+        covered_pct=covered,
         unavailable=[
             Unavailable(**row._asdict(), reason=row.effect_reason)
-            for row in lacking[:MAX_UNAVAILABLE]
+            for row in left_out[:MAX_UNAVAILABLE]
         ],
-        unavailable_count=len(lacking),
+        unavailable_count=len(left_out),
         by_symbol=[symbol_effect(*each) for each in listed(groups, lambda row: row.effect_base)],
         symbol_count=len(groups),
-        largest=[] if total is None else _largest(period, changes, movements),
+        largest=_largest(period, changes, movements) if is_answered else [],
     )
 
 
-def cautions(holdings: Holdings, result: Result) -> Iterator[str]:
-    period, flows = holdings.period, holdings.ledger.flows.by_day(holdings.period)
-    if result.starting == 0 and result.gain is not None and not isinstance(flows, Unknown):
-        funded = min(flows, default=period.opening)
-        if funded - period.opening > 7 * DAY:
-            yield (
-                f"The account was empty until {funded}, so the money-weighted return stretches "
-                "its pace since then over the whole period."
-            )
+def _with_stated_cash(
+    holdings: Holdings, effects: Mapping[str, Effect]
+) -> tuple[Decimal | None, set[str]]:
+    """The sum of what is known, and the contracts that it leaves out.
+
+    Where trades have no rate, the statement may give the cash of a whole class and currency.
+    """
+    totals, alike = (
+        StatedTotals(holdings.ledger.reports.base_totals, holdings.period),
+        defaultdict(list),
+    )
+    for conid, held in holdings.by_conid.items():
+        alike[held.contract.asset_class, held.contract.currency].append(conid)
+    amounts, lacking = [], set[str]()
+    for conids in alike.values():
+        unknown, stated = [c for c in conids if isinstance(effects[c].total, Unknown)], None
+        if unknown:
+            cash = totals.of_trades("cash", (each for c in conids for each in effects[c].trades))
+            stated = sum_if_known([cash, *(effects[c].worth for c in conids)])
+        if stated is None:
+            amounts += known(rounded_or_none(amount_of(effects[c].total)) for c in conids)
+            lacking.update(unknown)
+        else:
+            amounts.append(stated)
+    return total(amounts) if effects else ZERO, lacking
 
 
-def _covered(rows: Sequence[HoldingRow]) -> Decimal | None:
-    """The share of the money traded in stocks and options whose contract has an effect."""
-    rows = [row for row in rows if row.asset_class in ELIGIBLE_CLASSES | OPTION_CLASSES]
-    traded = sum_if_known(row.traded_base for row in rows)
-    covered = sum_if_known(row.traded_base for row in rows if row.effect_base is not None)
-    return None if traded is None or covered is None else percentage(covered, traded)
+def _covered(
+    rows: Mapping[str, HoldingRow], lacking: Collection[str], counts: Callable[[HoldingRow], bool]
+) -> Decimal | None:
+    """The share of the traded money whose contract has an effect."""
+    traded = {conid: row.traded_base for conid, row in rows.items() if counts(row)}
+    in_all, left_out = sum_if_known(traded.values()), [traded[c] for c in lacking if c in traded]
+    if in_all is None:
+        return None if left_out else rounded(Decimal(100))
+    return percentage(in_all - sum(known(left_out)), in_all)
 
 
 def _largest(

@@ -1,12 +1,13 @@
 """The account's gain or loss, once what was moved in or out is removed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import chain, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
+from canary.common.figures import money
 from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.evidence import NAV_FLOWS, NAV_RESULTS, NavChange
 from canary.edge.model.review import Account, BrokerCheck
@@ -16,12 +17,14 @@ from canary.edge.review.account.cash import Cash
 from canary.edge.review.arithmetic import CENT, ZERO, known, sum_if_known
 from canary.edge.review.ledger.flow_totals import SOME_DEPOSITS
 from canary.edge.review.ledger.ledger import Ledger
-from canary.edge.review.period import CoveredDays, Period, proving
+from canary.edge.review.period import CoveredDays, Period, last_weekday, proving
 from canary.edge.review.unknown import Figure, Unknown, amount_of, attempt, or_raise, reason_of
 from canary.edge.review.valuation.holdings import Holdings
 
 MAX_UNEXPLAINED = Decimal("0.1")
 """Of rebuilt equity."""
+MAX_CASH_GAP = Decimal("0.001")
+"""Of equity."""
 
 
 class Result(NamedTuple):
@@ -31,20 +34,41 @@ class Result(NamedTuple):
     ending: Figure
     is_rebuilt: bool
     """Whether equity is added up from positions and cash, for want of the broker's."""
+    cash_gap: str | None = None
+    """Why the flows are withheld, in a sentence."""
 
     @property
     def gain(self) -> Decimal | None:
         starting, flows, ending = map(amount_of, (self.starting, self.flows, self.ending))
         return sum_if_known([ending, starting and -starting, flows and -flows])
 
-    def unless_contradicted_by(self, explained: Decimal) -> "Result":
-        """Where much is missing from the rows, it may be a deposit or an opening position."""
-        size = max(abs(amount_of(equity) or ZERO) for equity in (self.starting, self.ending))
-        gap = ZERO if self.gain is None else self.gain - explained
-        if self.is_rebuilt and abs(gap) > size * MAX_UNEXPLAINED:
-            lack = Unknown("cash_unbalanced")
-            return self._replace(starting=lack, ending=lack)
-        return self
+
+def checked(result: Result, cash: Cash, explained: Callable[[], Decimal | None]) -> Result:
+    """Withholds a result that the rows contradict.
+
+    `explained` gives the sum of the attribution's lines, if all are known.
+    """
+    if (gain := result.gain) is None:
+        return result
+    size = max(abs(amount_of(equity) or ZERO) for equity in (result.starting, result.ending))
+    slack, lack = size * MAX_CASH_GAP, Unknown("cash_unbalanced")
+
+    def unexplained() -> Decimal | None:
+        return None if (lines := explained()) is None else abs(gain - lines)
+
+    is_unchecked = cash.ledger.flows.check(result.period)[0] == "unchecked"
+    gap = cash.gap(result.period) if is_unchecked else None
+    # The reports may span more days than the result, whose own lines can then clear it.
+    if gap and abs(gap.amount) > slack and ((left := unexplained()) is None or left > slack):
+        note = (
+            f"No row accounts for {money(gap.amount)} of the cash on {gap.period.last}. "
+            "That may be a deposit or a withdrawal, so the result is withheld."
+        )
+        return result._replace(flows=lack, cash_gap=note)
+    # Where much is missing from the rows, it may be an opening position.
+    if result.is_rebuilt and (unexplained() or ZERO) > size * MAX_UNEXPLAINED:
+        return result._replace(starting=lack, ending=lack)
+    return result
 
 
 def brokers_result(ledger: Ledger, period: Period) -> Result | None:
@@ -82,7 +106,9 @@ def account_of(ledger: Ledger, asked: Period, result: Result) -> Account | None:
     starting, ending = amount_of(result.starting), amount_of(result.ending)
     if result.is_rebuilt or starting is None or ending is None:
         return None
-    check, note = ledger.flows.check(result.period)
+    check, note = (
+        ("withheld", result.cash_gap) if result.cash_gap else ledger.flows.check(result.period)
+    )
     return Account(
         base_currency=ledger.base,
         requested_from=asked.first,
@@ -94,7 +120,7 @@ def account_of(ledger: Ledger, asked: Period, result: Result) -> Account | None:
         profit_loss_base=rounded_or_none(result.gain),
         reason=reason_of(result.flows),
         definition=method.METHOD.account_definition,
-        broker_check=_broker_check(ledger, asked),
+        broker_check=_broker_check(ledger, result.period),
         flows_check=check,
         flows_note=note,
     )
@@ -108,10 +134,17 @@ def gate_equity(ledger: Ledger, result: Result) -> Decimal | None:
     return next((total for total in totals if total > 0), None)
 
 
-def equity_rows(ledger: Ledger, days: Sequence[date]) -> list[EquityRow]:
+def equity_rows(
+    ledger: Ledger, days: Sequence[date], drawdowns: Mapping[date, Decimal]
+) -> list[EquityRow]:
     flows = (ledger.flows.total(Period.between_closes(*pair)) for pair in pairwise(days))
     return [
-        EquityRow(day, rounded(ledger.equity.on[day]), rounded_or_none(flow))
+        EquityRow(
+            day,
+            rounded(ledger.equity.on[day]),
+            rounded_or_none(flow),
+            rounded_or_none(drawdowns.get(day)),
+        )
         for day, flow in zip(days, chain([None], map(amount_of, flows)), strict=False)
     ]
 
@@ -128,7 +161,7 @@ def _broker_check(ledger: Ledger, period: Period) -> BrokerCheck | None:
     taken: set[date] = set()
     doubted = {each.generated for each in ledger.reports.statements if each.discrepancies}
     for change in sorted(ledger.reports.nav_changes, key=attrgetter("generated"), reverse=True):
-        if change.first and change.last and period.holds(change.last):
+        if change.first and change.last and period.holds(last_weekday(change.last)):
             stated = Period(change.first, change.last)
             is_free = change.generated not in doubted and taken.isdisjoint(stated.days())
             if is_free and (found := _compare(ledger, change, stated)):

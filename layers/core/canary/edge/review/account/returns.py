@@ -1,83 +1,165 @@
-"""The account's return over the period, weighted by time and by money."""
+"""The account's return over the period, weighted by time and by money, and its drawdown."""
 
 from collections.abc import Mapping
 from datetime import date, timedelta
 from decimal import Decimal
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import exp, expm1, fsum, sinh
+from typing import NamedTuple
 
+from canary.common.calendars.nyse import DAY
 from canary.common.record import rounded, rounded_or_none
-from canary.edge.model.account import ReturnCheck, Returns, SameFlows
+from canary.edge.model.account import Drawdown, ReturnCheck, Returns, SameFlows
 from canary.edge.model.evidence import Evidence
 from canary.edge.review.account.result import Result
 from canary.edge.review.arithmetic import ONE, ZERO
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.period import Period, last_weekday, spanning
-from canary.edge.review.unknown import Unknown, amount_of, attempt, or_raise, reason_of
+from canary.edge.review.unknown import Figure, Unknown, amount_of, attempt, or_raise, reason_of
 
 _LONG_WEEKEND = timedelta(days=5)
+_YEAR = 365
+_DUST = Decimal("0.001")
+"""Of the largest equity. A refund of 12 on a remainder of 2 is no return of 600%."""
 _MAX_DISTORTION = Decimal("0.1")
 _AGREES_WITHIN = Decimal("0.005")
 # Logarithms of growth from a millionth to a millionfold, closest together around no change.
 _TRIED = [sinh(step / 30) for step in range(-100, 101)]
 
 
-def returns_of(
-    ledger: Ledger, result: Result, flows: Mapping[date, Decimal] | Unknown, funds: list[SameFlows]
-) -> Returns:
-    period = result.period
-    own = (
-        Unknown("result_unknown")
-        if result.gain is None
-        else attempt(_time_weighted, ledger, period)
+class Index(NamedTuple):
+    """What a unit that was in the account from the period's opening has grown to, day by day."""
+
+    levels: dict[date, Decimal]
+    flat_days: int
+
+    @property
+    def percent(self) -> Decimal:
+        return 100 * (next(reversed(self.levels.values())) - 1)
+
+    @property
+    def drawdowns(self) -> dict[date, Decimal]:
+        """In per cent of the peak so far."""
+        peaks = zip(self.levels, accumulate(self.levels.values(), max), strict=True)
+        return {day: rounded(100 * (self.levels[day] / peak - 1)) for day, peak in peaks}
+
+
+def index_of(ledger: Ledger, result: Result) -> Index | Unknown:
+    return (
+        Unknown("result_unknown") if result.gain is None else attempt(_index, ledger, result.period)
     )
+
+
+def time_weighted(ledger: Ledger, period: Period, index: Index | Unknown) -> tuple[Figure, bool]:
+    """In per cent, and whether that is the broker's figure."""
+    own = index if isinstance(index, Unknown) else index.percent
     is_daily = isinstance(own, Decimal) and ledger.equity.is_daily(period)
     stated = None if is_daily else _brokers_time_weighted(ledger.reports, period)
-    by_time = own if stated is None else stated
+    return (own, False) if stated is None else (stated, True)
+
+
+def returns_of(
+    ledger: Ledger,
+    result: Result,
+    flows: Mapping[date, Decimal] | Unknown,
+    index: Index | Unknown,
+    funds: list[SameFlows],
+) -> Returns:
+    period = result.period
+    by_time, is_brokers = time_weighted(ledger, period, index)
+    invested = attempt(lambda: _days_with_money(ledger, result, or_raise(flows)))
     by_money = attempt(
         lambda: money_weighted(
-            period,
-            flows=or_raise(flows),
-            starting=or_raise(result.starting),
-            ending=or_raise(result.ending),
+            or_raise(invested), or_raise(result.starting), or_raise(flows), or_raise(result.ending)
         )
     )
+    daily = index if isinstance(index, Index) and ledger.equity.is_daily(period) else None
     return Returns(
         time_weighted_pct=rounded_or_none(amount_of(by_time)),
         time_weighted_source=None
         if reason_of(by_time)
-        else "daily_equity"
-        if stated is None
-        else "broker",
+        else "broker"
+        if is_brokers
+        else "daily_equity",
         time_weighted_reason=reason_of(by_time),
+        time_weighted_annual_pct=_annual(by_time, period),
+        flat_days=daily.flat_days if daily else 0,
         broker_check=_return_check(ledger, period),
         money_weighted_pct=rounded_or_none(amount_of(by_money)),
         money_weighted_reason=reason_of(by_money),
+        money_weighted_annual_pct=None
+        if isinstance(invested, Unknown)
+        else _annual(by_money, invested),
+        drawdown=_drawdown(daily.drawdowns) if daily else None,
         benchmarks=funds,
     )
 
 
-def _time_weighted(ledger: Ledger, period: Period) -> Decimal:
-    """In per cent. A flow counts from the start of its day, as it does at the broker."""
+def _index(ledger: Ledger, period: Period) -> Index:
+    """A flow counts from the start of its day, as it does at the broker."""
     days, equity = ledger.equity.closes_of(period), ledger.equity.on
     if len(days) < 2:
         raise Unknown("no_daily_equity")
     flows = iter(or_raise(ledger.flows.by_day(period)).items())
-    growth, due = ONE, next(flows, None)
+    # The year before counts too, so that a month in which only a remainder was left has no return.
+    with_year_before = ledger.equity.closes_of(Period(period.first - _YEAR * DAY, period.last))
+    dust = _DUST * max(map(equity.__getitem__, with_year_before))
+    levels, level, flat_days, due = {days[0]: ONE}, ONE, 0, next(flows, None)
     for before, day in pairwise(days):
         invested = equity[before]
         while due and due[0] <= day:
             if due[1] and day - before > _LONG_WEEKEND:
                 raise Unknown("no_daily_equity")
             invested, due = invested + due[1], next(flows, None)
-        if invested > ZERO and equity[day] >= ZERO:
-            _check_withdrawal(equity[before], invested, equity[day] - invested, day)
-            growth *= equity[day] / invested
-        elif invested or equity[day]:
+        if invested <= ZERO or invested < dust:
+            flat_days += 1
+        elif equity[day] < ZERO:
             raise Unknown("no_equity_invested", day)
-    if not any(equity[day] for day in days):
+        else:
+            _check_withdrawal(equity[before], invested, equity[day] - invested, day)
+            level *= equity[day] / invested
+        levels[day] = level
+    if flat_days == len(days) - 1:
         raise Unknown("no_equity_invested")
-    return 100 * (growth - 1)
+    return Index(levels, flat_days)
+
+
+def _drawdown(falls: Mapping[date, Decimal]) -> Drawdown:
+    trough, peaks = min(falls, key=falls.__getitem__), [day for day in falls if not falls[day]]
+    return Drawdown(
+        max_pct=falls[trough],
+        peak_on=max((day for day in peaks if day < trough), default=None),
+        trough_on=trough if falls[trough] else None,
+        recovered_on=next((day for day in peaks if day > trough and falls[trough]), None),
+        current_pct=falls[max(falls)],
+    )
+
+
+def _annual(percent: Figure, period: Period) -> Decimal | None:
+    """A calendar year is no more than a year, even with a leap day or a weekend at its opening."""
+    days = (period.last - period.opening).days
+    if isinstance(percent, Unknown) or days <= _YEAR + 3 or percent <= -100:
+        return None
+    return rounded(100 * ((1 + percent / 100) ** (Decimal(_YEAR) / days) - 1))
+
+
+def _days_with_money(ledger: Ledger, result: Result, flows: Mapping[date, Decimal]) -> Period:
+    """So that an account that was funded in November is not compounded over the empty months."""
+    period, starting, ending = result.period, or_raise(result.starting), or_raise(result.ending)
+    if not result.is_rebuilt and ledger.equity.is_daily(period):
+        held = {day: ledger.equity.on[day] for day in ledger.equity.closes_of(period)}
+    else:  # what was paid in stands in for equity
+        paid_in = accumulate(
+            flows.values(), lambda total, flow: total + max(flow, ZERO), initial=starting
+        )
+        held = dict(zip([period.opening, *flows], paid_in, strict=True)) | {period.last: ending}
+        if flows and ending < _DUST * max(held.values()) and flows[max(flows)] < 0:
+            held[max(flows)] = ending
+    days, dust = list(held), _DUST * max(held.values())
+    funded = [at for at, day in enumerate(days) if held[day] > ZERO and held[day] >= dust]
+    if not funded or starting < -dust:  # from a debit, a gain would read as a loss
+        raise Unknown("no_equity_invested")
+    return Period.between_closes(days[funded[0]], days[min(funded[-1] + 1, len(days) - 1)])
 
 
 def _check_withdrawal(held: Decimal, left: Decimal, gain: Decimal, day: date) -> None:
@@ -105,7 +187,7 @@ def _return_check(ledger: Ledger, period: Period) -> ReturnCheck | None:
     if not ledger.equity.is_daily(spanned):
         return None
     try:
-        own = _time_weighted(ledger, spanned)
+        own = _index(ledger, spanned).percent
     except Unknown:
         return None
     return ReturnCheck(
@@ -121,11 +203,11 @@ def money_weighted(
     period: Period, starting: Decimal, flows: Mapping[date, Decimal], ending: Decimal
 ) -> Decimal:
     """In per cent: the one rate at which the opening equity and the flows grow to the closing."""
-    if starting < ZERO:
-        raise Unknown("no_equity_invested")  # a gain would read as a loss
     length = (period.last - period.opening).days
     terms = [(float(starting), 1.0), (-float(ending), 0.0)]
-    terms += [(float(flow), (period.last - day).days / length) for day, flow in flows.items()]
+    for day, flow in flows.items():
+        left = 1.0 if day <= period.opening else max((period.last - day).days, 0) / max(length, 1)
+        terms.append((float(flow), left))
 
     def is_above(log_growth: float) -> bool:
         return fsum([amount * exp(left * log_growth) for amount, left in terms]) > 0

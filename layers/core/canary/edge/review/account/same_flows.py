@@ -1,8 +1,10 @@
 """The opening equity and every flow, put into an index fund instead."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 
 from canary.common.calendars.nyse import DAY, previous_session, sessions_between
 from canary.common.record import rounded, rounded_or_none
@@ -14,7 +16,7 @@ from canary.edge.review.ledger.rates import Rates
 from canary.edge.review.period import Period
 from canary.edge.review.unknown import Unknown, amount_of, required
 from canary.edge.review.valuation.benchmarks import BENCHMARKS
-from canary.prices.model.closes import OutsideCloses
+from canary.prices.model.closes import CloseSeries, OutsideCloses
 
 _CURRENCY = "USD"
 _LONGEST_WAIT = timedelta(days=7)
@@ -58,6 +60,22 @@ def same_flows(
     return SameFlows(**names, basis=None, reason=lack.reason), []
 
 
+def fund_return(period: Period, held: Sequence[CloseSeries], rates: Rates) -> Decimal | None:
+    """In per cent, in base currency."""
+    for series in held:
+        with suppress(Unknown):
+            first, last = (
+                _price(series.closes, rates, day) for day in (period.opening, period.last)
+            )
+            return rounded(100 * (last / first - 1))
+    return None
+
+
+def _price(closes: Mapping[date, Decimal], rates: Rates, day: date) -> Decimal:
+    close = closes.get(previous_session(day + DAY), ZERO)
+    return rates.converted(required(close if close > 0 else None, "price_gap", day), _CURRENCY, day)
+
+
 def _values(
     period: Period,
     starting: Decimal,
@@ -65,12 +83,7 @@ def _values(
     closes: Mapping[date, Decimal],
     rates: Rates,
 ) -> Iterator[tuple[date, Decimal]]:
-    def price(day: date) -> Decimal:
-        close = closes.get(previous_session(day + DAY), ZERO)
-        return rates.converted(
-            required(close if close > 0 else None, "price_gap", day), _CURRENCY, day
-        )
-
+    price = partial(_price, closes, rates)
     units = starting and starting / price(period.opening)
     yield period.opening, starting
     waiting = sorted(((day, flow) for day, flow in flows.items() if flow), reverse=True)

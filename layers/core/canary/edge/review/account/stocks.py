@@ -18,36 +18,50 @@ from canary.edge.review.ledger.executions import STRAY_CANCEL
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.pnl import Pnl, missing_among, open_pnl_of, realized_of
 from canary.edge.review.ledger.posting import in_base
+from canary.edge.review.ledger.totals import StatedTotals
 from canary.edge.review.period import Period
 
 
 def realized_stocks(ledger: Ledger, period: Period) -> RealizedStocks:
-    by_symbol: dict[str | None, list[Pnl]] = defaultdict(list)
+    totals, by_symbol = (
+        StatedTotals(ledger.reports.base_totals, period),
+        defaultdict[str | None, list[Pnl]](list),
+    )
     lone_mergers = {
         a.postings[0] for a in ledger.actions if a.kind == "merger" and len(a.postings) == 1
     }
-    for history in ledger.histories.values():
+    realizing = []
+    for conid, history in ledger.histories.items():
         contract, postings = history.contract, history.listed_in(period)
         fills = [p for p in postings if p.kind in ("order", "booked") and p.cause != STRAY_CANCEL]
-        found = [realized_of(each) for each in fills if each.asset_class in ELIGIBLE_CLASSES]
-        found = found or [Pnl(None, "asset_class") for each in fills if each.asset_class is None]
+        own = [each for each in fills if each.asset_class in ELIGIBLE_CLASSES]
         if contract.asset_class in ELIGIBLE_CLASSES and len(fills) < len(postings):
             # Mergers, tenders and write-offs, and deliveries that no trade row repeats.
             for each in (p for p in postings if p.kind in ("action", "event")):
                 is_disposal = each.kind == "action" and (each.cash or each in lone_mergers)
                 if each.realized or (each.realized is None and is_disposal):
-                    found.append(realized_of(each))
-        if found:
-            by_symbol[contract.symbol] += found
+                    own.append(each)
+        realizing += own
+        unclassified = [Pnl(None, "asset_class") for each in fills if not each.asset_class]
+        if own and (amount := totals.realized(conid, own)) is not None:
+            by_symbol[contract.symbol] += [Pnl(amount), *[Pnl(ZERO)] * (len(own) - 1)]
+        elif own or unclassified:
+            by_symbol[contract.symbol] += list(map(realized_of, own)) or unclassified
     rows = [_realized_stock(symbol, results) for symbol, results in by_symbol.items()]
     rows.sort(key=lambda row: (-abs(row.realized_pnl_base or ZERO), row.symbol or ""))
     in_all = _realized_stock(None, list(chain.from_iterable(by_symbol.values())))
+    amount, status = in_all.realized_pnl_base, in_all.pnl_status
+    if in_all.missing_evidence == ["fx_conversion"]:
+        stated = rounded_or_none(totals.of_trades("realized", realizing))
+        amount, status = (amount, status) if stated is None else (stated, "complete")
+    is_complete = ledger.lists_trades(period) and (status == "complete" or not rows)
     return RealizedStocks(
         label=method.REALIZED_STOCKS_LABEL,
-        known_pnl_base=in_all.realized_pnl_base,
+        total_base=amount or ZERO if is_complete else None,
+        known_pnl_base=amount,
         execution_count=in_all.execution_count,
-        pnl_status=in_all.pnl_status,
-        missing_evidence=in_all.missing_evidence,
+        pnl_status=status,
+        missing_evidence=[] if status == "complete" else in_all.missing_evidence,
         by_symbol=rows[:MAX_SYMBOLS],
         symbol_count=len(rows),
         truncated=len(rows) > MAX_SYMBOLS,

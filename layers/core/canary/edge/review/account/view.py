@@ -1,10 +1,11 @@
 """The figures of the whole account for a period, and the rows behind them."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from canary.edge.model.account import AgainstNotTrading, Attribution, Returns
+from canary.edge.model.account import AccountCalendar, AgainstNotTrading, Attribution, Returns
 from canary.edge.model.review import Account, AccountReason
 from canary.edge.model.rows import (
     EquityRow,
@@ -16,18 +17,22 @@ from canary.edge.model.rows import (
 )
 from canary.edge.model.terms import ELIGIBLE_CLASSES, Scope
 from canary.edge.review.account.attribution import attribution_of, sources_of
+from canary.edge.review.account.calendar import calendar_view
 from canary.edge.review.account.cash import Cash
 from canary.edge.review.account.movements import movements_in
-from canary.edge.review.account.not_trading import against_not_trading, cautions, effects_of
+from canary.edge.review.account.not_trading import against_not_trading, effects_of
 from canary.edge.review.account.result import (
+    Result,
     account_of,
     brokers_result,
+    checked,
     equity_rows,
     gate_equity,
     rebuilt_result,
 )
-from canary.edge.review.account.returns import returns_of
+from canary.edge.review.account.returns import index_of, returns_of
 from canary.edge.review.account.same_flows import same_flows
+from canary.edge.review.account.untouched import untouched
 from canary.edge.review.period import Period
 from canary.edge.review.unknown import Unknown
 from canary.edge.review.valuation.holdings import Holdings
@@ -41,6 +46,10 @@ class AccountView(NamedTuple):
     attribution: Attribution
     against_not_trading: AgainstNotTrading
     returns: Returns
+    calendar: AccountCalendar
+    lacks_deposits: bool
+    closes_lacking: dict[str, list[date]]
+    """By an underlying's conid, the days on which a close would tell how an option ended."""
     gate_equity: Decimal | None
     holdings: list[HoldingRow]
     movements: list[MovementRow]
@@ -53,26 +62,53 @@ def account_view(
     holdings: Holdings, scope: Scope, asked: Period, to_end: ToEnd, changes: Sequence[Scored]
 ) -> AccountView:
     book, ledger, period = holdings.book, holdings.ledger, holdings.period
-    cash, effects = Cash(book), effects_of(holdings, to_end)
+    cash, alternative = Cash(book), untouched(holdings)
+    effects = effects_of(holdings, to_end, alternative)
     has_equity = len(ledger.equity.proved_days(scope, asked)) > 1
     result = (has_equity and brokers_result(ledger, period)) or rebuilt_result(holdings, cash)
     sources = sources_of(holdings, cash, effects, has_equity=has_equity)
-    if not sources.unvalued():
-        result = result.unless_contradicted_by(sources.explained)
-    rows, movements = list(sources.rows.values()), movements_in(holdings, asked, to_end)
+    result = checked(result, cash, sources.explained_in_full)
+    movements, index = (
+        movements_in(holdings, asked, to_end, alternative.shared),
+        index_of(ledger, result),
+    )
+
+    def check_part(part: Result) -> Result:
+        def explained() -> Decimal | None:
+            return sources_of(
+                Holdings(book, part.period), cash, {}, has_equity=True
+            ).explained_in_full()
+
+        return checked(part, cash, explained)
+
     flows = Unknown("result_unknown") if result.gain is None else ledger.flows.by_day(period)
     funds = [same_flows(key, result, flows, book.outside, ledger.rates) for key in INDEX_FUNDS]
     reason: AccountReason = "too_few_equity_dates" if ledger.equity.on else "query_field_missing"
     return AccountView(
         account=account_of(ledger, asked, result),
         reason=None if has_equity else reason,
-        attribution=attribution_of(ledger, result, sources, cautions(holdings, result)),
-        against_not_trading=against_not_trading(holdings, rows, changes, movements),
-        returns=returns_of(ledger, result, flows, [fund for fund, _ in funds]),
+        attribution=attribution_of(ledger, result, sources),
+        against_not_trading=against_not_trading(
+            holdings, sources.rows, effects, changes, movements
+        ),
+        returns=returns_of(ledger, result, flows, index, [fund for fund, _ in funds]),
+        calendar=calendar_view(book, result, check_part),
+        lacks_deposits=result.cash_gap is not None,
+        closes_lacking={
+            under: [lack.day]
+            for conid, lack in alternative.lacks.items()
+            if lack.reason == "market_data_unavailable"
+            and lack.day
+            and (under := ledger.contract(conid).underlying_conid)
+        },
         gate_equity=gate_equity(ledger, result),
-        holdings=rows,
+        holdings=list(sources.rows.values()),
         movements=movements,
-        equity=equity_rows(ledger, ledger.equity.days(scope, asked)),
+        equity=equity_rows(
+            ledger,
+            ledger.equity.days(scope, asked),
+            {} if isinstance(index, Unknown) else index.drawdowns,
+        ),
         same_flows=funds[0][1],
         held_prices=list(_held_prices(holdings)),
     )

@@ -1,7 +1,7 @@
 """Which outside closes a review needs, which it lacks, and how much money waits on each."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -65,9 +65,12 @@ def stock_money(changes: Iterable[Scored]) -> Decimal:
 
 
 def missing_closes(
-    holdings: Holdings, period: Period, changes: Sequence[Scored]
+    holdings: Holdings,
+    period: Period,
+    changes: Sequence[Scored],
+    more: Mapping[str, Sequence[date]],
 ) -> list[MissingCloses]:
-    """Those that would score a decision or value a holding. The most money comes first."""
+    """Those that would score a decision or value a holding, and `more`. The most money first."""
     book, histories = holdings.book, list(holdings.ledger.histories.values())
     lacking: dict[tuple[int, Reason | None], list[Scored]] = defaultdict(list)
     unpriced = [row for row in changes for score in row.scores if score.reason in _ABOUT_CLOSES]
@@ -76,6 +79,8 @@ def missing_closes(
             if reason in _ABOUT_CLOSES:
                 lacking[row.change.contract, reason].append(row)
     unmarked = _unmarked_days(book, holdings.period)
+    for conid, needed in more.items():
+        unmarked[conid] += needed
     found = []
     for (place, reason), rows in lacking.items():
         history = histories[place]

@@ -39,6 +39,8 @@ def warnings_about(ledger: Ledger, period: Period) -> list[str]:
         found.append(
             f"{counted(unknown, 'cash row')} of an unknown type stayed inside account P/L."
         )
+    if untied := sum(each.kind == "trade_without_conid" for each in noticed):
+        found.append(f"Left out, for want of a Conid: {counted(untied, 'trade')}.")
     if late := sum(each.kind == "late_row" for each in ledger.notices):
         rows = counted(late, "row")
         found.append(f"Kept, but outside the window: {rows} dated after {ledger.held.last}.")

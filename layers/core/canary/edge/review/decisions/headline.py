@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
 from canary.common.figures import money, share
 from canary.edge.model.review import Finding, HorizonSelection, HorizonView, SelectionReason
 from canary.edge.model.rows import ChangeRow, ScoreRow
-from canary.edge.model.summaries import Overlapping, Pattern, PatternHorizon
+from canary.edge.model.summaries import OverlapHorizon, Overlapping, Pattern, PatternHorizon
 from canary.edge.model.terms import HORIZONS, counted, sessions_text
-from canary.edge.review.arithmetic import ZERO, percentage
+from canary.edge.review.arithmetic import ZERO, known, percentage
 from canary.edge.review.decisions.groups import Group, size_coverage
 from canary.edge.review.decisions.left_out import largest_unscored
 from canary.edge.review.ledger.posting import moment_text
@@ -34,6 +35,7 @@ class Decisions:
     """One window's decisions, and what they are measured against."""
 
     has_trades: bool
+    lists_trades: bool
     change_count: int
     groups: Sequence[Group]
     """Of the eligible decisions."""
@@ -49,12 +51,22 @@ class Decisions:
     """Changes without an asset class."""
 
 
-def weakness(scored: HorizonSelection, group: PatternHorizon | None) -> tuple[bool, Decimal | None]:
-    """Whether little of the money is scored; and the headline's total without its largest
-    decision, where that has another sign."""
-    is_thin = bool(scored.eligible_changes) and (scored.notional_coverage_pct or 0) < THIN_PCT
-    total, rest = (group.total_base, group.without_largest_base) if group else (None, None)
-    return is_thin, rest if total is not None and rest is not None and total * rest <= 0 else None
+class _Claim(NamedTuple):
+    """A group's figures over the decisions that were left alone, and over all of them."""
+
+    pattern: Pattern
+    alone: PatternHorizon
+    in_all: OverlapHorizon
+    largest: Decimal
+    """Of all its impacts."""
+
+
+def is_thin(selection: HorizonSelection) -> bool:
+    return bool(selection.eligible_changes) and (selection.notional_coverage_pct or 0) < THIN_PCT
+
+
+def changes_sign(total: Decimal | None, other: Decimal | None) -> bool:
+    return total is not None and other is not None and total * other <= 0
 
 
 class AtHorizon:
@@ -78,8 +90,8 @@ class AtHorizon:
         return 1, self.sessions
 
     def view(self, *, is_automatic: bool) -> HorizonView:
-        winner = self._winner()
-        figures = winner.horizons[self._at] if winner else None
+        winner = max(filter(self._holds_for_all, self._material), key=_count, default=None)
+        figures, total = (winner.alone, winner.in_all.total_base) if winner else (None, None)
         chosen: SelectionReason = (
             "best_available" if self._failed_gates else "longest_adequately_covered"
         )
@@ -95,23 +107,25 @@ class AtHorizon:
             minimum_coverage_pct=MIN_COVERAGE_PCT,
             adequate=not self._failed_gates,
         )
-        is_thin, without_one = weakness(selection, figures)
+        thin, rest = is_thin(selection), total - winner.largest if winner and total else None
+        without_one = rest if changes_sign(total, rest) else None
         claim = self._claim(winner) if winner else self._why_no_claim()
         # In one text, so that nobody can quote the claim without its coverage.
         headline = sentence = " ".join(
             filter(None, (claim, self._coverage(), self._unclassified()))
         )
-        if winner and (caveats := self._caveats(is_thin, without_one)):
-            rest = (None if is_thin else self._coverage(), self._unclassified())
-            sentence = " ".join(filter(None, (f"{claim[:-1]}, but {caveats}.", *rest)))
+        if winner and (caveats := self._caveats(thin, without_one)):
+            more = (None if thin else self._coverage(), self._unclassified())
+            sentence = " ".join(filter(None, (f"{claim[:-1]}, but {caveats}.", *more)))
         return HorizonView(
             horizon_sessions=self.sessions,
             horizon_selection=selection,
             headline=headline,
             headline_sentence=sentence,
-            headline_is_weak=is_thin or without_one is not None,
-            review_action=winner and winner.action,
-            review_direction=winner and winner.direction,
+            headline_is_weak=thin or without_one is not None,
+            headline_total_base=total,
+            review_action=winner.pattern.action if winner else None,
+            review_direction=winner.pattern.direction if winner else None,
             review_note=figures and _note(figures),
             market_context=figures.market_context if figures else [],
             market_context_missing=figures.market_context_missing if figures else [],
@@ -135,31 +149,62 @@ class AtHorizon:
         patterns = self._decisions.patterns
         return [each for each in patterns if each.horizons[self._at].sample_count >= MIN_SAMPLE]
 
-    def _winner(self) -> Pattern | None:
-        equity = self._decisions.equity
-        if not equity or self._failed_gates:
-            return None
-        material = [
-            pattern
-            for pattern in self._large_groups
-            if abs(pattern.horizons[self._at].total_base or ZERO) >= equity * HEADLINE_TOTAL
-            and abs(pattern.horizons[self._at].median_base or ZERO) >= equity * HEADLINE_MEDIAN
-        ]
-        return max(material, key=lambda each: each.horizons[self._at].sample_count, default=None)
+    @cached_property
+    def _material(self) -> list[_Claim]:
+        """The groups whose scored decisions pass every gate."""
+        decisions, found = self._decisions, []
+        views = zip(
+            decisions.patterns, decisions.overlapping.by_action, decisions.groups, strict=True
+        )
+        for pattern, overlap, group in views if not self._failed_gates else ():
+            alone = pattern.horizons[self._at]
+            if alone.sample_count >= MIN_SAMPLE and self._clears_money_gates(alone):
+                impacts = known(
+                    each.overlapping_impact_base for each in group.scores[self.sessions]
+                )
+                found.append(
+                    _Claim(pattern, alone, overlap.horizons[self._at], max(impacts, key=abs))
+                )
+        return found
 
-    def _claim(self, pattern: Pattern) -> str:
-        figures, currency = pattern.horizons[self._at], self._decisions.currency
-        return (
+    def _holds_for_all(self, claim: _Claim) -> bool:
+        """Someone who sells winners early leaves only losers alone, in any market."""
+        _, alone, in_all, _ = claim
+        pairs = (alone.total_base, in_all.total_base), (alone.median_base, in_all.median_base)
+        return self._clears_money_gates(in_all) and not any(changes_sign(*pair) for pair in pairs)
+
+    def _clears_money_gates(self, figures: PatternHorizon | OverlapHorizon) -> bool:
+        equity = self._decisions.equity
+        return equity is not None and (
+            abs(figures.total_base or ZERO) >= equity * HEADLINE_TOTAL
+            and abs(figures.median_base or ZERO) >= equity * HEADLINE_MEDIAN
+        )
+
+    def _claim(self, claim: _Claim) -> str:
+        (pattern, alone, in_all, _), currency = claim, self._decisions.currency
+        lead = (
             f"{pattern.direction.capitalize()} {pattern.action}s: "
-            f"{money(figures.total_base, currency)} after {sessions_text(self.sessions)}, against "
-            f"leaving the position as it was ({figures.sample_count:,} of "
-            f"{pattern.eligible_changes:,} scored, median {money(figures.median_base, currency)})."
+            f"{money(in_all.total_base, currency)} after {sessions_text(self.sessions)}"
+        )
+        scored = (
+            f"{alone.sample_count:,} of {pattern.eligible_changes:,} scored, "
+            f"median {money(alone.median_base, currency)}"
+        )
+        if in_all.sample_count == alone.sample_count:
+            return f"{lead}, against leaving the position as it was ({scored})."
+        return (
+            f"{lead} over {in_all.sample_count:,} decisions, against leaving the position as it "
+            f"was; {money(alone.total_base, currency)} over those left alone since ({scored})."
         )
 
     def _why_no_claim(self) -> str:
         decisions, after = self._decisions, f"after {sessions_text(self.sessions)}"
         if not decisions.has_trades:
             return "No headline: the statements do not list executions, so trading is unproved."
+        if not decisions.change_count and not decisions.lists_trades:
+            return (
+                "No headline: not every trade is listed with its contract, so changes are unknown."
+            )
         if not decisions.change_count:
             where = (
                 f"the statements, which cover {decisions.covered}"
@@ -177,11 +222,19 @@ class AtHorizon:
             return (
                 f"No headline: no action and direction has {MIN_SAMPLE} scored decisions {after}."
             )
+        if stopped := max(self._material, key=_count, default=None):
+            (pattern, alone, in_all, _), currency = stopped, decisions.currency
+            return (
+                f"No headline: {pattern.direction} {pattern.action}s show no common pattern "
+                f"{after}, with {money(in_all.total_base, currency)} over {in_all.sample_count:,} "
+                f"decisions and {money(alone.total_base, currency)} over the "
+                f"{alone.sample_count:,} left alone since."
+            )
         return f"No headline: no group's impact {after} is large enough beside opening equity."
 
-    def _caveats(self, is_thin: bool, without_one: Decimal | None) -> str:
+    def _caveats(self, thin: bool, without_one: Decimal | None) -> str:
         caveats = []
-        if is_thin:
+        if thin:
             part = "an unknown share" if self._by_money is None else f"only {share(self._by_money)}"
             caveats.append(f"{part} of the traded money is scored")
         if without_one is not None:
@@ -234,6 +287,10 @@ class AtHorizon:
             )
             for change, score in heapq.nsmallest(MAX_FINDINGS, material, key=_finding_rank)
         ]
+
+
+def _count(claim: _Claim) -> int:
+    return claim.alone.sample_count
 
 
 def _finding_rank(pair: tuple[ChangeRow, ScoreRow]) -> tuple[Decimal, Decimal, str]:

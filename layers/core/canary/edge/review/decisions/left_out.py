@@ -1,4 +1,4 @@
-"""What the isolated decisions leave out. Nothing here feeds the headline, findings or gates."""
+"""What the isolated decisions leave out."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal

@@ -44,6 +44,7 @@ def decisions_view(
     market = market_over(chain.from_iterable(s.stretches for s in samples), book.outside.benchmarks)
     decisions = Decisions(
         has_trades=ledger.has_trades,
+        lists_trades=ledger.lists_trades(period),
         change_count=len(changes),
         unclassified=sum(row.change.asset_class is None for row in changes),
         groups=list(groups.values()),

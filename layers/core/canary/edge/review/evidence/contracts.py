@@ -1,11 +1,13 @@
 """What the statements say about each contract, gathered from every row that names it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from canary.common.calendars.exchanges import Calendar
@@ -21,11 +23,14 @@ from canary.edge.model.evidence import (
     Transfer,
 )
 from canary.edge.model.terms import OPTION_CLASSES
+from canary.edge.review.arithmetic import ONE
 from canary.edge.review.evidence.identity import canonical_text
 from canary.prices.model.closes import Listing
 from canary.prices.model.venues import calendar_of
 
 _TERMS = Instrument._fields[1:-1]
+CASH_SETTLED = re.compile("SPX|XSP|NDX|XND|RUT|MRUT|DJX|OEX|XEO|VIX|ESTX50|DAX|SMI|CAC40|HSI|N225")
+"""Indexes. A statement does not say that an option settles in cash until it has."""
 _OPTION_TERMS = ("underlying", "expiry", "strike", "put_call")
 
 Row = TypeVar("Row", Fill, Position, OptionEvent, CorporateAction)
@@ -45,6 +50,7 @@ class Contract:
     expiry: date | None
     strike: Decimal | None
     put_call: str | None
+    underlying_conid: str | None = None
 
     @cached_property
     def listing(self) -> Listing:
@@ -86,6 +92,29 @@ class Contracts:
                 contract = self._contracts[conid] = _contract(conid, named)
                 for name in filter(None, (contract.isin, contract.symbol)):
                     self._by_name.setdefault((name, contract.currency), {conid})
+        for conid, contract in list(self._contracts.items()):
+            if contract.asset_class in OPTION_CLASSES:
+                self._contracts[conid] = replace(
+                    contract, underlying_conid=self._underlying(contract)
+                )
+
+    def _underlying(self, option: Contract) -> str | None:
+        """A stock that the account never held becomes a contract too, since its closes count."""
+        stated: str | None = _first(self._rows.get(option.conid, ()), "underlying_conid")
+        if stated in self._contracts or not option.underlying:
+            return stated if stated in self._contracts else None
+        named = self._by_name[option.underlying, option.currency]
+        if fitting := {c for c in named if self._contracts[c].asset_class not in OPTION_CLASSES}:
+            return fitting.pop() if len(fitting) == 1 else None
+        if option.asset_class != "OPT":
+            return None
+        conid = stated or f"{option.underlying} {option.currency}"
+        terms = SimpleNamespace(
+            symbol=option.underlying, asset_class="STK", currency=option.currency, multiplier=ONE
+        )
+        self._contracts[conid] = _contract(conid, [terms])
+        named.add(conid)
+        return conid
 
     def __contains__(self, conid: object) -> bool:
         return conid in self._contracts

@@ -58,7 +58,7 @@ def in_one_base(evidence: Evidence) -> Evidence:
     }
     for name in ("equity", "nav_changes"):
         tables[name] = [row for row in getattr(evidence, name) if row.currency in (None, base)]
-    for name in ("cash_balances", "mark_to_market"):
+    for name in ("cash_balances", "mark_to_market", "base_totals"):
         tables[name] = [r for r in getattr(evidence, name) if not is_former(r.generated, r.last)]
     return replace(evidence, **tables)
 

@@ -22,7 +22,7 @@ _BOOKED_NOTES = {
     "LF": "other",  # that of a fraction of a share
     "B": "other",  # a forced buy-in
 }
-_PRICED_IN_PER_CENT = frozenset({"BOND", "BILL"})
+PRICED_IN_PER_CENT = frozenset({"BOND", "BILL"})
 _ACTIONS_ARE_STAMPED = time(20, 25)
 
 
@@ -76,7 +76,7 @@ def is_remainder(fill: Fill) -> bool:
 def unit_value(row: Priced) -> Decimal | None:
     """What one unit is worth at a price of 1. Bonds and bills are priced in per cent of par."""
     size = row.multiplier
-    return size / 100 if row.asset_class in _PRICED_IN_PER_CENT and size and size >= 1 else size
+    return size / 100 if row.asset_class in PRICED_IN_PER_CENT and size and size >= 1 else size
 
 
 def taxes_of(fill: Fill) -> Decimal | None:

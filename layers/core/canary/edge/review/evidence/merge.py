@@ -19,7 +19,7 @@ _FACTS: dict[str, Callable[[Any], str]] = {
     "nav_changes": lambda row: f"{row.first} {row.last}",
 }
 # Tables that describe a whole period.
-_REPORTS = ("cash_balances", "mark_to_market")
+_REPORTS = ("cash_balances", "mark_to_market", "base_totals")
 
 
 def ranked(section: str, rows: list[Any]) -> list[Any]:

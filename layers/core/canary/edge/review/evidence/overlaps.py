@@ -73,6 +73,7 @@ def _without_reports(evidence: Evidence, file: Statement) -> Evidence:
         open_positions=others("open_positions", "day"),
         nav_changes=others("nav_changes", "last"),
         cash_balances=others("cash_balances", "last"),
+        base_totals=others("base_totals", "last"),
         mark_to_market=others("mark_to_market", "last"),
     )
 

@@ -12,13 +12,14 @@ from canary.edge.model.evidence import CorporateAction
 from canary.edge.review.evidence.contracts import Contracts
 from canary.edge.review.ledger.posting import Posting
 
-Kind = Literal["split", "rename", "merger", "spin_off", "other"]
+Kind = Literal["split", "rename", "merger", "spin_off", "maturity", "other"]
 
 _KINDS: tuple[tuple[Kind, tuple[str, ...], str], ...] = (
     ("spin_off", ("SO", "CO"), r"\bSPIN[- ]?OFF|\bDEMERGER"),
     ("split", ("FS", "FI", "RS", "CS"), r"\bSPLIT\b"),
     ("rename", ("IC",), r"\bCHANGE TO\b"),
     ("merger", ("TC", "TO"), r"\bMERGE[DR]\b|\bTENDERED\b"),
+    ("maturity", ("BM", "TM"), r"\bMATURITY\b"),
 )
 """By the broker's code, or by the words of the description in a statement without codes."""
 UNNAMED_PARENT = "unnamed_parent"

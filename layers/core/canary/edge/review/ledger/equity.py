@@ -1,7 +1,7 @@
 """The broker's equity, day by day."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
@@ -31,6 +31,23 @@ class DailyEquity:
         """False where Change in NAV stands in for it."""
         return self._stand_ins.isdisjoint(self.closes_of(period))
 
+    def has_daily(self, period: Period) -> bool:
+        """Whether some day of it has an equity row."""
+        return not self._stand_ins.issuperset(d for d in self.closes_of(period) if period.holds(d))
+
+    def is_a_statement(self, period: Period) -> bool:
+        """Whether it runs from one equity date to the next for want of daily ones."""
+        stand_ins = len({period.opening, period.last} & self._stand_ins)
+        return stand_ins > (period.last - period.opening <= _WEEK)
+
+    def around(self, period: Period) -> Period | None:
+        """From the last equity date before the period to the last in it, if both are near."""
+        start, end = (bisect_right(self._days, day) - 1 for day in (period.opening, period.last))
+        if not 0 <= start < end:
+            return None
+        found = Period.between_closes(self._days[start], self._days[end])
+        return found if max(period.first - found.first, period.last - found.last) <= _WEEK else None
+
     def spanned_by(self, change: NavChange) -> Period | None:
         """The period between the equity dates at the two ends of the broker's."""
         if not change.first or not change.last:
@@ -44,13 +61,25 @@ class DailyEquity:
         """The equity dates of a window or a period."""
         start, end = bisect_left(self._days, period.first), bisect_right(self._days, period.last)
         earlier = self._days[start - 1] if start else date.min
+        later = self._days[start] if start < end else date.max
         if scope == "period":
             # A period that was asked for by its dates includes the whole of its first day.
             start -= earlier >= previous_session(period.first)
-        elif end - start < 2:
-            # An annual statement opens a few days before the window that ends with it.
-            start -= earlier in self._stand_ins and period.first - earlier <= _WEEK
+            if self._falls_short(period, self._days[start:end]):
+                return []
+        elif earlier in self._stand_ins and period.first - earlier < later - period.first:
+            # Equity is known only at a statement's ends, so the window opens at the nearer.
+            start -= self._covered.covers(Period.between_closes(earlier, period.first))
         return self._days[start:end]
+
+    def _falls_short(self, period: Period, days: Sequence[date]) -> bool:
+        """Whether the period begins or ends inside a statement that gives only its own ends."""
+        runs = self._covered.within(period)
+        ends = ((days[0], runs[0].first), (days[-1], runs[-1].last)) if days and runs else ()
+        short = (Period.between_closes(day, end) for day, end in ends if day in self._stand_ins)
+        return any(
+            each.last - each.opening > _WEEK and self._covered.covers(each) for each in short
+        )
 
     def proved_days(self, scope: Scope, period: Period) -> list[date]:
         """Those since the last weekday that no statement covers, which could hide a deposit."""

@@ -9,7 +9,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from canary.edge.model.evidence import Evidence
+from canary.edge.model.evidence import BASE_SUMMARY, Evidence
 from canary.edge.model.terms import Scope
 from canary.edge.review.evidence.contracts import Contract
 from canary.edge.review.ledger.corporate import PostedAction, actions_among
@@ -26,6 +26,7 @@ NoticeKind = Literal[
     "false_zero_of_model",
     "unknown_cash",
     "late_row",
+    "trade_without_conid",
     "undated_flow",
     "parentless_spin_off",
 ]
@@ -71,7 +72,7 @@ _MOVING = frozenset({"booked", "event", "action", "transfer", "grant"})
 class Ledger:
     base: str | None
     histories: Mapping[str, History]
-    """By conid, in its order: every contract that was held or moved."""
+    """By conid, in its order: every contract that was held or moved, and options' underlyings."""
     payments: Sequence[Posting]
     """Cash that moved with no contract's execution, and the flows. The oldest first."""
     quotes: Quotes
@@ -95,6 +96,13 @@ class Ledger:
     @cached_property
     def has_trades(self) -> bool:
         return bool(proving(self.reports.statements, "trades"))
+
+    @cached_property
+    def has_foreign(self) -> bool:
+        currencies = {each.contract.currency for each in self.histories.values()}
+        currencies |= {each.currency for each in self.payments}
+        currencies |= {each.currency for each in self.reports.cash_balances}
+        return bool(currencies - {None, BASE_SUMMARY, self.base})
 
     @cached_property
     def rates(self) -> Rates:
@@ -124,6 +132,13 @@ class Ledger:
 
     def contract(self, conid: str) -> Contract:
         return self.histories[conid].contract
+
+    def lists_trades(self, period: Period) -> bool:
+        """Whether a trade that has no posting, on the days held, did not happen."""
+        is_untied = any(
+            n.kind == "trade_without_conid" and period.holds(n.day) for n in self.notices
+        )
+        return not is_untied and all(map(self.positions.traded.covers, self.covered.within(period)))
 
     def payments_in(self, period: Period) -> Sequence[Posting]:
         ends = (

@@ -48,8 +48,10 @@ def post(evidence: Evidence, records: ProtectionRecords | None) -> Ledger:
     anchors, orphans = Anchors(reports), [each for each in actions if each.lacks_parent]
     reported = {row.conid or "" for row in reports.open_positions}
     reported |= {row.conid or "" for row in reports.mark_to_market}
+    conids = set(filter(contracts.__contains__, {*postings, *executions, *reported}))
+    conids.update([under for conid in conids if (under := contracts[conid].underlying_conid)])
     histories = {}
-    for conid in sorted(filter(contracts.__contains__, {*postings, *executions, *reported})):
+    for conid in sorted(conids):
         has_undated = conid in executions and executions[conid].undated
         histories[conid] = _history(
             contracts[conid], postings[conid], anchors, orphans, has_undated
@@ -106,6 +108,7 @@ def _reports(evidence: Evidence, contracts: Contracts) -> Evidence:
         open_positions=list(map(contracts.completed, positions)),
         equity=evidence.equity,
         nav_changes=evidence.nav_changes,
+        base_totals=evidence.base_totals,
         cash_balances=evidence.cash_balances,
         mark_to_market=[row._replace(label=None) for row in evidence.mark_to_market],
     )
@@ -126,6 +129,9 @@ def _notices(
     for fill in false_zeros:
         if day := fill.report_day or fill.day:
             yield Notice("false_zero_of_model" if fill.model else "false_zero", day)
+    for fill in evidence.trades:
+        if not fill.conid and fill.asset_class != "CASH":
+            yield Notice("trade_without_conid", fill.report_day or fill.day or last)
     for row in filter(has_unknown_type, evidence.cash_transactions):
         yield Notice("unknown_cash", booked_on(row) or last)
     days = [fill.report_day or fill.day for fill in evidence.trades]

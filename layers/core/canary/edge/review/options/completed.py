@@ -67,7 +67,7 @@ def ended_positions(
                 and first.position == first.quantity
                 and is_traded
             ):
-                delivery = deliveries.get((history.contract.symbol, last.statement_day))
+                delivery = deliveries.get((history.contract.symbol, last.day))
                 rows.append(_ended(history, run, last.ending, delivery))
     return sorted(rows, key=lambda row: (row.ended_on, row.id))
 
@@ -130,8 +130,8 @@ def _ended(
         underlying=contract.underlying,
         direction="long" if first.position > ZERO else "short",
         ending=ending,
-        opened_on=first.statement_day,
-        ended_on=last.statement_day,
+        opened_on=first.day,
+        ended_on=last.day,
         quantity=rounded(abs(last.quantity or ZERO)),
         premium_base=rounded_or_none(sum_if_known(each.cash_base for each in run)),
         realized_pnl_base=realized,

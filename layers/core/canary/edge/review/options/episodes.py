@@ -32,8 +32,17 @@ def right_of(put_call: str | None) -> str | None:
     return _RIGHTS.get(put_call or "")
 
 
+def is_in_an_episode(posting: Posting) -> bool:
+    """A corporate action is if it realizes something, as when a merger pays an option out."""
+    if posting.kind == "action":
+        return bool(posting.realized)
+    return posting.kind in ("order", "booked", "event") and posting.cause != STRAY_CANCEL
+
+
 def option_activity(options: Sequence[History], period: Period) -> Activity:
-    postings = [each for history in options for each in history.listed_in(period)]
+    postings = [
+        each for history in options for each in history.listed_in(period) if is_in_an_episode(each)
+    ]
     in_cash = {p.conid for history in options for p in history.postings if p.kind == "settlement"}
     episodes: list[EpisodeRow] = []
     legs: list[LegRow] = []
@@ -79,7 +88,7 @@ def option_activity(options: Sequence[History], period: Period) -> Activity:
 
 
 def _orders(postings: Iterable[Posting]) -> Iterable[list[Posting]]:
-    fills = [p for p in postings if p.kind in ("order", "booked") and p.cause != STRAY_CANCEL]
+    fills = [p for p in postings if p.kind in ("order", "booked")]
     orders = defaultdict(list)
     for fill in sorted(fills, key=attrgetter("day", "sequence")):
         orders[fill if fill.group is None else (fill.day, fill.group)].append(fill)
@@ -87,8 +96,7 @@ def _orders(postings: Iterable[Posting]) -> Iterable[list[Posting]]:
 
 
 def _events(postings: Iterable[Posting]) -> Iterator[list[Posting]]:
-    """With the corporate actions that realize something, as when a merger pays an option out."""
-    events = (p for p in postings if p.kind == "event" or (p.kind == "action" and p.realized))
+    events = (each for each in postings if each.kind in ("event", "action"))
     return ([each] for each in sorted(events, key=attrgetter("day")))
 
 

@@ -31,9 +31,10 @@ from canary.edge.model.rows import (
 )
 from canary.edge.model.terms import OPTION_CLASSES
 from canary.edge.review.arithmetic import ZERO, known, sum_if_known, total
-from canary.edge.review.ledger.ledger import Ledger
+from canary.edge.review.ledger.ledger import History, Ledger
+from canary.edge.review.ledger.totals import StatedTotals
 from canary.edge.review.options.completed import Completed, completed_positions, ended_positions
-from canary.edge.review.options.episodes import Activity, option_activity
+from canary.edge.review.options.episodes import Activity, is_in_an_episode, option_activity
 from canary.edge.review.options.open import open_options
 from canary.edge.review.period import Period
 
@@ -57,7 +58,7 @@ def options_view(ledger: Ledger, period: Period, movements: Iterable[MovementRow
     ended = ended_positions(options, period, movements)
     summary = Options(
         coverage=activity.coverage,
-        realized=_realized(activity),
+        realized=_realized(activity, _realized_in_all(ledger, options, period)),
         open=_open(day, held),
         cycles=_cycles(completed),
         ended=_ended(ended),
@@ -65,7 +66,18 @@ def options_view(ledger: Ledger, period: Period, movements: Iterable[MovementRow
     return OptionsView(summary, activity.episodes, activity.legs, held, completed.rows, ended)
 
 
-def _realized(activity: Activity) -> RealizedOptions:
+def _realized_in_all(ledger: Ledger, options: Iterable[History], period: Period) -> Decimal | None:
+    unclassified = (each for each in ledger.histories.values() if not each.contract.asset_class)
+    if not ledger.lists_trades(period) or any(each.listed_in(period) for each in unclassified):
+        return None
+    postings = [each for history in options for each in history.listed_in(period)]
+    # An opening realizes nothing, whether or not its row says so.
+    realizing = [p for p in postings if is_in_an_episode(p) and (p.realized or p.open_close != "O")]
+    totals = StatedTotals(ledger.reports.base_totals, period)
+    return rounded_or_none(totals.of_trades("realized", realizing))
+
+
+def _realized(activity: Activity, in_all: Decimal | None) -> RealizedOptions:
     results = [(each.realized_pnl_base, each.pnl_status) for each in activity.episodes]
     listed = _listed(activity.episodes, attrgetter("realized_pnl_base", "id"))
     legs: dict[str, list[Leg]] = {each.id: [] for each in listed}
@@ -74,6 +86,7 @@ def _realized(activity: Activity) -> RealizedOptions:
             legs[leg.episode_id].append(Leg(**leg._asdict()))
     return RealizedOptions(
         **_counts(results, len(listed)),
+        total_base=in_all,
         partial_count=sum(status == "partial" for _, status in results),
         episodes=[Episode(**each._asdict(), legs=legs[each.id]) for each in listed],
     )

@@ -53,9 +53,17 @@ class Holdings:
         """Whether every contract is sure to be listed."""
         self._actions = [each for each in ledger.actions if period.holds(each.day)]
         reports = () if self.are_known else spanning(ledger.reports.mark_to_market, period)
-        self._summarised = {row.conid for row in reports if is_contract(row)}
-        found = (holding_of(book, conid, period, self._summarised) for conid in ledger.histories)
-        self.by_conid = {each.contract.conid: each for each in found if each}
+        summarised = {row.conid for row in reports if is_contract(row)}
+        found = {conid: holding_of(book, conid, period, summarised) for conid in ledger.histories}
+        # An option that was held at the opening could have delivered a stock that never was.
+        for held in filter(None, list(found.values())):
+            if (
+                held.opening_quantity
+                and (under := held.contract.underlying_conid)
+                and not found[under]
+            ):
+                found[under] = holding_of(book, under, period, [under])
+        self.by_conid = {conid: each for conid, each in found.items() if each}
         self._withhold_joined()
 
     @cached_property

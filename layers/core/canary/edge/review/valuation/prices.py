@@ -18,6 +18,7 @@ from canary.edge.review.evidence.contracts import Contract
 from canary.edge.review.evidence.fills import unit_value
 from canary.edge.review.ledger.ledger import History, Ledger
 from canary.edge.review.ledger.positions import is_contract
+from canary.edge.review.ledger.posting import MARGINED_CLASSES
 from canary.edge.review.period import Period, close_before
 from canary.edge.review.unknown import required
 from canary.edge.review.valuation.checks import NEAR, Closes, check_price, is_far_from_fill
@@ -35,6 +36,8 @@ from canary.prices.model.closes import CloseSeries, OutsideCloses
 
 MARGIN = 45 * DAY
 """Outside closes are kept this far beyond the days held: more than any check looks around."""
+_PRICED_BY_THE_UNIT = ELIGIBLE_CLASSES | OPTION_CLASSES | MARGINED_CLASSES
+"""Any other class may be priced in per cent, so the value of a position says more."""
 _HOLIDAYS = [DAY * days for days in range(1, 6)]
 
 
@@ -44,7 +47,7 @@ class PriceBook:
     def __init__(self, ledger: Ledger, outside: OutsideCloses) -> None:
         self.ledger = ledger
         self._days = _days_priced(ledger)
-        self.outside = _within(outside, self._days)
+        self.outside = outside
         self._splits = listed_splits(ledger)
         self._positions: dict[str | None, dict[date, Position]] = defaultdict(dict)
         self._reported: dict[str | None, dict[date, Decimal]] = defaultdict(dict)
@@ -54,8 +57,23 @@ class PriceBook:
             self._positions[row.conid][row.day] = row
             if row.mark_price is not None:
                 self._reported[row.conid][row.day] = row.mark_price
+        self._strikes: dict[str | None, dict[date, Decimal]] = defaultdict(dict)
+        for history in ledger.histories.values():
+            if (option := history.contract).strike and history.postings:
+                self._strikes[option.underlying_conid][history.postings[0].day] = option.strike
         self._sessions: dict[Calendar | None, Sessions | None] = {}
         self._prices: dict[str, Prices] = {}
+        # Where two files differ, the broker's closes decide.
+        disputed = [
+            c for c, held in outside.by_conid.items() if any(each.disputed for each in held)
+        ]
+        decided = {
+            c: [s.decided_by(self.of(c).broker) for s in outside.by_conid[c]] for c in disputed
+        }
+        self.outside = _within(
+            replace(outside, by_conid={**outside.by_conid, **decided}), self._days
+        )
+        self._prices.clear()
 
     def of(self, conid: str) -> "Prices":
         if conid not in self._prices:
@@ -69,6 +87,7 @@ class PriceBook:
                 self.outside.by_conid.get(conid, ()) if is_stock else (),
                 self._sessions_of(history.contract.calendar) if is_stock else None,
                 self._splits.get(conid, ()),
+                self._strikes.get(conid, {}),
             )
         return self._prices[conid]
 
@@ -124,6 +143,8 @@ class Prices:
     outside: Sequence[CloseSeries]
     sessions: Sessions | None
     splits: Sequence[Split]
+    strikes: Closes
+    """Of the options on it, by the day on which each was first traded."""
 
     @property
     def contract(self) -> Contract:
@@ -169,7 +190,7 @@ class Prices:
     def unit(self, day: date) -> Decimal:
         """The value of a quantity of one. Raises `Unknown` for want of a price."""
         price, size = self._brokers(day), unit_value(self.contract)
-        if price is None or size is None:
+        if price is None or size is None or self.contract.asset_class not in _PRICED_BY_THE_UNIT:
             row = self._position(day)
             if row and row.value is not None and row.quantity:
                 return row.value / row.quantity
@@ -225,9 +246,10 @@ class Prices:
 
     @cached_property
     def _paid(self) -> Closes:
-        """A fill's price stands in for a check where it has no close."""
+        """A fill's price stands in for a check where it has no close, and else a strike does."""
         fills = (each for each in self.history.postings if each.kind in ("order", "booked"))
-        return {each.day: each.price for each in fills if each.price and not each.close}
+        paid = {each.day: each.price for each in fills if each.price and not each.close}
+        return paid if paid or self.broker else self.strikes
 
     @cached_property
     def _days_checked(self) -> list[date]:

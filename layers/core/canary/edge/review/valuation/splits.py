@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from canary.common.calendars.nyse import DAY
 from canary.edge.model.terms import Lack
-from canary.edge.review.arithmetic import ZERO
+from canary.edge.review.arithmetic import ZERO, sum_if_known
 from canary.edge.review.ledger.ledger import Ledger
 
 
@@ -20,6 +20,8 @@ class Split(NamedTuple):
     ratio: Decimal | None
     reason: Lack = "corporate_action"
     """Why there is no ratio."""
+    paid_base: Decimal | None = ZERO
+    """For each one of a bond that matures."""
 
 
 def listed_splits(ledger: Ledger) -> dict[str, list[Split]]:
@@ -32,6 +34,12 @@ def listed_splits(ledger: Ledger) -> dict[str, list[Split]]:
                 moved[each.conid] += each.quantity
         if action.kind in ("split", "rename") and (found := _split(action.day, moved, ledger)):
             splits[found[0]].append(found[1])
+        elif action.kind == "maturity" and len(moved) == 1 and all(moved.values()):
+            [(conid, quantity)] = moved.items()
+            cash = sum_if_known(each.cash_base for each in action.postings)
+            splits[conid].append(
+                Split(action.day, conid, ZERO, paid_base=cash and -cash / quantity)
+            )
         elif moved or action.kind != "other":
             for conid in {each.conid for each in action.postings}:
                 splits[conid].append(Split(action.day, conid, None))

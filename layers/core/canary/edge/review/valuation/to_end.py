@@ -8,7 +8,9 @@ from itertools import zip_longest
 from operator import attrgetter
 
 from canary.edge.model.terms import ELIGIBLE_CLASSES
-from canary.edge.review.arithmetic import ONE
+from canary.edge.review.arithmetic import ONE, ZERO
+from canary.edge.review.evidence.contracts import Contract
+from canary.edge.review.evidence.fills import PRICED_IN_PER_CENT, unit_value
 from canary.edge.review.ledger.posting import MARGINED_CLASSES, Posting, in_base
 from canary.edge.review.period import Period
 from canary.edge.review.unknown import amount_of, attempt, required
@@ -49,19 +51,20 @@ class ToEnd:
 
     def unit(self, conid: str, day: date) -> Decimal:
         """The closing value, in base currency, of one that was held at the close of `day`."""
-        into, ratio = self.carried(conid, day)
-        return ratio * self._book.unit_in_base(into, self.period.last)
+        into, ratio, paid = self.carried(conid, day)
+        return paid + (ratio and ratio * self._book.unit_in_base(into, self.period.last))
 
-    def carried(self, conid: str, day: date) -> tuple[str, Decimal]:
-        """The contract and quantity that one, held at the close of `day`, has become."""
-        ratio = ONE
+    def carried(self, conid: str, day: date) -> tuple[str, Decimal, Decimal]:
+        """The contract, quantity and cash that one, held at the close of `day`, has become."""
+        ratio, paid = ONE, ZERO
         for split in self.splits(conid):
             if split.day > day:
+                paid += ratio * required(split.paid_base, "missing_fx", split.day)
                 ratio *= required(split.ratio, split.reason, split.day)
                 if split.into != conid:
-                    into, further = self.carried(split.into, split.day)
-                    return into, ratio * further
-        return conid, ratio
+                    into, further, _ = self.carried(split.into, split.day)
+                    return into, ratio * further, paid
+        return conid, ratio, paid
 
     def splits(self, conid: str) -> Sequence[Split]:
         """Those of the period, with any that only the prices show."""
@@ -73,6 +76,7 @@ class ToEnd:
 
     def _unlisted(self, prices: Prices) -> Iterator[Split]:
         if prices.contract.asset_class not in ELIGIBLE_CLASSES:
+            yield from self._matured(prices.contract, prices.splits)
             return
         first, last = self.period
         steps = [
@@ -83,3 +87,15 @@ class ToEnd:
                 ratio = prices.ratio_while_flat(step.day, end)
                 if ratio is not ONE:
                     yield Split(end, step.conid, ratio, "suspected_split")
+
+    def _matured(self, contract: Contract, listed: Sequence[Split]) -> Iterator[Split]:
+        """A bond that was sold before it matured has no row for that. It is repaid at par."""
+        day = contract.expiry
+        if (
+            contract.asset_class in PRICED_IN_PER_CENT
+            and day
+            and self.period.holds(day)
+            and not listed
+        ):
+            size, rate = unit_value(contract), self._book.ledger.rates.on(contract.currency, day)
+            yield Split(day, contract.conid, ZERO, paid_base=in_base(size and 100 * size, rate))

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
 from canary.edge.model.evidence import BASE_SUMMARY, CashBalance, CashRow, Fill, Tax
 from canary.edge.statements.activity.contracts import class_in
 from canary.edge.statements.activity.heading import currency_in
 from canary.edge.statements.activity.sheet import Row
-from canary.edge.statements.activity.source import Source
+from canary.edge.statements.activity.source import CENT, Source
 
 DEPOSITS = "Deposits & Withdrawals"
 TRANSACTION_FEES = "Transaction Fees"
@@ -41,6 +42,13 @@ SUBJECT = re.compile(r"([^(]{1,40}?) ?\((\w{6,12})\)")
 """How a description begins that is about a contract: `AAPL(US0378331005)`."""
 
 
+class Inside(NamedTuple):
+    """The taxes of one currency that Comm/Fee holds already."""
+
+    transaction_tax: bool = False
+    sales_tax: Decimal = Decimal(0)
+
+
 def read_cash(source: Source, family: str) -> list[CashRow]:
     """A custom statement can list the same rows twice, in two layouts."""
     layouts: dict[object, list[CashRow]] = {}
@@ -61,8 +69,8 @@ def _cash_row(source: Source, row: Row, kind: str) -> CashRow:
     amount, description = source.number(row, "Amount"), row.text("Description")
     if amount is None:
         raise row.refusal("the row has no Amount. If the file was cut short, get it again.")
-    settled = source.values.day(row, "Settle Date")
-    day = source.values.day(row, "Date") or settled
+    settle_day = source.values.day(row, "Settle Date")
+    day = source.values.day(row, "Date") or settle_day
     if kind == "DIVIDENDS" and "in lieu" in description.lower():
         kind = "PAYMENT IN LIEU OF DIVIDENDS"
     elif kind == "BROKER INTEREST RECEIVED" and amount < 0:
@@ -73,7 +81,7 @@ def _cash_row(source: Source, row: Row, kind: str) -> CashRow:
         kind=kind,
         amount=amount,
         report_day=source.booked(day),
-        settle_day=settled,
+        settle_day=settle_day,
         day=day,
         transaction_id=None,
         conid=contract.conid if contract else None,
@@ -82,13 +90,10 @@ def _cash_row(source: Source, row: Row, kind: str) -> CashRow:
     )
 
 
-def read_transaction_taxes(
-    source: Source, fills: Sequence[Fill], balances: Sequence[CashBalance]
-) -> Iterator[Tax]:
-    included = _in_commissions(source, fills, balances)
+def read_transaction_taxes(source: Source, inside: Mapping[str | None, Inside]) -> Iterator[Tax]:
     for row in source.sheet.data(TRANSACTION_FEES, "Currency", "Amount"):
         currency, day = currency_in(row), source.values.day(row, "Date/Time")
-        if currency in included:
+        if inside.get(currency, Inside()).transaction_tax:
             continue
         booked, symbol = source.booked(day), row.text("Symbol")
         contract = (
@@ -106,27 +111,40 @@ def read_transaction_taxes(
         )
 
 
-def read_sales_taxes(source: Source, balances: Sequence[CashBalance]) -> Iterator[Tax]:
+def read_sales_taxes(
+    source: Source, balances: Sequence[CashBalance], inside: Mapping[str | None, Inside]
+) -> Iterator[Tax]:
     """The file gives only each currency's total, so the rows have no day of their own."""
     for currency, balance in _by_currency(source, balances).items():
-        if balance.sales_tax:
-            last = source.heading.last
-            yield Tax(amount=balance.sales_tax, day=None, report_day=last, **source.event(currency))
+        amount = (balance.sales_tax or 0) - inside[currency].sales_tax
+        if abs(amount) >= CENT:
+            yield Tax(
+                amount=amount, day=None, report_day=source.heading.last, **source.event(currency)
+            )
 
 
-def _in_commissions(
-    source: Source, fills: Sequence[Fill], balances: Sequence[CashBalance]
-) -> set[str | None]:
-    """The currencies whose transaction fees, by the Cash Report, are inside Comm/Fee already."""
+def taxes_in_commissions(
+    source: Source,
+    fills: Sequence[Fill],
+    refunds: Sequence[CashRow],
+    balances: Sequence[CashBalance],
+) -> dict[str | None, Inside]:
+    """By currency. Comm/Fee shows it by coming to more than the Cash Report's commissions."""
     charged: dict[str | None, Decimal] = defaultdict(Decimal)
     for fill in fills:
         charged[fill.commission_currency] += fill.commission or 0
-    return {
-        currency
-        for currency, balance in _by_currency(source, balances).items()
-        if balance.transaction_tax
-        and abs(charged[currency] - (balance.commissions or 0)) > abs(balance.transaction_tax) / 2
-    }
+    for row in refunds:
+        charged[row.currency] += row.amount or 0
+    found, zero = {}, Decimal(0)
+    for currency, balance in _by_currency(source, balances).items():
+        more = zero if balance.commissions is None else charged[currency] - balance.commissions
+        tax = balance.transaction_tax or zero
+        low, high = sorted((balance.sales_tax or zero, zero))
+        # The reading that leaves less unexplained, once sales tax has taken what it can.
+        readings = [(rest, min(max(rest, low), high)) for rest in (more, more - tax)]
+        rest, sales_tax = min(readings, key=lambda each: abs(each[0] - each[1]))
+        found[currency] = Inside(rest != more, sales_tax)
+    return found
 
 
 def _by_currency(source: Source, balances: Sequence[CashBalance]) -> dict[str | None, CashBalance]:

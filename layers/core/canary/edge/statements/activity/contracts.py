@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -28,8 +29,6 @@ _CLASSES = {
         "Options On Futures": "FOP",
         "Futures": "FUT",
         "Forex": "CASH",
-        "Bonds": "BOND",
-        "Treasury Bills": "BILL",
         "CFDs": "CFD",
         "Forex CFDs": "FXCFD",
         "Warrants": "WAR",
@@ -40,6 +39,9 @@ _CLASSES = {
 }
 _DESCRIBED = re.compile(r"(\S+) +(\d\d)([A-Z]{3})(\d\d) +(\d{1,9}(?:\.\d{1,9})?) +([CP])", re.ASCII)
 _OCC = re.compile(r"(\S{1,6}?) *(\d{6})([CP])(\d{8})", re.ASCII)
+_DEBT = re.compile("bond|note|treasur|certificates?ofdeposit")
+_AFTER_A_BONDS_NAME = re.compile(r" +-?\d+(\.\d+)?%$| - .*")
+"""Its yield in Trades, or its description in the summary."""
 _ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 _COUNTRIES = {exchange: venue.country for venue in VENUES for exchange in venue.exchanges}
 _EURO_AREA = frozenset({"DE", "FR", "NL", "BE", "PT", "IE", "IT", "ES", "AT", "FI"})
@@ -61,6 +63,8 @@ class Contracts:
     def __init__(self, sheet: Sheet, values: Values, generated: int) -> None:
         self._generated = generated
         self._named: dict[object, list[Instrument]] = defaultdict(list)
+        self._loosely: dict[object, set[Instrument]] = defaultdict(set)
+        self._found: dict[str | None, Instrument] = {}
         self._listed: dict[str | None, Instrument] = {}
         self._retired: dict[str | None, date] = {}
         self.currencies: dict[str | None, str] = {}
@@ -88,12 +92,16 @@ class Contracts:
     def named(self, asset_class: str | None, symbol: str) -> list[Instrument]:
         """One that is not listed gets a stand-in for its conid, the same in every file."""
         symbol = symbol[:MAX_TEXT]
+        if asset_class in ("BOND", "BILL") and not self._named.get(symbol):
+            symbol = _AFTER_A_BONDS_NAME.sub("", symbol)
         option = option_in(symbol) if asset_class in ("OPT", "FOP") else None
         found = [
             each if option or each.symbol == symbol else each._replace(symbol=symbol)
             for each in self._named.get(option or symbol, ())
             if asset_class in (None, each.asset_class)
         ]
+        if not found and len(alike := self._loosely.get((asset_class, _loose(symbol)), ())) == 1:
+            return list(alike)
         name = option.symbol if option else symbol
         return found or [self._terms(stand_in(asset_class, name), name, asset_class, option)]
 
@@ -109,7 +117,17 @@ class Contracts:
                 contract = contract._replace(conid=conid, isin=None, exchange=None)
         if currency:
             self.currencies.setdefault(contract.conid, currency)
+        self._found[contract.conid] = contract
         return contract
+
+    def renamed(self, unmoved: Instrument, conids: Iterable[str | None]) -> Instrument:
+        """The one of `conids` that the summary spells as `unmoved`, if just one is of its class."""
+        found = filter(None, map(self._found.get, conids))
+        alike = [each for each in found if each.asset_class == unmoved.asset_class]
+        if len(alike) != 1:
+            return unmoved
+        self._named[unmoved.symbol] = alike
+        return alike[0]
 
     def _narrowed(
         self, found: list[Instrument], currency: str | None, day: date
@@ -127,9 +145,9 @@ class Contracts:
         options = list(filter(None, map(option_in, (symbol, row.text("Description")))))
         if asset_class in ("OPT", "FOP"):
             names += [*options, row.text("Description")]
-            spelled = (each for each in (symbol, row.text("Description")) if _OCC.fullmatch(each))
+            padded = (each for each in (symbol, row.text("Description")) if _OCC.fullmatch(each))
             if _DESCRIBED.fullmatch(symbol) and options:
-                symbol = next(spelled, options[0].symbol)
+                symbol = next(padded, options[0].symbol)
         isin = row.text("Security ID").upper()
         conid = _conid(row, values) or stand_in(asset_class, symbol)
         contract = self._terms(conid, symbol, asset_class, options[0] if options else None)
@@ -137,11 +155,14 @@ class Contracts:
             conid,
             contract._replace(
                 isin=isin if _ISIN.fullmatch(isin) else None,
-                exchange=_given(row.text("Listing Exch").upper()),
+                exchange=_text_or_none(row.text("Listing Exch").upper()),
                 multiplier=values.number(row, "Multiplier") or contract.multiplier,
-                underlying=_given(row.text("Underlying")) or contract.underlying,
+                underlying=_text_or_none(row.text("Underlying")) or contract.underlying,
             ),
         )
+        self._loosely[asset_class, _loose(symbol)].add(contract)
+        if asset_class in ("BOND", "BILL"):
+            names.append(row.text("Description"))
         for name in filter(None, {*names, contract.isin}):
             if contract not in self._named[name]:
                 self._named[name].append(contract)
@@ -188,7 +209,13 @@ def option_in(symbol: str) -> Option | None:
 def _asset_class(category: str) -> str | None:
     """Some name their custodian too: `Stocks - Held with ...`."""
     key = key_of(category.partition(" - ")[0])
-    return _CLASSES.get(key, key.upper()[:20]) or None
+    debt = "BILL" if "bill" in key else "BOND" if _DEBT.search(key) else None
+    return _CLASSES.get(key) or debt or key.upper()[:20] or None
+
+
+def _loose(symbol: str) -> str:
+    """One contract can be `OXY WS` in one section and `OXYW` in another."""
+    return re.sub(r"[ .-]", "", re.sub(r"[ .]WS$", "W", symbol))
 
 
 def _symbols(cell: str) -> list[str]:
@@ -204,7 +231,7 @@ def _conid(row: Row, values: Values) -> str | None:
     return None
 
 
-def _given(text: str) -> str | None:
+def _text_or_none(text: str) -> str | None:
     return None if is_missing(text) else text[:MAX_TEXT]
 
 

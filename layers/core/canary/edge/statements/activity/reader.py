@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from canary.common.files.dates import DateOrder
 from canary.edge.model.evidence import ROW_TYPES, Evidence, Statement
+from canary.edge.review.arithmetic import ZERO
 from canary.edge.review.evidence.identity import EVENTS, canonical_text, identities
 from canary.edge.review.evidence.merge import fold, ranked
 from canary.edge.statements.activity import cash, holdings, reports
@@ -21,7 +22,7 @@ from canary.edge.statements.flex.manifest import SECTIONS
 
 _SECTIONS = (
     *(STATEMENT, INFORMATION, INSTRUMENTS, TRADES, cash.TRANSACTION_FEES),
-    *(reports.NAV, reports.NAV_CHANGE, reports.CASH_REPORT, reports.SUMMARY),
+    *(reports.NAV, reports.NAV_CHANGE, reports.CASH_REPORT, reports.SUMMARY, reports.PERFORMANCE),
     *(holdings.POSITIONS, holdings.ACTIONS, holdings.TRANSFERS, holdings.GRANTS),
     *(section for family in cash.FAMILIES.values() for section in family),
 )
@@ -45,6 +46,7 @@ def _evidence(source: Source) -> Evidence:
     balances = list(reports.read_cash_balances(source))
     families = {family: cash.read_cash(source, family) for family in cash.FAMILIES}
     change = reports.read_nav_change(source)
+    inside = cash.taxes_in_commissions(source, fills, families["commissions"], balances)
     evidence = Evidence(
         trades=fills,
         open_positions=positions,
@@ -52,13 +54,15 @@ def _evidence(source: Source) -> Evidence:
         transfers=list(holdings.read_transfers(source)),
         corporate_actions=actions,
         grants=list(holdings.read_grants(source)),
-        transaction_taxes=list(cash.read_transaction_taxes(source, fills, balances)),
-        sales_taxes=list(cash.read_sales_taxes(source, balances)),
+        transaction_taxes=list(cash.read_transaction_taxes(source, inside)),
+        sales_taxes=list(cash.read_sales_taxes(source, balances, inside)),
         nav_changes=[change] if change else [],
         cash_balances=balances,
         instruments=source.contracts.instruments,
     )
-    summary = reports.read_summary(source, holdings.net_quantities(evidence))
+    summary = reports.read_summary(
+        source, {row.conid: ZERO for row in positions} | holdings.net_quantities(evidence)
+    )
     evidence = replace(evidence, mark_to_market=list(summary))
     observed = {section for section in ROW_TYPES if getattr(evidence, section)}
     present = observed.union(_known_to_be_empty(source, evidence))
@@ -75,7 +79,8 @@ def _evidence(source: Source) -> Evidence:
         discrepancies=discrepancies(source, evidence, orders, families),
     )
     accruals = [] if statement.discrepancies else list(reports.read_accruals(source))
-    return replace(evidence, statements=[statement], equity=accruals)
+    totals = [] if statement.discrepancies else list(reports.read_base_totals(source))
+    return replace(evidence, statements=[statement], equity=accruals, base_totals=totals)
 
 
 def _known_to_be_empty(source: Source, evidence: Evidence) -> Iterator[str]:

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from canary.edge.model.evidence import (
     BASE_SUMMARY,
     NAV_FLOWS,
     NAV_RESULTS,
+    BaseTotal,
     CashBalance,
     Equity,
     MarkToMarket,
@@ -20,12 +23,14 @@ from canary.edge.statements.activity.contracts import class_in
 from canary.edge.statements.activity.heading import VALUE, currency_in
 from canary.edge.statements.activity.sheet import Row, key_of
 from canary.edge.statements.activity.source import Source, agree, terms, total
+from canary.edge.statements.activity.trades import TRADES
 from canary.edge.statements.flex.manifest import NAV_FLOW_LINES, NAV_RESULT_LINES
 
 NAV = "Net Asset Value"
 NAV_CHANGE = "Change in NAV"
 CASH_REPORT = "Cash Report"
 SUMMARY = "Mark-to-Market Performance Summary"
+PERFORMANCE = "Realized & Unrealized Performance Summary"
 CLASS = "Asset Class"
 PNL = "Mark-to-Market P/L"
 
@@ -103,9 +108,12 @@ def read_nav_change(source: Source) -> NavChange | None:
 def cash_report(source: Source) -> dict[str | None, list[Row]]:
     """Each currency's lines, up to its ending cash."""
     report: dict[str | None, list[Row]] = defaultdict(list)
+    rows: list[Row] = []
     for row in source.sheet.data(CASH_REPORT, "Currency Summary", "Currency", "Total"):
-        is_summary = key_of(row.text("Currency")).startswith("base")
-        rows = report[BASE_SUMMARY if is_summary else currency_in(row)]
+        # Inside the base summary, a sales tax bears the currency's own code.
+        if not (rows and cash_line(rows[-1]) != "ending" and cash_line(row) == "sales_tax"):
+            is_summary = key_of(row.text("Currency")).startswith("base")
+            rows = report[BASE_SUMMARY if is_summary else currency_in(row)]
         if not rows or cash_line(rows[-1]) != "ending":
             rows.append(row)
     return report
@@ -130,7 +138,10 @@ def read_summary(source: Source, moved: Mapping[str | None, Decimal]) -> Iterato
     """Its rows have no currency, so `moved` tells apart the contracts that share a symbol."""
     first, last, generated = source.heading[2:]
     listed: set[str | None] = set()
-    for row in source.sheet.data(SUMMARY, "Asset Category", "Symbol"):
+    rows = source.sheet.data(SUMMARY, "Asset Category", "Symbol")
+    found = (source.contracts.named(class_in(row), row.text("Symbol")) for row in rows)
+    unnamed = moved.keys() - {each.conid for contracts in found for each in contracts}
+    for row in rows:
         held, named = source.number(row, "Current Quantity"), row.text("Symbol")
         opening = source.number(row, "Prior Quantity")
         about: dict[str, Any] = {"label": row.text("Asset Category")[:60]}
@@ -142,6 +153,10 @@ def read_summary(source: Source, moved: Mapping[str | None, Decimal]) -> Iterato
                 source.contracts.named(class_in(row), named),
                 key=lambda each: (moved.get(each.conid, 0) != change, each.conid in listed),
             )
+            if contract.conid not in moved:
+                contract = source.contracts.renamed(
+                    contract, [c for c in unnamed if moved[c] == change]
+                )
             listed.add(contract.conid)
             about = terms(contract) | {"currency": source.contracts.currencies.get(contract.conid)}
         yield MarkToMarket(
@@ -159,6 +174,30 @@ def read_summary(source: Source, moved: Mapping[str | None, Decimal]) -> Iterato
             total=source.number(row, f"{PNL} Total"),
             **about,
         )
+
+
+def read_base_totals(source: Source) -> Iterator[BaseTotal]:
+    """Each stock's realized P/L, and the row under each foreign total of Trades."""
+    (first, last, generated), base = source.heading[2:], source.heading.currency
+    total_of = partial(BaseTotal, first, last, generated)
+    for row in source.sheet.data(PERFORMANCE):
+        amount, symbol = source.number(row, "Realized Total"), row.text("Symbol")
+        if amount is not None and symbol and class_in(row) == "STK":
+            contract, *others = source.contracts.named("STK", symbol)
+            if not others:
+                yield total_of("realized", amount, contract.conid, None, None)
+    for own, row in pairwise(source.sheet.rows(TRADES)):
+        if own.kind != "total" or row.kind != "total" or own.text("Currency") in ("", base):
+            continue
+        if row.text("Currency") == base or f"in {base}" in " ".join(row.cells[2:5]):
+            proceeds, fees, realized = (
+                source.number(row, h) for h in ("Proceeds", "Comm/Fee", "Realized P/L")
+            )
+            about = None, class_in(own), own.text("Currency")
+            if proceeds is not None and fees is not None:
+                yield total_of("cash", proceeds + fees, *about)
+            if realized is not None:
+                yield total_of("realized", realized, *about)
 
 
 def closing_rates(source: Source) -> dict[str | None, Decimal]:

@@ -27,7 +27,7 @@ key_of = lru_cache(maxsize=1024)(heading_key)
 class Row(NamedTuple):
     section: str
     kind: str
-    """`data`, `subtotal` or `total`, whichever way the file marks a total."""
+    """`data`, `lot`, `subtotal` or `total`, whichever way the file marks those."""
     line: int
     columns: Mapping[str, int]
     """By the heading's key. Rows under one header share it."""
@@ -87,6 +87,7 @@ def read_sheets(texts: Iterable[str], wanted: Collection[str]) -> list[Sheet]:
     header = _HEADER.search(head)
     separator = header[1] if header else ","
     names = {key_of(name): name for name in wanted}
+    names |= {key_of(f"{side} Open Positions"): "Open Positions" for side in ("Long", "Short")}
     sheets = [Sheet(separator)]
     headers: dict[str, tuple[dict[str, int], int]] = {}
     for line, cells in _records(chain([head], texts), separator):
@@ -122,6 +123,8 @@ def _row(
     cells = list(map(bare, cells))
     if kind == "data" and len(cells) > 2 and _is_total(cells):
         kind = "total"
+    elif any(cell.endswith("Lot:") for cell in cells[2:7]):
+        kind = "lot"
     row = Row(section, kind, line, columns, cells)
     is_too_long = "".join(cells[max(columns.values(), default=width) + 1 :])
     if is_too_long and kind == "data" and not row.has("Field Name") and row.has("Currency"):

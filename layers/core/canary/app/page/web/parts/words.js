@@ -27,6 +27,7 @@ const LACKS = {
   no_equity_invested: "equity was not above zero",
   nearly_emptied: "the account was nearly emptied in one day",
   no_single_rate: "no single rate fits",
+  delivery_unknown: "no row shows what an option delivered",
   not_in_snapshot: "the version that built this review did not work it out",
 };
 
