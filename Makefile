@@ -83,6 +83,7 @@ bench: .venv/.test .venv/.peers
 	$(BIN)/python -m tests.benchmarks.concurrency
 	$(BIN)/python -m tests.benchmarks.largest_sweep
 	$(BIN)/python -m tests.benchmarks.filings
+	$(BIN)/python -m tests.benchmarks.price_files
 	build/peers/bin/python -m tests.benchmarks.backtests
 	$(BIN)/python -m tests.benchmarks.large_pools build/peers/bin/python
 

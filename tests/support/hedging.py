@@ -10,8 +10,10 @@ from datetime import date
 
 from canary.common.errors import StoreUnavailable
 from canary.hedging.data.files import read_stream, view_of
-from canary.hedging.jobs.market import load_market
+from canary.hedging.jobs.market import keep_market, load_market
 from canary.hedging.model.market.batch import MarketBatch
+from canary.hedging.model.market.records import PriceSeries
+from canary.hedging.model.market.splits import Download
 from canary.hedging.model.runs.run import Action, DayRecord, Pair
 from canary.hedging.store.market.versions import publish
 
@@ -77,6 +79,12 @@ def record(day, action="HOLD", left=None, right=None):
 
 def load(store, name, text):
     return load_market(store, name, io.BytesIO(text.encode()))
+
+
+def replace_prices(store, prices):
+    """As a vendor's adjusted histories replace the stored ones."""
+    downloads = {name: [Download(name, PriceSeries.of(bars))] for name, bars in prices.items()}
+    return keep_market(store, MarketBatch(prices=downloads), replace=True)
 
 
 def as_released(store):

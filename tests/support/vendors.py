@@ -33,6 +33,8 @@ class Vendors(Loopback):
         self.page_size = 10_000
         self.quota = None
         """The calls that EODHD still allows today."""
+        self.reach = None
+        """The first day of EODHD's plan, if it has one."""
         self.faults = []
         """Answers that are given first, one for each request. None lets a request through."""
         self.outage = None
@@ -116,16 +118,20 @@ class Vendors(Loopback):
             return Answer("Ticker Not Found.", 404)
         if kind == "splits":
             splits = self.splits.get(symbol, {}).items()
+            if not splits:
+                return Answer("Not Found.", 404)
             return Answer([{"date": str(day), "split": f"{new:f}/1.000000"} for day, new in splits])
+        first = max(query["from"], str(self.reach or ""))
         return Answer(
-            [
+            [{"warning": "Data is limited by one year"}] * (first > query["from"])
+            + [
                 {
                     "date": str(day),
                     **dict.fromkeys(("open", "high", "low", "close"), close),
                     "adjusted_close": self._adjusted(symbol, day, close, ["split", "dividend"]),
                     "volume": 1000,
                 }
-                for day, close in self._rows(symbol, query["from"], query["to"])
+                for day, close in self._rows(symbol, first, query["to"])
             ]
         )
 

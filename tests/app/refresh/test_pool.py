@@ -5,7 +5,7 @@ import pytest
 
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.jobs.fetch.prices import on_new_basis
-from canary.hedging.jobs.market import replace_prices, set_pool
+from canary.hedging.jobs.market import set_pool
 from canary.hedging.model.market.records import Bar
 from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run, Strategy
 from canary.hedging.store.market.fetch_log import keep_up
@@ -13,6 +13,7 @@ from canary.hedging.store.market.files import read_series
 from canary.hedging.store.market.versions import current_version, read_manifest
 from canary.hedging.store.market.views import market_contents
 from canary.hedging.store.runs import StoredRuns
+from tests.support.hedging import replace_prices
 from tests.support.loopback import Answer
 from tests.support.nights import configure, result_of, statuses
 from tests.support.vendors import Vendors
@@ -56,6 +57,13 @@ def test_a_pool_that_the_owner_chose_is_filled_from_nothing(owner, vendors):
 
     assert result_of(owner.refresh(), "pool").message == "Updated KO, AAPL."
     assert prices_of(owner.store, "KO") == [60, 61]
+
+
+def test_a_plan_that_gives_one_year_for_three_says_so(owner, vendors):
+    vendors.closes["KO"], vendors.reach = {FRI: 60, MON: 61}, date(2025, 3, 3)
+    set_pool(owner.store, ("KO", "AAPL"))
+
+    assert "only the last year" in result_of(owner.refresh(), "pool").message
 
 
 def test_an_earlier_start_is_asked_for_once(owner, vendors):

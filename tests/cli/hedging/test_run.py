@@ -12,10 +12,10 @@ from threading import Event
 import pytest
 
 from canary.hedging.jobs.agent.command import agent_environment, run_command
-from canary.hedging.jobs.market import replace_prices, set_pool
+from canary.hedging.jobs.market import set_pool
 from canary.hedging.model.market.records import Bar
 from tests.support import backtests
-from tests.support.hedging import PAIR, january
+from tests.support.hedging import PAIR, january, replace_prices
 from tests.support.template import ROOT
 
 TOOLKIT = """

@@ -11,14 +11,14 @@ from canary.common.calendars.nyse import sessions_between
 from canary.hedging.deciders.driver import advance, open_run
 from canary.hedging.deciders.factory import make_decider
 from canary.hedging.jobs.live import advance_live_runs
-from canary.hedging.jobs.market import replace_prices, set_pool
+from canary.hedging.jobs.market import set_pool
 from canary.hedging.model.market.records import Bar
 from canary.hedging.model.runs.days import weekdays
 from canary.hedging.store.market.views import open_market
 from canary.hedging.store.runs import StoredRuns
 from canary.hedging.store.runs_folder import FolderRuns
 from tests.support import backtests
-from tests.support.hedging import january
+from tests.support.hedging import january, replace_prices
 
 FIRST = ["step", "--first-day", "--left", "aapl", "--right", "msft", "--action", "long_short"]
 FOLDER = FolderRuns(Path("results/hedging"))

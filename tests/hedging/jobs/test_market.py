@@ -7,7 +7,7 @@ import pytest
 
 from canary.common.errors import BadInput, NotFound, StoreUnavailable, Unreadable
 from canary.common.store.folder import FolderStore
-from canary.hedging.jobs.market import clean_up_market, replace_prices, set_pool
+from canary.hedging.jobs.market import clean_up_market, set_pool
 from canary.hedging.jobs.runs import upsert
 from canary.hedging.model.market.records import Bar
 from canary.hedging.store.market.versions import current_version, pinning, read_manifest, unpinning
@@ -23,6 +23,7 @@ from tests.support.hedging import (
     load,
     load_small_market,
     record,
+    replace_prices,
     small_view,
 )
 
@@ -66,8 +67,6 @@ def test_a_vendors_prices_replace_a_symbols_whole_and_leave_its_news(store):
     replace_prices(load_small_market(store), {"AAPL": {january(15): Bar(80)}})
     assert (closes(store), len(closes(store, "MSFT"))) == ((80,), 6)
     assert len(open_market(store).news("AAPL")) == 4
-    with pytest.raises(BadInput):
-        replace_prices(store, {"AAPL": {}})
 
 
 def test_any_symbol_is_kept_but_the_tools_keep_to_the_pool(store, monkeypatch):
@@ -205,3 +204,18 @@ def test_clean_up_keeps_only_a_runs_newest_document(store):
         upsert(runs, "m", PAIR, record(day))
     assert clean_up_market(store, now=datetime.now(UTC) + timedelta(days=2)) == 2
     assert len(runs.find("m").records) == 3
+
+
+def test_a_nights_news_reads_only_its_own_month_and_keeps_older_ids(store):
+    rows = (f"{month},AAPL,2025-0{month}-10T12:00Z,Old\n" for month in range(1, 7))
+    load(store, "old.csv", "id,symbol,date,title\n" + "".join(rows))
+    watched = WatchedStore(store)
+
+    load(watched, "new.csv", "id,symbol,date,title\n1,AAPL,2025-06-11T12:00Z,New\n")
+
+    read = {key for call, key in watched.calls if call == "get" and key.startswith("market/news")}
+    assert len(read) == 2  # the listing, and June
+    view = open_market(store)
+    assert [view.news_item("AAPL", each.id).text for each in view.news("AAPL")] == ["Old"] * 6 + [
+        "New"
+    ]

@@ -13,7 +13,7 @@ import pytest
 
 from canary.prices.model.closes import Listing
 from canary.prices.vendors.ibkr import Ibkr
-from canary.prices.vendors.source import DailyRow, SourceError, Wanted
+from canary.prices.vendors.source import SourceError, Wanted, pool_symbol
 from canary.prices.vendors.yahoo import Yahoo
 
 MONDAY, TUESDAY, WEDNESDAY = date(2025, 3, 17), date(2025, 3, 18), date(2025, 3, 19)
@@ -98,7 +98,8 @@ def tws():
 def test_tws_gives_finished_days_by_conid_and_is_only_read(tws):
     assert tws.source.closes(wanted(symbol="ANY")).closes == {MONDAY: 10, TUESDAY: Decimal("11.5")}
     assert tws.source.closes(wanted(conid="3")) is None
-    assert tws.source.daily_rows("ACME", MONDAY, MONDAY) == [DailyRow(MONDAY, 9, 12, 8, 10, 5, 500)]
+    assert (pool := tws.source.closes(pool_symbol("ACME", MONDAY, MONDAY))).adjusted == {MONDAY: 5}
+    assert pool.volumes[MONDAY] == 500
     with pytest.raises(SourceError, match="no market data subscription"):
         tws.source.closes(wanted(conid="2"))
 
@@ -165,9 +166,7 @@ def test_yahoo_gives_the_plain_close_on_the_local_date(yahoo_replies):
     found = yahoo().closes(wanted(symbol="4063", exchange="TSEJ"))
 
     assert found[:2] == ("4063.T", {MONDAY: Decimal("380.3"), TUESDAY: 406})
-    assert yahoo().daily_rows("4063.T", TUESDAY, TUESDAY) == [
-        DailyRow(TUESDAY, 406, 406, 406, 406, 400, 6)
-    ]
+    assert (found.adjusted[TUESDAY], found.volumes[TUESDAY]) == (400, 6)
     assert yahoo().closes(wanted(symbol="BRK B"))[:2] == ("BRK-B", {})
 
 

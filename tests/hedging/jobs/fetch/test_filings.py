@@ -94,7 +94,6 @@ def test_what_cannot_be_had_is_null_and_reported(store, sources, fetch):
     ("faults", "cause"),
     [
         ([Answer("<h1>We are down for maintenance</h1>")], "error page"),
-        ([Answer("<html/>", 403)], "CANARY_EDGAR_CONTACT"),
         ([Answer(status=404)], "status 404"),
         ([Answer(annual_report(), cut_after=200)] * 3, "was cut"),
     ],
@@ -124,17 +123,33 @@ def test_a_document_over_the_limit_is_named_and_not_asked_for_again(sources, fet
     assert (fetch("filings").errors, documents(sources)) == ([], [])
 
 
-def test_when_asked_to_slow_down_it_waits_and_then_leaves_the_rest(sources, fetch, clock):
-    first, second = (sources.file("KO", "10-K", f"{year}-02-20T09:00") for year in (2026, 2025))
+@pytest.mark.parametrize("status", [403, 429])
+def test_a_block_ends_the_run_at_its_first_sign(sources, fetch, status):
+    *_, blocked, _ = (sources.file("KO", "10-K", f"2025-0{n}-20T09:00") for n in range(1, 6))
     sources.file("PEP", "10-K", "2025-02-20T09:00")
-    sources.faults = {first: [Answer(status=429, headers={"Retry-After": "7"})]}
-    sources.faults[second] = [Answer(status=429)] * 3
+    sources.faults[blocked] = [Answer("<html/>", status, {"Retry-After": "1"})]
 
     report = fetch("filings")
 
-    assert 7 in clock.slept
-    assert (report.added, report.left, report.errors) == ({"KO": 1}, ["KO", "PEP"], [])
-    assert fetch("filings").added == {"KO": 1, "PEP": 1}
+    assert (sources.asked()[-1], sources.requests, report.added) == (blocked, [], {"KO": 1})
+    (said,) = report.errors if status == 403 else report.warnings
+    assert ("Wait ten minutes" in said, report.left) == (True, ["KO", "PEP"])
+    assert fetch("filings").added == {"KO": 4, "PEP": 1}
+
+
+def test_filings_that_begin_late_are_named_and_an_earlier_number_brings_the_rest(
+    canary, store, sources, fetch
+):
+    sources.file("OLD", "10-K", "2025-02-20T09:00")
+    sources.file("KO", "10-K", "2026-02-20T09:00")
+
+    (warning,) = fetch("filings").warnings
+
+    assert "KO filed no 10-K or 10-Q from 2025-01-01 to 2026-02-20" in warning
+    done = canary("hedging", "fetch", "filings", "--cik", f"ko={sources.ciks['OLD']}")
+    assert (done.status, "filed no" in done.err) == (0, False)
+    assert listed(store) == [("2025-02-20", "10-K"), ("2026-02-20", "10-K")]
+    assert canary("hedging", "fetch", "--cik", "KO").status == 2
 
 
 def test_requests_are_paced_and_a_run_out_of_time_resumes(store, sources, fetch, clock):

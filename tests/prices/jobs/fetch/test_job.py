@@ -1,10 +1,11 @@
 """What a fetch asks for, keeps and resumes, night after night."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import count
 
 import pytest
 
+from canary.common.calendars.nyse import sessions_between
 from canary.common.errors import StoreUnavailable
 from canary.prices.jobs.fetch import fetch_closes
 from canary.prices.jobs.series import list_prices, map_symbol, remove_series
@@ -149,6 +150,13 @@ class TestOneSymbol:
 
         assert closes_of(store) == [[5]]
 
+    def test_a_large_dividend_without_any_split_keeps_the_prices(self, desk, store, vendors):
+        vendors.dividends["ACME"] = {DAYS[2]: 0.9}
+
+        assert desk.fetch("eodhd").problems == ()
+        assert vendors.asked() == ["eod/ACME.US", "splits/ACME.US"]
+        assert closes_of(store) == [[101, 102, 103]]
+
     def test_a_missing_key_asks_nothing(self, desk, vendors, monkeypatch):
         monkeypatch.delenv("CANARY_PRICES_EODHD_TOKEN")
 
@@ -280,3 +288,40 @@ class TestManySymbols:
             calls.append(watched.calls.total())
 
         assert set(calls[1:]) == {10}
+
+
+@pytest.mark.usefixtures("no_benchmarks")
+class TestManyYears:
+    @pytest.fixture
+    def fetch(self, desk, store, vendors):
+        """A contract for each spring from 2021 to 2025, and one that was held throughout."""
+        spans = {f"Y{c}": (2021 + at, 2021 + at) for at, c in enumerate("ABCDE")}
+        spans["ALL"] = 2021, 2025
+        needs = [NeededCloses(us(s), date(a, 3, 1), date(b, 4, 1)) for s, (a, b) in spans.items()]
+        history = dict.fromkeys(sessions_between(date(2021, 1, 1), TODAY), 50)
+        vendors.closes |= dict.fromkeys(spans, history)
+
+        def fetch(source, night=0):
+            return fetch_closes(store, needs, desk.sources(source), today=TODAY + timedelta(night))
+
+        return fetch
+
+    def test_the_newest_come_first_and_each_costs_one_call(self, fetch, store, vendors):
+        nights = []
+        for night in range(4):
+            vendors.quota = 2
+            nights.append(fetch("eodhd", night).fetched)
+
+        assert nights == [("YE", "ALL"), ("YD", "YC"), ("YB", "YA"), ()]
+        (series,) = outside(store, us("ALL")).by_conid["idALL"]
+        assert (min(series.closes), max(series.closes)) == (date(2021, 3, 1), date(2025, 4, 1))
+
+    def test_a_plan_of_one_year_is_named_and_not_asked_for_earlier_ones(self, fetch, vendors):
+        vendors.reach = TODAY - timedelta(365)
+
+        report = fetch("eodhd")
+
+        assert vendors.asked() == ["eod/YE.US", "eod/ALL.US"]
+        assert [problem.code for problem in report.problems] == ["price_history_limited"]
+        assert (report.failures, report.left) == ((), ())
+        assert fetch("eodhd alpaca").fetched == ("ALL", "YD", "YC", "YB", "YA")

@@ -9,7 +9,7 @@ from canary.prices.jobs.sources import store_source_names
 from canary.prices.model.book import BENCHMARK_LISTINGS
 from canary.prices.model.closes import Listing, NeededCloses
 from canary.prices.vendors import registry
-from canary.prices.vendors.source import DailyRow, Wanted
+from canary.prices.vendors.source import Wanted, pool_symbol
 from canary.prices.vendors.web import Connection, WebVendor
 from tests.support.closes import DAYS, closes_of, outside
 from tests.support.fetching import NOW, rising, us
@@ -17,17 +17,16 @@ from tests.support.loopback import Answer
 
 
 @pytest.mark.parametrize("source", ["alpaca", "eodhd"])
-def test_daily_rows_carry_both_adjustments_and_the_volume(desk, vendors, source):
+def test_the_pool_gets_adjusted_closes_and_volumes(desk, vendors, source):
     vendors.closes["ACME"] = {DAYS[0]: 200, DAYS[1]: 101}
     vendors.splits["ACME"] = {DAYS[1]: 2}
     vendors.dividends["ACME"] = {DAYS[1]: 0.99}
     (vendor,) = desk.sources(source)
 
-    assert vendor.daily_rows("ACME", DAYS[0], DAYS[1]) == [
-        DailyRow(DAYS[0], 100, 100, 100, close=100, adj_close=99, volume=1000),
-        DailyRow(DAYS[1], 101, 101, 101, close=101, adj_close=101, volume=1000),
-    ]
-    assert vendor.daily_rows("NOPE", DAYS[0], DAYS[1]) == []
+    found = vendor.closes(pool_symbol("ACME", DAYS[0], DAYS[1]))
+
+    assert found.adjusted == {DAYS[0]: 99, DAYS[1]: 101}
+    assert found.volumes == dict.fromkeys(DAYS[:2], 1000)
 
 
 def test_cboe_follows_its_redirect_and_has_only_the_vix(desk, vendors):
@@ -35,8 +34,8 @@ def test_cboe_follows_its_redirect_and_has_only_the_vix(desk, vendors):
     vendors.faults = [Answer(status=301, headers={"Location": vendors.url + path})]
     (cboe,) = desk.sources("cboe")
 
-    assert [row.close for row in cboe.daily_rows("^VIX", DAYS[0], DAYS[1])] == [100, 101]
-    assert cboe.daily_rows("SPY", DAYS[0], DAYS[1]) == []
+    assert list(cboe.closes(pool_symbol("^VIX", *DAYS[:2])).adjusted.values()) == [100, 101]
+    assert not cboe.covers(pool_symbol("SPY", *DAYS[:2]))
 
 
 @pytest.mark.parametrize(
@@ -81,7 +80,7 @@ def test_alpaca_falls_back_to_a_former_symbol_as_of_its_time(desk, vendors):
 
     found = alpaca.closes(Wanted(us("NEW B", former_symbols=("OLD B",)), DAYS[0], DAYS[0]))
 
-    assert found == ("OLD.B", {DAYS[0]: 100}, {})
+    assert found[:3] == ("OLD.B", {DAYS[0]: 100}, {})
     assert [request.query.get("asof") for request in vendors.requests] == [None, str(DAYS[0])]
 
 

@@ -34,7 +34,7 @@ def _fetch(services: Services, run: Run, kind: Kind, fetcher: Fetcher) -> Outcom
     for remark in (*report.errors, *report.warnings):
         services.progress(remark)  # In full, since a step's message is cut short.
     message = " ".join([*report.errors[:3], *report.sentences(), *report.warnings])[:1000]
-    if fetch.out_of_time and report.added and run.progress.waits.get(kind, 0) < _ROUNDS:
+    if fetch.requests.out_of_time and report.added and run.progress.waits.get(kind, 0) < _ROUNDS:
         return Wait(0, message, run.progress.after_waiting(kind))
     if fetch.failures:
         problem = Problem(

@@ -1,5 +1,6 @@
 """`canary hedging fetch`."""
 
+import re
 import sys
 from datetime import date
 from enum import StrEnum
@@ -8,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from canary.cli.common import JsonFlag, day_option, home_of
+from canary.cli.hedging.options import parse_symbol
 from canary.cli.output import note, print_json, print_paragraph, print_warnings, say, wrapped
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput
+from canary.common.figures import counted
 from canary.hedging.model.market.records import KINDS, Kind
 
 if TYPE_CHECKING:
@@ -39,6 +42,10 @@ def fetch(
             "--start", help="Default: as last time, or else 3 years back, and 30 days for news."
         ),
     ] = None,
+    cik: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TICKER=NUMBER", help="A company's earlier number at the SEC."),
+    ] = None,
     stop: Annotated[
         bool, typer.Option("--stop", help="Fetch nothing, and have the refresh stop too.")
     ] = False,
@@ -49,6 +56,7 @@ def fetch(
     Prices come from your price sources, filings from the SEC (CANARY_EDGAR_CONTACT), and news
     from EODHD (CANARY_PRICES_EODHD_TOKEN).
     """
+    from canary.hedging.jobs.fetch.filings import add_earlier_cik
     from canary.hedging.jobs.fetch.run import Fetch
 
     home = home_of(context)
@@ -57,6 +65,8 @@ def fetch(
         return _stop(home, kinds, as_json)
     if start and not _FIRST_START <= start <= new_york_day(home.clock()):
         raise typer.BadParameter(f"--start must lie between {_FIRST_START} and today.")
+    for symbol, number in list(map(_earlier_cik, cik or ())):
+        add_earlier_cik(home.store, symbol, number)
     fetchers, skipped = _fetchers(home, kinds)
     if not fetchers:
         raise BadInput(" ".join(refusal.message for refusal in skipped.values()))
@@ -76,6 +86,12 @@ def fetch(
     else:
         say("`canary refresh` keeps this up, and `canary hedging pool` shows what is there.")
     raise typer.Exit(0 if ok else 1)
+
+
+def _earlier_cik(text: str) -> tuple[str, int]:
+    if not (found := re.fullmatch(r"(.+)=([0-9]{1,10})", text)):
+        raise typer.BadParameter("--cik takes a ticker and a number, as in XOM=34088.")
+    return parse_symbol(found[1]), int(found[2])
 
 
 def _fetchers(
@@ -111,7 +127,7 @@ def _describe(report: "Fetched", *, quietly: bool) -> None:
         note(wrapped(error, "Error: ", hang="  "))
     if not quietly:
         count = sum(report.added.values())
-        added = [f"Added {count:,} {_NOUNS[report.kind]}{'s' * (count != 1)}."] if count else []
+        added = [f"Added {counted(count, _NOUNS[report.kind])}."] if count else []
         title = f"{report.kind.capitalize()} from {report.start}:"
         print_paragraph(" ".join([title, *added, *report.sentences()]))
 

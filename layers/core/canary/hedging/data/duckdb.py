@@ -40,7 +40,9 @@ def duckdb_tables(
                 rows = database.sql(f"SELECT * FROM {table} LIMIT {MAX_ROWS + 1}")
                 shelves = list(map(shelf_for, rows.columns))
                 batches = rows.to_arrow_reader(LONG_TEXT_ROWS if any(shelves) else 2**16)
-                parts = [list(map(as_text, batch.columns, shelves)) for batch in batches]
+                # Each part is copied, or it would keep its batch's long texts in memory.
+                texts = (map(as_text, batch.columns, shelves) for batch in batches)
+                parts = [[joined(name, [each]) for each in part] for part in texts]
                 columns = [joined(name, (p[at] for p in parts)) for at in range(len(shelves))]
                 yield typed_table(name, rows.columns, columns)
     except duckdb.Error as error:

@@ -2,10 +2,11 @@
 
 import math
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import Enum, auto
+from functools import partial
 
 from canary.common.health import Problem
 from canary.common.record import Record
@@ -15,10 +16,16 @@ from canary.prices.model.closes import NeededCloses
 from canary.prices.model.series import unite
 from canary.prices.store.closes import read_book, update_book
 from canary.prices.vendors.plan import LATE, after_answer, covers, due_needs, is_due
-from canary.prices.vendors.source import NOT_SUBSCRIBED, THROTTLED, PriceSource, SourceError, Wanted
+from canary.prices.vendors.requests import Requests, Unanswered
+from canary.prices.vendors.source import (
+    HISTORY_LIMITED,
+    THROTTLED,
+    PriceSource,
+    SourceError,
+    Wanted,
+)
 
 SAVE_EVERY = 200
-FAILURES_IN_A_ROW = 3
 
 
 class FetchReport(Record):
@@ -36,7 +43,7 @@ class FetchReport(Record):
     out_of_time: bool = False
     """Calling again at once carries on."""
     problems: tuple[Problem, ...] = ()
-    """At most one for each source. Those with a code of `THROTTLED` need no action."""
+    """A source's last error, and the limit of its plan. Only `failures` need action."""
 
     @property
     def backfill_pending(self) -> bool:
@@ -44,7 +51,7 @@ class FetchReport(Record):
 
     @property
     def failures(self) -> tuple[Problem, ...]:
-        return tuple(problem for problem in self.problems if problem.code not in THROTTLED)
+        return tuple(p for p in self.problems if p.code not in (*THROTTLED, HISTORY_LIMITED))
 
 
 class _Outcome(Enum):
@@ -75,12 +82,13 @@ def fetch_closes(
     if not (due and sources):
         return FetchReport()
     deadline = monotonic() + seconds
-    run = _Run(store, sources, today, force, progress, lambda: monotonic() >= deadline)
+    requests = Requests(lambda: monotonic() >= deadline)
+    run = _Run(store, sources, today, force, progress, requests)
     symbols: dict[_Outcome, list[str]] = {outcome: [] for outcome in _Outcome}
     try:
         for need in sorted(due, key=run.place_in_line):
             if not run.book.has_no_source(need.listing):
-                symbols[run.settle(need)].append(need.listing.symbol)
+                symbols[run.fetch(need)].append(need.listing.symbol)
     finally:
         # Also when interrupted: a small quota must not be spent on the same symbols twice.
         for source in sources:
@@ -92,50 +100,48 @@ def fetch_closes(
         left=tuple(symbols[_Outcome.LEFT]),
         failed=tuple(symbols[_Outcome.FAILED]),
         unavailable=tuple(symbols[_Outcome.UNAVAILABLE]),
-        out_of_time=run.out_of_time,
-        problems=tuple(error.problem for error in run.errors.values()),
+        out_of_time=requests.out_of_time,
+        problems=tuple(e.problem for e in (*requests.errors.values(), *run.limits.values())),
     )
 
 
+@dataclass
 class _Run:
-    def __init__(
-        self,
-        store: Store,
-        sources: Sequence[PriceSource],
-        today: date,
-        force: bool,
-        progress: Callable[[str], None],
-        time_is_up: Callable[[], bool],
-    ) -> None:
-        self._store = store
-        self._sources = sources
-        self._today = today
-        self._force = force
-        self._progress = progress
-        self._time_is_up = time_is_up
-        self.book = read_book(store)
+    store: Store
+    sources: Sequence[PriceSource]
+    today: date
+    force: bool
+    progress: Callable[[str], None]
+    requests: Requests
+
+    def __post_init__(self) -> None:
+        self.book = read_book(self.store)
+        self.limits: dict[str, SourceError] = {}
         self._finder = Finder(self.book)
         self._unsaved: list[Fetched] = []
-        self._failures: Counter[str] = Counter()
-        self._begun = False
-        self.errors: dict[str, SourceError] = {}
-        self.out_of_time = False
 
-    def place_in_line(self, need: NeededCloses) -> tuple[date, bool]:
-        """Whatever has waited longest goes first, so that a small quota starves nothing."""
-        tried = [held.tried_on for source in self._sources if (held := self._held(source, need))]
-        return max(tried, default=date.min), need.listing in BENCHMARK_LISTINGS
+    def place_in_line(self, need: NeededCloses) -> tuple[int, date, timedelta, bool]:
+        """The newest year first. Within a year, what has waited longest goes first, so that a
+        small quota starves nothing. One request brings all the years of a contract."""
+        tried = [held.tried_on for source in self.sources if (held := self._held(source, need))]
+        age = self.today - need.last
+        return (
+            age.days // 365,
+            max(tried, default=date.min),
+            age,
+            need.listing in BENCHMARK_LISTINGS,
+        )
 
-    def settle(self, need: NeededCloses) -> _Outcome:
-        if not self._force and self._is_complete(need):
+    def fetch(self, need: NeededCloses) -> _Outcome:
+        if not self.force and self._is_complete(need):
             return _Outcome.COMPLETE
         outcomes = set()
-        for source in self._sources:
+        for source in self.sources:
             wanted = self._wanted(source, need)
             held = self._held(source, need)
             if not source.covers(wanted):
                 continue
-            if self._force or is_due(held, need, self._today):
+            if self.force or is_due(held, need, self.today):
                 outcome = self._ask(source, wanted, held)
                 # Looking again for a symbol that was not there is no part of the backfill.
                 if not (outcome is _Outcome.LEFT and held and held.misses):
@@ -155,42 +161,35 @@ class _Run:
                 theirs = book.fetched.get((ours.source, ours.conid))
                 if theirs is None or _supersedes(ours, theirs):
                     book.fetched[ours.source, ours.conid] = ours
-            names = [source.name for source in self._sources]
+            names = [source.name for source in self.sources]
             if [name for name in book.source_order if name in names] != names:
                 book.source_order = names + [
                     name for name in book.source_order if name not in names
                 ]
 
         if self._unsaved:
-            update_book(self._store, change)
+            update_book(self.store, change)
             self._unsaved.clear()
 
     def _ask(self, source: PriceSource, wanted: Wanted, held: Fetched | None) -> _Outcome:
         listing = wanted.listing
-        error = self.errors.get(source.name)
-        if error and (error.ends_the_run or self._failures[source.name] >= FAILURES_IN_A_ROW):
-            return _Outcome.LEFT if error.throttled else _Outcome.FAILED
-        if self._begun and self._time_is_up():
-            self.out_of_time = True
-            return _Outcome.LEFT
-        self._begun = True
         held = held or Fetched(
-            source.name, listing.conid, listing.symbol, wanted.mapped, self._today
+            source.name, listing.conid, listing.symbol, wanted.mapped, self.today
         )
-        try:
-            answer = source.closes(wanted)
-        except SourceError as error:
-            self.errors[source.name] = error
-            self._failures[source.name] += error.code != NOT_SUBSCRIBED
-            self._progress(f"{listing.symbol}: {error.message}")
-            if not error.ends_the_run:
-                # To the back of the line, so that one broken symbol cannot block the rest.
-                self._keep(held._replace(tried_on=self._today))
-            return _Outcome.LEFT if error.throttled else _Outcome.FAILED
-        self._failures[source.name] = 0
-        self._keep(after_answer(held, wanted, answer, self._today))
+        answer = self.requests.ask(source.name, partial(source.closes, wanted))
+        if isinstance(answer, Unanswered):
+            error, asked = answer
+            if error and asked:
+                self.progress(f"{listing.symbol}: {error.message}")
+                if not error.ends_the_run:
+                    # To the back of the line, so that one broken symbol cannot block the rest.
+                    self._keep(held._replace(tried_on=self.today))
+            return _Outcome.FAILED if error and not error.throttled else _Outcome.LEFT
+        self._keep(after_answer(held, wanted, answer, self.today))
+        if answer and answer.limit and not self._spans(source, NeededCloses(*wanted[:3]), LATE):
+            self.limits[source.name] = SourceError(answer.limit, code=HISTORY_LIMITED)
         count = len(answer.closes) if answer else 0
-        self._progress(f"{listing.symbol}: {count or 'no'} closes from {source.name}.")
+        self.progress(f"{listing.symbol}: {count or 'no'} closes from {source.name}.")
         return _Outcome.FETCHED if count else _Outcome.UNAVAILABLE
 
     def _keep(self, fetched: Fetched) -> None:
@@ -202,7 +201,7 @@ class _Run:
             self.save()
 
     def _is_complete(self, need: NeededCloses) -> bool:
-        return any(self._spans(source, need) for source in self._sources) or any(
+        return any(self._spans(source, need) for source in self.sources) or any(
             covers(series.packed.dates, need)
             for group in self._finder.files_of(need.listing)
             for series in unite(one for one in group if one.kind != "total_return")
@@ -219,7 +218,7 @@ class _Run:
 
     def _wanted(self, source: PriceSource, need: NeededCloses) -> Wanted:
         held = self._held(source, need)
-        same_symbol = held and held.symbol == need.listing.symbol and not self._force
+        same_symbol = held and held.symbol == need.listing.symbol and not self.force
         return Wanted(
             *need,
             mapped=self.book.mapped(need.listing, source.name),

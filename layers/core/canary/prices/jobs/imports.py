@@ -17,7 +17,7 @@ from canary.common.store.base import Store
 from canary.prices.files.bars import SymbolFrom
 from canary.prices.files.reader import PriceFile, read_price_file
 from canary.prices.model.basis import factor_text
-from canary.prices.model.book import MOST_NAMES, CloseBook, PriceImport
+from canary.prices.model.book import CloseBook, PriceImport, first_names
 from canary.prices.model.series import FileCloses, Overlap, add_closes
 from canary.prices.store.closes import update_book
 from canary.prices.store.originals import original_key, put_original
@@ -120,7 +120,7 @@ def _add(
         for overlap in overlaps if series.kind != "total_return" else ():
             warnings += _differences(f"{name}: {series.name}", overlap, replace)
     if new:
-        names = [series.name for series in prices.series[:MOST_NAMES]]
+        names = first_names([series.name for series in prices.series])
         unnamed = names[0] if prices.symbol_from == "name" else None
         book.imports.append(
             PriceImport(original_key(content), names, *options[:5], unnamed, replace)

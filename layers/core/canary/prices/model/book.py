@@ -15,7 +15,6 @@ from canary.prices.model.tickers import parse_ticker, spellings_of
 
 FILE = "file"
 EVERY_SOURCE = "*"
-MOST_NAMES = 20
 
 BENCHMARK_LISTINGS = tuple(Listing(symbol, symbol, currency="USD") for symbol in BENCHMARKS)
 """A benchmark's symbol stands in for its conid."""
@@ -48,7 +47,7 @@ class PriceImport(NamedTuple):
 
     original: str
     names: list[str]
-    """Of its first `MOST_NAMES` series, to tell the user which file is meant."""
+    """Of its series, as `first_names` gives them, to tell the user which file is meant."""
     symbol: str | None = None
     date_order: str | None = None
     decimal: str | None = None
@@ -93,6 +92,10 @@ class CloseBook:
         """What was fetched under another mapping belongs to another share."""
         held = self.fetched.get((source, listing.conid))
         return held if held and held.mapped == self.mapped(listing, source) else None
+
+
+def first_names(names: Sequence[str], most: int = 5) -> list[str]:
+    return [*names[:most], *[f"{len(names) - most:,} more"] * (len(names) > most)]
 
 
 def subject(symbol_or_conid: str) -> str:

@@ -122,7 +122,7 @@ def repair_prices(store: Store) -> Repaired:
 
 def _read_again(store: Store, book: CloseBook, manifest: Data) -> list[str]:
     book.imports += imports_of(store, manifest.get("receipts", ()))
-    return sorted(set(read_again(store, book)))
+    return list(dict.fromkeys(read_again(store, book)))
 
 
 @contextmanager

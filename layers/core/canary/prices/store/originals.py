@@ -10,11 +10,10 @@ from itertools import product
 from typing import Any
 
 from canary.common.errors import BadInput
-from canary.common.figures import some_of
 from canary.common.files.dates import DateOrder
 from canary.common.files.numbers import DecimalMark
 from canary.common.store.base import Store
-from canary.prices.model.book import MOST_NAMES, CloseBook, PriceImport
+from canary.prices.model.book import CloseBook, PriceImport, first_names
 from canary.prices.model.closes import INDEX_FUNDS
 from canary.prices.model.series import FileCloses, add_closes
 
@@ -55,7 +54,7 @@ def read_again(store: Store, book: CloseBook) -> list[str]:
         except BadInput as error:
             book.imports.remove(entry)
             book.set_aside[entry.names[0]] = (
-                f"The closes of {some_of(entry.names)} were misread, and are set aside. "
+                f"The closes of {', '.join(entry.names)} were misread, and are set aside. "
                 f"{error.message} Then import it again."
             )
     for series in book.files if lost else ():
@@ -76,7 +75,7 @@ def imports_of(store: Store, receipts: Sequence[Sequence[Any]]) -> Iterator[Pric
     for key, own in by_original.items():
         symbols, conids, checksums, _, _, ranks, *encodings = zip(*own, strict=True)
         names = [symbol or conid for symbol, conid in zip(symbols, conids, strict=True)]
-        entry = PriceImport(key, names[:MOST_NAMES], unnamed=names[0], replace=any(ranks))
+        entry = PriceImport(key, first_names(names), unnamed=names[0], replace=any(ranks))
         entry = entry._replace(encoding=(encodings and encodings[0][0]) or None)
         entry, found = _as_imported(get_original(store, key) or b"", entry, checksums)
         if len(found) == 1:

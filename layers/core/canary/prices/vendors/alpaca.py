@@ -2,20 +2,18 @@
 
 import re
 from datetime import date
-from decimal import Decimal
 from typing import Any
 
 from canary.prices.model.tickers import is_retired
 from canary.prices.model.venues import US
 from canary.prices.vendors.registry import Vendor
 from canary.prices.vendors.source import (
-    DailyRow,
+    PriceSource,
     SourceError,
     VendorCloses,
     Wanted,
     closes_within,
-    rows_within,
-    wanted_symbol,
+    volumes_in,
 )
 from canary.prices.vendors.web import Connection, WebVendor
 
@@ -24,7 +22,7 @@ _PER_MINUTE = 190  # The free plan allows 200.
 _MAX_PAGES = 50
 
 
-class Alpaca:
+class Alpaca(PriceSource):
     name = "alpaca"
 
     def __init__(
@@ -48,29 +46,12 @@ class Alpaca:
             former = at > 0 or (is_retired(wanted.listing) and not wanted.mapped)
             bars = self._bars(symbol, wanted, "split", as_of=wanted.first if former else None)
             if bars is not None:
-                if closes := _closes(wanted, bars):
-                    adjusted = self._bars(symbol, wanted, "all") if wanted.is_index_fund else None
-                    return VendorCloses(symbol, closes, _closes(wanted, adjusted or {}))
+                if closes := closes_within(wanted, bars, "c"):
+                    adjusted = self._bars(symbol, wanted, "all") if wanted.with_dividends else None
+                    total = closes_within(wanted, adjusted or {}, "c")
+                    return VendorCloses(symbol, closes, total, volumes_in(bars, "v"))
                 empty = empty or VendorCloses(symbol, {})
         return empty
-
-    def daily_rows(self, symbol: str, first: date, last: date) -> list[DailyRow]:
-        wanted = wanted_symbol(symbol, first, last)
-        symbols = _symbols(wanted)
-        bars = self._bars(symbols[0], wanted, "split") if symbols else None
-        if not bars:
-            return []
-        adjusted = self._bars(symbols[0], wanted, "all") or {}
-        if not bars.keys() <= adjusted.keys():
-            raise self._web.unexpected()
-        values = {
-            day: (*map(bar.get, "ohlc"), adjusted[day].get("c"), bar.get("v"))
-            for day, bar in bars.items()
-        }
-        return rows_within(wanted, values)
-
-    def close(self) -> None:
-        """There is no session to end."""
 
     def _bars(
         self, symbol: str, wanted: Wanted, adjustment: str, as_of: date | None = None
@@ -110,10 +91,6 @@ class Alpaca:
         raise SourceError(f"Alpaca's reply went on for more than {_MAX_PAGES} pages.")
 
 
-def _closes(wanted: Wanted, bars: dict[date, Any]) -> dict[date, Decimal]:
-    return closes_within(wanted, ((day, bar.get("c")) for day, bar in bars.items()))
-
-
 def _symbols(wanted: Wanted) -> list[str]:
     if wanted.exact:
         return [wanted.exact.upper()]
@@ -124,7 +101,7 @@ def _symbols(wanted: Wanted) -> list[str]:
 
 VENDOR = Vendor(
     Alpaca.name,
-    lambda given: Alpaca(*given.keys, base_url=given.url, connection=given.connection),
+    lambda settings: Alpaca(*settings.keys, base_url=settings.url, connection=settings.connection),
     BASE_URL,
     {
         "prices/alpaca/key_id": "Alpaca API key ID",

@@ -10,11 +10,9 @@ from canary.common.files.numbers import DecimalMark
 from canary.common.files.unpack import Document
 from canary.prices.vendors.registry import Vendor
 from canary.prices.vendors.source import (
-    DailyRow,
+    PriceSource,
     VendorCloses,
     Wanted,
-    closes_within,
-    wanted_symbol,
 )
 from canary.prices.vendors.web import Connection, WebVendor
 
@@ -22,7 +20,7 @@ BASE_URL = "https://cdn-api.cboe.com"
 _PATH = "/api/global/us_indices/daily_prices/VIX_History.csv"
 
 
-class Cboe:
+class Cboe(PriceSource):
     name = "cboe"
 
     def __init__(self, *, base_url: str = BASE_URL, connection: Connection | None = None) -> None:
@@ -32,18 +30,10 @@ class Cboe:
         return wanted.is_vix
 
     def closes(self, wanted: Wanted) -> VendorCloses:
-        return VendorCloses("VIX", closes_within(wanted, self._history().items()))
-
-    def daily_rows(self, symbol: str, first: date, last: date) -> list[DailyRow]:
-        wanted = wanted_symbol(symbol, first, last)
-        closes = self.closes(wanted).closes if self.covers(wanted) else {}
-        return [
-            DailyRow(day, None, None, None, float(close), float(close), None)
-            for day, close in sorted(closes.items())
-        ]
-
-    def close(self) -> None:
-        """There is no session to end."""
+        closes = {
+            d: close for d, close in self._history().items() if wanted.first <= d <= wanted.last
+        }
+        return VendorCloses("VIX", closes, closes if wanted.for_pool else {})
 
     def _history(self) -> dict[date, Decimal]:
         from canary.common.files.table import read_table
@@ -60,5 +50,7 @@ class Cboe:
 
 
 VENDOR = Vendor(
-    Cboe.name, lambda given: Cboe(base_url=given.url, connection=given.connection), BASE_URL
+    Cboe.name,
+    lambda settings: Cboe(base_url=settings.url, connection=settings.connection),
+    BASE_URL,
 )

@@ -1,7 +1,7 @@
 """EODHD: most exchanges, and the VIX. Its free plan has 20 calls a day, so each call counts."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import pairwise
 from math import prod
@@ -13,14 +13,15 @@ from canary.prices.model.tickers import Ticker, is_retired
 from canary.prices.model.venues import BY_SUFFIX, US, venue_of
 from canary.prices.vendors.registry import Vendor
 from canary.prices.vendors.source import (
-    DailyRow,
+    Bars,
+    PriceSource,
     SourceError,
     VendorCloses,
     Wanted,
     closes_within,
+    pool_symbol,
     price,
-    rows_within,
-    wanted_symbol,
+    volumes_in,
 )
 from canary.prices.vendors.web import Connection, WebVendor
 
@@ -28,65 +29,51 @@ BASE_URL = "https://eodhd.com"
 _PER_MINUTE = 900  # 1,000 are allowed.
 _SMALLEST_SPLIT = Decimal("0.015")
 _SMALL_UNITS = {"GBX": "GBP", "ILA": "ILS", "ZAC": "ZAR"}
+_FREE_PLAN = timedelta(days=365)
+_LIMIT = "EODHD's plan has only the last year of prices."
 
-_Bars = dict[date, dict[str, Any]]
 
-
-class Eodhd:
+class Eodhd(PriceSource):
     name = "eodhd"
 
     def __init__(
         self, token: str | None, *, base_url: str = BASE_URL, connection: Connection | None = None
     ) -> None:
         self._token = token
-        self._web = WebVendor("EODHD", base_url, _PER_MINUTE, connection or Connection())
+        self._connection = connection or Connection()
+        self._web = WebVendor("EODHD", base_url, _PER_MINUTE, self._connection)
+        self._reach = date.min
+        """The plan's first day, once a reply has shown it. No call is spent on earlier ones."""
 
     def covers(self, wanted: Wanted) -> bool:
         venue = venue_of(wanted.listing)
         by_isin = wanted.listing.isin and not wanted.mapped and (venue is None or venue.eodhd)
-        return bool(_spelled(wanted) or by_isin)
+        return bool(_symbols(wanted) or by_isin) and wanted.last >= self._reach
 
     def closes(self, wanted: Wanted) -> VendorCloses | None:
         empty, tried = None, set()
         for symbol in self._candidates(wanted):
             bars = None if symbol in tried else self._bars(symbol, wanted)
             tried.add(symbol)
+            limit = _LIMIT * (wanted.first < self._reach)
             if bars:
-                splits = self._splits(symbol, bars)
-                closes = {day: rounded(bar["close"] / splits[day]) for day, bar in bars.items()}
-                adjusted = ((day, bar.get("adjusted_close")) for day, bar in bars.items())
-                return VendorCloses(
-                    symbol, closes_within(wanted, closes.items()), closes_within(wanted, adjusted)
-                )
+                adjusted = closes_within(wanted, bars, "adjusted_close")
+                closes = {} if wanted.for_pool else self._split_adjusted(symbol, bars)
+                return VendorCloses(symbol, closes, adjusted, volumes_in(bars, "volume"), limit)
             if bars is not None:
-                empty = empty or VendorCloses(symbol, {})
+                empty = empty or VendorCloses(symbol, {}, limit=limit)
+            if wanted.last < self._reach:
+                break
         return empty
-
-    def daily_rows(self, symbol: str, first: date, last: date) -> list[DailyRow]:
-        wanted = wanted_symbol(symbol, first, last)
-        symbols = _spelled(wanted)
-        bars = self._bars(symbols[0], wanted) if symbols else None
-        if not bars:
-            return []
-        splits = self._splits(symbols[0], bars)
-        values = {}
-        for day, bar in bars.items():
-            traded = (price(bar.get(field)) for field in ("open", "high", "low", "close"))
-            adjusted = (raw and raw / splits[day] for raw in traded)
-            values[day] = (*adjusted, bar.get("adjusted_close"), bar.get("volume"))
-        return rows_within(wanted, values)
 
     def news(
         self, symbol: str, first: date, last: date, offset: int, limit: int
     ) -> list[dict[str, Any]] | None:
         """One page of articles, newest first. None for a symbol that it does not have."""
-        symbols = _spelled(wanted_symbol(symbol, first, last))
+        symbols = _symbols(pool_symbol(symbol, first, last))
         days = {"from": first.isoformat(), "to": last.isoformat()}
         page = {"offset": offset, "limit": limit}
         return self._rows("news", {"s": symbols[0], **days, **page}) if symbols else None
-
-    def close(self) -> None:
-        """There is no session to end."""
 
     def _candidates(self, wanted: Wanted) -> Iterator[str]:
         """Lazily, because a search costs a call."""
@@ -96,7 +83,7 @@ class Eodhd:
         isin_first = venue_of(wanted.listing) is not US or is_retired(wanted.listing)
         if isin_first:
             yield from self._by_isin(wanted)
-        yield from _spelled(wanted)
+        yield from _symbols(wanted)
         if not isin_first:
             yield from self._by_isin(wanted)
 
@@ -119,12 +106,14 @@ class Eodhd:
                 matches.append((venue is not home, f"{row['Code']}.{row.get('Exchange')}"))
         return [min(matches, key=lambda match: match[0])[1]] if matches else []
 
-    def _bars(self, symbol: str, wanted: Wanted) -> _Bars | None:
+    def _bars(self, symbol: str, wanted: Wanted) -> Bars | None:
         days = {"from": wanted.first.isoformat(), "to": wanted.last.isoformat()}
         rows = self._rows(f"eod/{quote(symbol, safe='')}", {**days, "period": "d"})
         if rows is None:
             return None
         # Asked for more than its year, the free plan adds a warning, or sends nothing else.
+        if any("warning" in row for row in rows):
+            self._reach = self._connection.clock().date() - _FREE_PLAN
         bars = {self._web.day(row, "date"): row for row in rows if row.keys() != {"warning"}}
         return {
             day: bar | {"close": close}
@@ -132,24 +121,23 @@ class Eodhd:
             if wanted.first <= day <= wanted.last and (close := price(bar.get("close")))
         }
 
-    def _splits(self, symbol: str, bars: _Bars) -> dict[date, Decimal]:
-        """For each day, how many shares one of that day has become by the last day."""
+    def _split_adjusted(self, symbol: str, bars: Bars) -> dict[date, Decimal]:
+        """The closes, which are raw, on the basis of the last day."""
         splits: dict[date, Decimal] = {}
         if _may_hide_a_split(bars):
             days: dict[str, str | int] = {"from": str(min(bars)), "to": str(max(bars))}
-            rows = self._rows(f"splits/{quote(symbol, safe='')}", days)
-            if rows is None:
-                raise self._web.unexpected()
-            for row in rows:
+            # A symbol that never split is answered with 404.
+            for row in self._rows(f"splits/{quote(symbol, safe='')}", days) or ():
                 new, _, old = (price(part) for part in str(row.get("split")).partition("/"))
                 if not (new and old):
                     raise self._web.unexpected()
                 splits[self._web.day(row, "date")] = new / old
         last = max(bars)
-        return {
-            day: prod((ratio for on, ratio in splits.items() if day < on <= last), start=Decimal(1))
-            for day in bars
+        closes = {
+            day: rounded(bar["close"] / prod(by for on, by in splits.items() if day < on <= last))
+            for day, bar in bars.items()
         }
+        return {day: close for day, close in closes.items() if close}
 
     def _rows(self, path: str, params: dict[str, str | int]) -> list[dict[str, Any]] | None:
         if not self._token:
@@ -165,7 +153,7 @@ class Eodhd:
         return rows
 
 
-def _may_hide_a_split(bars: _Bars) -> bool:
+def _may_hide_a_split(bars: Bars) -> bool:
     """`close` is raw, so a split makes it jump against `adjusted_close`. Else a call is saved."""
     ratios = [(price(bar.get("adjusted_close")) or 0) / bar["close"] for bar in bars.values()]
     return not all(ratios) or any(
@@ -173,7 +161,7 @@ def _may_hide_a_split(bars: _Bars) -> bool:
     )
 
 
-def _spelled(wanted: Wanted) -> list[str]:
+def _symbols(wanted: Wanted) -> list[str]:
     if wanted.exact:
         return [wanted.exact]
     if wanted.is_vix:
@@ -188,7 +176,7 @@ def _symbol(ticker: Ticker) -> str | None:
 
 VENDOR = Vendor(
     Eodhd.name,
-    lambda given: Eodhd(*given.keys, base_url=given.url, connection=given.connection),
+    lambda settings: Eodhd(*settings.keys, base_url=settings.url, connection=settings.connection),
     BASE_URL,
     {"prices/eodhd/token": "EODHD API token"},
 )

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable
 from datetime import date
-from decimal import Decimal
 from typing import Any
 
 from canary.common.calendars.nyse import new_york_day
@@ -11,13 +10,13 @@ from canary.common.environment import environment
 from canary.prices.vendors.registry import Settings, Vendor
 from canary.prices.vendors.source import (
     NOT_SUBSCRIBED,
-    DailyRow,
+    Bars,
+    PriceSource,
     SourceError,
     VendorCloses,
     Wanted,
     closes_within,
-    rows_within,
-    wanted_symbol,
+    volumes_in,
 )
 
 HOST, PORT, CLIENT_ID = "127.0.0.1", 7496, 47
@@ -26,7 +25,7 @@ _TIMEOUT = 60
 _NO_SUCH_CONTRACT = 200
 
 
-class Ibkr:
+class Ibkr(PriceSource):
     name = "ibkr"
 
     def __init__(
@@ -44,35 +43,17 @@ class Ibkr:
         self._ib: Any = None
 
     def covers(self, wanted: Wanted) -> bool:
-        return True
+        return not (wanted.for_pool and wanted.mapped)  # Without a conid it finds only US shares.
 
     def closes(self, wanted: Wanted) -> VendorCloses | None:
         contract = self._contract(wanted)
         if contract is None:
             return None
-
-        def series(what: str) -> dict[date, Decimal]:
-            bars = self._bars(contract, wanted.first, what)
-            return closes_within(wanted, ((day, bar.close) for day, bar in bars.items()))
-
         # TRADES bars are adjusted for splits and not for dividends.
-        closes = series("TRADES")
-        adjusted = series("ADJUSTED_LAST") if wanted.is_index_fund else {}
-        return VendorCloses(wanted.listing.symbol, closes, adjusted)
-
-    def daily_rows(self, symbol: str, first: date, last: date) -> list[DailyRow]:
-        wanted = wanted_symbol(symbol, first, last)
-        contract = None if wanted.mapped else self._contract(wanted)
-        if contract is None:
-            return []
-        bars = self._bars(contract, first, "TRADES")
-        adjusted = self._bars(contract, first, "ADJUSTED_LAST")
-        values = {
-            day: (bar.open, bar.high, bar.low, bar.close, adjusted[day].close, bar.volume)
-            for day, bar in bars.items()
-            if day in adjusted
-        }
-        return rows_within(wanted, values)
+        bars = self._bars(contract, wanted.first, "TRADES")
+        total = self._bars(contract, wanted.first, "ADJUSTED_LAST") if wanted.with_dividends else {}
+        closes, adjusted = (closes_within(wanted, each, "close") for each in (bars, total))
+        return VendorCloses(wanted.listing.symbol, closes, adjusted, volumes_in(bars, "volume"))
 
     def close(self) -> None:
         if self._ib is not None:
@@ -92,7 +73,7 @@ class Ibkr:
         details = self._ask(lambda ib: ib.reqContractDetails(sought))
         return details[0].contract if details else None
 
-    def _bars(self, contract: Any, first: date, what: str) -> dict[date, Any]:
+    def _bars(self, contract: Any, first: date, what: str) -> Bars:
         """Up to now, because adjusted bars cannot be had with an end date."""
         days = (self._today() - first).days + 1
         duration = f"{days} D" if days <= 365 else f"{-(-days // 365)} Y"
@@ -102,7 +83,7 @@ class Ibkr:
                 contract, "", duration, "1 day", what, useRTH=True, timeout=0
             )
         )
-        return {bar.date: bar for bar in bars}
+        return {bar.date: vars(bar) for bar in bars}
 
     def _ask(self, request: Callable[[Any], list[Any]]) -> list[Any]:
         ib = self._connected()
@@ -157,13 +138,13 @@ def _library() -> Any:
     return ib_async
 
 
-def _build(given: Settings) -> Ibkr:
+def _build(settings: Settings) -> Ibkr:
     return Ibkr(
         environment.ibkr_host or HOST,
         environment.ibkr_port or PORT,
         environment.ibkr_client_id or CLIENT_ID,
-        today=lambda: new_york_day(given.connection.clock()),
-        sleep=given.connection.sleep,
+        today=lambda: new_york_day(settings.connection.clock()),
+        sleep=settings.connection.sleep,
     )
 
 

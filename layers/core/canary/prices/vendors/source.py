@@ -1,9 +1,9 @@
 """What every source of daily prices offers, and how it fails."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal, InvalidOperation
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from canary.common.errors import CanaryError
 from canary.common.health import Problem
@@ -14,9 +14,14 @@ from canary.prices.model.venues import US, venue_of
 THROTTLED = ("price_quota_spent", "price_rate_limited")
 NOT_SUBSCRIBED = "price_not_subscribed"
 """Concerns one exchange, and says nothing about the next symbol."""
+HISTORY_LIMITED = "price_history_limited"
+
+Bars = Mapping[date, Mapping[str, Any]]
+"""Each day's fields, as the vendor names them."""
 
 _NEXT_STEPS = {
     NOT_SUBSCRIBED: "Subscribe in the Client Portal, or list a second source.",
+    HISTORY_LIMITED: "For earlier days, list a second source or import a file.",
     "price_key_missing": "Run `canary setup` to store the vendor's key.",
     "price_key_rejected": "Check the key and its plan with the vendor, then run `canary setup`.",
     "price_quota_spent": "Nothing to do: the next refresh fetches the rest.",
@@ -57,6 +62,8 @@ class Wanted(NamedTuple):
     """The user's symbol for it at this very source."""
     known: str | None = None
     """The source's symbol that worked last time."""
+    for_pool: bool = False
+    """Hedging asks, and wants only the adjusted closes and the volumes."""
 
     @property
     def tickers(self) -> list[Ticker]:
@@ -70,9 +77,9 @@ class Wanted(NamedTuple):
         return self.listing.conid == "VIX" and self.mapped is None
 
     @property
-    def is_index_fund(self) -> bool:
-        """A benchmark whose dividends the review needs, even if they cost a second request."""
-        return self.listing.conid in INDEX_FUNDS
+    def with_dividends(self) -> bool:
+        """Whether the adjusted closes are needed, even if they cost a second request."""
+        return self.for_pool or self.listing.conid in INDEX_FUNDS
 
 
 class VendorCloses(NamedTuple):
@@ -82,25 +89,15 @@ class VendorCloses(NamedTuple):
     """Adjusted for splits and not for dividends. Empty when it has none for those days."""
     adjusted: Mapping[date, Decimal] = {}
     """Adjusted for dividends too, where the source gives them."""
-
-
-class DailyRow(NamedTuple):
-    day: date
-    open: float | None
-    high: float | None
-    low: float | None
-    close: float
-    """Like the three above, adjusted for splits only."""
-    adj_close: float
-    """Adjusted for splits and dividends."""
-    volume: float | None
+    volumes: Mapping[date, int] = {}
+    limit: str = ""
+    """What the source said of how far back its plan reaches."""
 
 
 class PriceSource(Protocol):
-    """Both requests raise `SourceError`."""
+    """A request raises `SourceError`."""
 
-    @property
-    def name(self) -> str: ...
+    name: str
 
     def covers(self, wanted: Wanted) -> bool:
         """Whether it is worth asking. Makes no request."""
@@ -108,17 +105,16 @@ class PriceSource(Protocol):
     def closes(self, wanted: Wanted) -> VendorCloses | None:
         """None when the source does not know the listing."""
 
-    def daily_rows(self, symbol: str, first: date, last: date) -> list[DailyRow]:
-        """A whole range on one basis, oldest first. Empty for a symbol that it does not have."""
+    def close(self) -> None:
+        """Ends any session."""
+        return
 
-    def close(self) -> None: ...
 
-
-def wanted_symbol(symbol: str, first: date, last: date) -> Wanted:
+def pool_symbol(symbol: str, first: date, last: date) -> Wanted:
     """A bare symbol is a US listing, and any other names its exchange, as `SAP.DE` does."""
     ticker = parse_ticker(symbol)
     listing = Listing(ticker.root, ticker.root, exchange=US.exchanges[0])
-    return Wanted(listing, first, last, mapped=symbol if ticker.venue else None)
+    return Wanted(listing, first, last, mapped=symbol if ticker.venue else None, for_pool=True)
 
 
 def price(value: object) -> Decimal | None:
@@ -130,23 +126,14 @@ def price(value: object) -> Decimal | None:
     return number if number.is_finite() and Decimal("1e-9") < number < Decimal("1e15") else None
 
 
-def closes_within(wanted: Wanted, bars: Iterable[tuple[date, object]]) -> dict[date, Decimal]:
+def closes_within(wanted: Wanted, bars: Bars, field: str) -> dict[date, Decimal]:
     return {
         day: close
-        for day, value in bars
-        if wanted.first <= day <= wanted.last and (close := price(value))
+        for day, bar in bars.items()
+        if wanted.first <= day <= wanted.last and (close := price(bar.get(field)))
     }
 
 
-def rows_within(wanted: Wanted, bars: Mapping[date, Sequence[object]]) -> list[DailyRow]:
-    """From each day's values in the order of `DailyRow`. A day needs both of its closes."""
-    rows = []
-    for day, values in sorted(bars.items()):
-        opening, high, low, close, adj_close, volume = map(_number, values)
-        if wanted.first <= day <= wanted.last and close and adj_close:
-            rows.append(DailyRow(day, opening, high, low, close, adj_close, volume))
-    return rows
-
-
-def _number(value: object) -> float | None:
-    return 0.0 if value == 0 else float(number) if (number := price(value)) else None
+def volumes_in(bars: Bars, field: str) -> dict[date, int]:
+    volumes = {day: bar.get(field) for day, bar in bars.items()}
+    return {day: round(price(v) or 0) for day, v in volumes.items() if v == 0 or price(v)}

@@ -27,7 +27,14 @@ class Connection:
 
 class WebVendor:
     def __init__(
-        self, label: str, base_url: str, per_minute: int, connection: Connection, window: float = 60
+        self,
+        label: str,
+        base_url: str,
+        per_minute: int,
+        connection: Connection,
+        window: float = 60,
+        *,
+        waits_out_limits: bool = True,
     ) -> None:
         """With another `window`, in seconds, `per_minute` is the limit within that time."""
         self._label = label
@@ -35,6 +42,7 @@ class WebVendor:
         self._per_minute = per_minute
         self._connection = connection
         self._window = window
+        self._waits_out_limits = waits_out_limits
         self._recent: list[float] = []
 
     def get(
@@ -64,7 +72,8 @@ class WebVendor:
                 raise kind(f"{self._label} failed: {error.message}") from None
             if reply.status in (200, 400, 404, 422):
                 return reply
-            asked, passing = self._asked_wait(reply), reply.status == 429 or reply.status >= 500
+            asked = self._asked_wait(reply)
+            passing = reply.status >= 500 or (reply.status == 429 and self._waits_out_limits)
             raise self._failure(reply.status)
 
         return Retrying(

@@ -5,26 +5,25 @@ import warnings
 from collections.abc import Callable
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any
 
 from canary.prices.model.packed import as_quoted
 from canary.prices.model.venues import US
 from canary.prices.vendors.registry import Vendor
 from canary.prices.vendors.source import (
-    DailyRow,
+    Bars,
+    PriceSource,
     SourceError,
     VendorCloses,
     Wanted,
     closes_within,
-    rows_within,
-    wanted_symbol,
+    volumes_in,
 )
 
 _PAUSE = 0.5
 _NOT_THERE = {"YFTickerMissingError", "YFPricesMissingError", "YFTzMissingError"}
 
 
-class Yahoo:
+class Yahoo(PriceSource):
     name = "yahoo"
 
     def __init__(self, *, sleep: Callable[[float], None]) -> None:
@@ -37,20 +36,13 @@ class Yahoo:
         for symbol in _symbols(wanted):
             bars = self._bars(symbol, wanted)
             if closes := _closes(wanted, bars, "Close"):
-                return VendorCloses(symbol, closes, _closes(wanted, bars, "Adj Close"))
+                return VendorCloses(
+                    symbol, closes, _closes(wanted, bars, "Adj Close"), volumes_in(bars, "Volume")
+                )
         # Yahoo answers an unknown symbol and a bad moment alike, so this is not "unknown".
         return VendorCloses(_symbols(wanted)[0], {})
 
-    def daily_rows(self, symbol: str, first: date, last: date) -> list[DailyRow]:
-        wanted = wanted_symbol(symbol, first, last)
-        fields = ("Open", "High", "Low", "Close", "Adj Close", "Volume")
-        bars = self._bars(_symbols(wanted)[0], wanted)
-        return rows_within(wanted, {day: [*map(bar.get, fields)] for day, bar in bars.items()})
-
-    def close(self) -> None:
-        """There is no session to end."""
-
-    def _bars(self, symbol: str, wanted: Wanted) -> dict[date, dict[str, Any]]:
+    def _bars(self, symbol: str, wanted: Wanted) -> Bars:
         try:
             import yfinance
         except ImportError:
@@ -92,8 +84,8 @@ class Yahoo:
         }
 
 
-def _closes(wanted: Wanted, bars: dict[date, dict[str, Any]], field: str) -> dict[date, Decimal]:
-    closes = closes_within(wanted, ((day, bar.get(field)) for day, bar in bars.items()))
+def _closes(wanted: Wanted, bars: Bars, field: str) -> dict[date, Decimal]:
+    closes = closes_within(wanted, bars, field)
     return {day: as_quoted(close) for day, close in closes.items()}
 
 
@@ -109,4 +101,4 @@ def _symbols(wanted: Wanted) -> list[str]:
     ]
 
 
-VENDOR = Vendor(Yahoo.name, lambda given: Yahoo(sleep=given.connection.sleep), local=True)
+VENDOR = Vendor(Yahoo.name, lambda settings: Yahoo(sleep=settings.connection.sleep), local=True)

@@ -23,6 +23,7 @@ WEBSITE = "https://www.sec.gov"
 
 _DATA = "https://data.sec.gov"
 _PER_SECOND = 8  # Ten are allowed, and more can block an address for ten minutes.
+_WAIT = "Wait ten minutes before you try again."
 _COLUMNS = ("form", "accessionNumber", "filingDate", "acceptanceDateTime", "primaryDocument")
 
 
@@ -58,7 +59,10 @@ class Edgar:
         http = Http(timeout=30, deadline=90, max_bytes=MAX_DOCUMENT_BYTES)
         connection = replace(connection, http=http)
         # The limit spans both hosts, so one pace serves whole addresses.
-        self._web = WebVendor("EDGAR", "", _PER_SECOND, connection, window=1)
+        self._web = WebVendor(
+            "EDGAR", "", _PER_SECOND, connection, window=1, waits_out_limits=False
+        )
+        self._block: SourceError | None = None
         self._website = base_url.rstrip("/")
         self._data = _DATA if self._website == WEBSITE else self._website
         agent = contact if " " in contact else f"Canary {contact}"
@@ -106,15 +110,23 @@ class Edgar:
                 yield self._get(f"{self._data}/submissions/{quote(older['name'], safe='')}").json()
 
     def _get(self, url: str) -> Reply:
+        """The SEC extends a block with every request, so none follows a 403 or a 429."""
+        if self._block:
+            raise self._block
         try:
             reply = self._web.get(url, headers=self._headers)
         except SourceError as error:
-            if error.code != "price_key_rejected":
-                raise
-            raise SourceError(
-                "EDGAR refused the request (status 403). It wants a real contact address in "
-                "CANARY_EDGAR_CONTACT, and blocks for ten minutes after too many requests."
-            ) from None
+            if error.throttled:
+                self._block = SourceError(
+                    f"EDGAR asks for fewer requests. {_WAIT}", code=error.code
+                )
+            elif error.code == "price_key_rejected":
+                self._block = SourceError(
+                    "EDGAR refused the request (status 403). It wants a real contact address in "
+                    f"CANARY_EDGAR_CONTACT, and blocks after too many requests. {_WAIT}",
+                    code="price_source_unavailable",
+                )
+            raise self._block or error from None
         if reply.status != 200:
             raise self._web.unexpected(reply)
         return reply

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 
 from canary.common.calendars.nyse import DAY
-from canary.common.errors import BadInput
 from canary.common.files.text import decode
+from canary.common.store.base import Store
 from canary.hedging.data.filings.edgar import FORMS, MAX_DOCUMENT_BYTES, Edgar, Report
 from canary.hedging.data.filings.sections import Missing, sections_of
 from canary.hedging.jobs.fetch.run import Fetch
@@ -14,26 +15,35 @@ from canary.hedging.jobs.market import keep_market
 from canary.hedging.model.market.batch import MarketBatch
 from canary.hedging.model.market.records import Filing
 from canary.hedging.store.market import fetch_log
+from canary.hedging.store.market.coverage import FILINGS_GAP_DAYS
 from canary.hedging.store.market.views import market_contents, open_market
-from canary.prices.vendors.source import SourceError
+from canary.prices.vendors.requests import Unanswered
 from canary.prices.vendors.web import ReplyTooLarge
 
-_FAILURES_IN_A_ROW = 5
-"""Then the company's other documents wait for the next run."""
+_EDGAR = "EDGAR"
 
 
 def fetch_filings(fetch: Fetch, edgar: Edgar) -> None:
     pool = market_contents(fetch.store).pool
+    companies = fetch.ask(_EDGAR, pool, partial(edgar.companies, pool))
+    if isinstance(companies, Unanswered):
+        return
+    fetch.unavailable += [symbol for symbol in pool if symbol not in companies]
     classes: dict[int, list[str]] = defaultdict(list)
-    with fetch.trying(*pool):
-        companies = edgar.companies(pool)
-        fetch.unavailable += [symbol for symbol in pool if symbol not in companies]
-        for symbol, cik in companies.items():
-            classes[cik].append(symbol)
+    for symbol, cik in companies.items():
+        classes[cik].append(symbol)
     for cik, symbols in classes.items():
-        if fetch.may_go_on(*symbols):
-            with fetch.trying(*symbols):
-                _Company(fetch, edgar, symbols).update(cik)
+        fetch.ask(_EDGAR, symbols, partial(_update, fetch, edgar, symbols, cik))
+
+
+def add_earlier_cik(store: Store, symbol: str, cik: int) -> None:
+    """A company that reincorporates gets a new number from the SEC, and its filings the old."""
+    earlier = fetch_log.read_progress(store, "filings", symbol).get("earlier", [])
+    fetch_log.write_progress(store, "filings", symbol, {"earlier": sorted({*earlier, cik})})
+
+
+def _update(fetch: Fetch, edgar: Edgar, symbols: Sequence[str], cik: int) -> None:
+    _Company(fetch, edgar, symbols).update(cik)
 
 
 class _Company:
@@ -52,14 +62,21 @@ class _Company:
 
     def update(self, cik: int) -> None:
         fetch, complete = self._fetch, False
-        reports = self._edgar.reports(cik, self._since())
-        if reports and not any(report.form in FORMS for report in reports):
+        ciks = sorted({cik, *(each for log in self._logs for each in log.get("earlier", ()))})
+        reports = sorted(r for each in ciks for r in self._edgar.reports(each, self._since()))
+        days = [report.day for report in reports if report.form in FORMS]
+        first = min(
+            [*days, *(day for held in self._held.values() for day, _ in held)], default=None
+        )
+        if reports and not days:
             fetch.warnings.append(
                 f"{self._name} files {reports[-1].form} as a foreign issuer, and no 10-K or 10-Q."
             )
-        elif not (reports or any(self._held.values())):
+        elif (first or fetch.today) > fetch.first_day + FILINGS_GAP_DAYS * DAY:
             fetch.warnings.append(
-                f"{self._name} has filed no 10-K or 10-Q since {fetch.first_day}."
+                f"{self._name} filed no 10-K or 10-Q from {fetch.first_day} to {first or 'today'} "
+                f"under the SEC's number {cik}. If it had another then, give `canary hedging fetch "
+                f"filings --cik {self._symbols[0]}=NUMBER`."
             )
         try:
             complete = self._download([report for report in reports if self._is_wanted(report)])
@@ -79,28 +96,21 @@ class _Company:
 
     def _download(self, reports: Sequence[Report]) -> bool:
         """Newest first. Tells whether nothing is left."""
-        fetch, failures, complete = self._fetch, 0, True
+        answers = []
         for at, report in enumerate(sorted(reports, key=lambda r: r.day, reverse=True), 1):
-            if failures >= _FAILURES_IN_A_ROW or not fetch.may_go_on():
-                fetch.left += self._symbols
-                return False
-            fetch.progress(f"{self._name}: {report.form} of {report.day} ({at} of {len(reports)})")
-            try:
-                self._take(report)
-                failures = 0
-            except (SourceError, BadInput) as error:
-                if isinstance(error, SourceError) and error.ends_the_run:
-                    raise
-                failures, complete = failures + 1, False
-                fetch.left += self._symbols
-                fetch.failed(SourceError(error.message), f"{self._name} {report}")
-        return complete
+            # As a source of its own, so that one company's broken documents stop no other's.
+            take = partial(self._take, report, f"{at} of {len(reports)}")
+            answers.append(
+                self._fetch.ask(self._name, self._symbols, take, f"{self._name} {report}")
+            )
+        return not any(isinstance(answer, Unanswered) for answer in answers)
 
-    def _take(self, report: Report) -> None:
+    def _take(self, report: Report, place: str) -> None:
         if not self._is_wanted(report):
             return self._pass_over(report, "an earlier one has the same type and date")
         if not report.document:
             return self._pass_over(report, "EDGAR names no document for it")
+        self._fetch.progress(f"{self._name}: {report.form} of {report.day} ({place})")
         try:
             html = decode("The reply", self._edgar.document(report))
         except ReplyTooLarge:
@@ -119,7 +129,7 @@ class _Company:
         for symbol, held in self._held.items():
             if filing[:2] not in held:
                 held.add(filing[:2])
-                self._batch.filings.setdefault(symbol, {})[filing[:2]] = filing
+                self._batch.filings[symbol][filing[:2]] = filing
         return None
 
     def _pass_over(self, report: Report, reason: str) -> None:

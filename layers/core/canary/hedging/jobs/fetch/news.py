@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import date
+from functools import partial
 from itertools import pairwise
 
 from canary.common.calendars.nyse import DAY
@@ -21,9 +22,8 @@ from canary.prices.vendors.eodhd import Eodhd
 
 def fetch_news(fetch: Fetch, vendor: Eodhd) -> None:
     for symbol, days in _wanted(fetch):
-        if symbol not in fetch.unavailable and fetch.may_go_on(symbol):
-            with fetch.trying(symbol):
-                _fetch_days(fetch, vendor, symbol, days)
+        if symbol not in fetch.unavailable:
+            fetch.ask(vendor.name, [symbol], partial(_fetch_days, fetch, vendor, symbol, days))
 
 
 def _wanted(fetch: Fetch) -> list[tuple[str, Days]]:
@@ -40,24 +40,25 @@ def _wanted(fetch: Fetch) -> list[tuple[str, Days]]:
 
 
 def _fetch_days(fetch: Fetch, vendor: Eodhd, symbol: str, days: Days) -> None:
-    """Pages come newest first, so the days after the oldest story so far are whole already."""
+    """Pages come newest first, so the days after the oldest story so far are complete already."""
     stories: list[Story] = []
-    whole = None
+    complete = None
     try:
         for page in story_pages(vendor, symbol, days):
             stories += page
             fetch.progress(f"{symbol}: {len(stories):,} stories of {days.first} to {days.last}")
             if len(page) < PAGE:
-                whole = days
-            elif not fetch.may_go_on(symbol):
+                complete = days
+            elif not fetch.requests.has_time():
+                fetch.left.append(symbol)
                 break
     except NotFound:
         fetch.unavailable.append(symbol)
     finally:
-        if not whole and stories and _newest_first(stories):
-            whole = Days(max(days.first, visible_from(stories[-1].published) + DAY), days.last)
-        if whole and whole.first <= whole.last:
-            _keep(fetch, symbol, whole, stories)
+        if not complete and stories and _newest_first(stories):
+            complete = Days(max(days.first, visible_from(stories[-1].published) + DAY), days.last)
+        if complete and complete.first <= complete.last:
+            _keep(fetch, symbol, complete, stories)
 
 
 def _newest_first(stories: list[Story]) -> bool:

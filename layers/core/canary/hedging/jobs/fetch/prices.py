@@ -2,61 +2,46 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from functools import partial
 
 from canary.common.calendars.nyse import DAY, next_session, previous_session
 from canary.common.errors import Unreadable
 from canary.hedging.jobs.fetch.run import Fetch
-from canary.hedging.jobs.market import replace_prices
-from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Holding
+from canary.hedging.jobs.market import keep_market
+from canary.hedging.model.market.batch import MarketBatch
+from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Holding, PriceSeries
+from canary.hedging.model.market.splits import Download
+from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.result_file import is_price
 from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.views import market_contents, open_market
 from canary.hedging.store.runs import StoredRuns
-from canary.prices.vendors.source import PriceSource, SourceError, wanted_symbol
+from canary.prices.vendors.plan import LATE
+from canary.prices.vendors.requests import Unanswered
+from canary.prices.vendors.source import PriceSource, SourceError, pool_symbol
 
-_FAILURES_ALLOWED = 3
 _MOST_DAYS_LOST = 0.05
 
 Bars = Mapping[date, Bar]
 
 
 def fetch_prices(fetch: Fetch, sources: Sequence[PriceSource]) -> None:
-    store, view, vendors = fetch.store, open_market(fetch.store), _Vendors(sources)
-    fresh: dict[str, Bars] = {}
-    suspect: dict[str, list[date]] = {}
-    answered, unanswered = [], []
+    """Each history is replaced whole, since every split and dividend changes it."""
+    view, batch, wanted = open_market(fetch.store), MarketBatch(), _wanted(fetch)
     try:
-        for symbol in filter(fetch.may_go_on, _wanted(fetch)):
+        for symbol in wanted:
             try:
-                stored = view.prices(symbol).bars()
+                if download := _longer_history(fetch, sources, view, symbol):
+                    batch.prices[symbol].append(download)
             except Unreadable as damage:
-                fetch.failed(SourceError(damage.message), symbol)
-                continue
-            first = min(fetch.start or date.max, min(stored, default=fetch.first_day))
-            bars = vendors.more_than(stored, symbol, first, fetch.today - DAY)
-            if bars:
-                fresh[symbol] = bars
-                suspect[symbol] = view.suspect_days(symbol, date.min, vendors.reach[symbol])
-                fetch.count(symbol, len(bars.keys() - stored.keys()))
-                fetch.progress(f"{symbol}: {len(bars):,} prices, {min(bars)} to {max(bars)}")
-            elif bars is None:
-                unanswered.append(symbol)
-                continue
-            elif max(stored, default=date.min) < previous_session(fetch.today):
-                fetch.unavailable.append(symbol)
-                if not stored:
-                    fetch.warnings.append(f"No price source has {symbol}. Check its spelling.")
-            answered.append(symbol)
+                fetch.leave([symbol], Unanswered(SourceError(damage.message), asked=True))
     finally:
-        vendors.close()
-        if fresh:
-            replace_prices(store, fresh, suspect)
-    for symbol in answered if fetch.start else ():
-        fetch_log.write_progress(store, "prices", symbol, {"asked_from": str(fetch.start)})
-    fetch.left += unanswered
-    for symbol, error in vendors.errors():
-        if unanswered:  # A failure that a later source made good does not count.
-            fetch.failed(error, symbol)
+        for source in sources:
+            source.close()
+        if batch.prices:
+            keep_market(fetch.store, batch, replace=True)
+    for symbol in set(wanted).difference(fetch.left) if fetch.start else ():
+        fetch_log.write_progress(fetch.store, "prices", symbol, {"asked_from": str(fetch.start)})
 
 
 def on_new_basis(stored: Bars, fetched: Bars) -> Bars | None:
@@ -76,6 +61,37 @@ def on_new_basis(stored: Bars, fetched: Bars) -> Bars | None:
         day: Bar(bar.price * scale, bar.volume) for day, bar in stored.items() if day < joint
     }
     return earlier | dict(fetched)
+
+
+def _longer_history(
+    fetch: Fetch, sources: Sequence[PriceSource], view: MarketView, symbol: str
+) -> Download | None:
+    """From the first vendor that has one. A failure that a later one makes good does not count."""
+    stored = view.prices(symbol).bars()
+    first = min(fetch.start or date.max, min(stored, default=fetch.first_day))
+    wanted, unanswered = pool_symbol(symbol, first, fetch.today - DAY), []
+    for source in (source for source in sources if source.covers(wanted)):
+        answer = fetch.requests.ask(source.name, partial(source.closes, wanted))
+        if isinstance(answer, Unanswered):
+            unanswered.append(answer)
+        elif answer:
+            prices = {day: float(close) for day, close in answer.adjusted.items()}
+            fetched = {d: Bar(p, answer.volumes.get(d)) for d, p in prices.items() if is_price(p)}
+            bars = on_new_basis(stored, fetched) if stored else fetched
+            if answer.limit and min(bars or stored, default=date.max) > first + LATE:
+                fetch.warnings.append(answer.limit)
+            if bars and (not stored or (max(bars), min(stored)) > (max(stored), min(bars))):
+                fetch.count(symbol, len(bars.keys() - stored.keys()))
+                fetch.progress(f"{symbol}: {len(bars):,} prices, {min(bars)} to {max(bars)}")
+                suspect = view.suspect_days(symbol, date.min, min(fetched))
+                return Download(source.name, PriceSeries.of(bars), suspect=suspect)
+    for each in unanswered:
+        fetch.leave([symbol], each)
+    if not unanswered and max(stored, default=date.min) < previous_session(fetch.today):
+        fetch.unavailable.append(symbol)
+        if not stored:
+            fetch.warnings.append(f"No price source has {symbol}. Check its spelling.")
+    return None
 
 
 def _wanted(fetch: Fetch) -> list[str]:
@@ -102,49 +118,3 @@ def _wanted(fetch: Fetch) -> list[str]:
         if (held.in_pool or held.symbol in also) and lacks_days(held)
     ]
     return [symbol for _, symbol in sorted(wanted)]
-
-
-class _Vendors:
-    """Tried in order. One that is out of quota, or keeps failing, is left alone."""
-
-    def __init__(self, sources: Sequence[PriceSource]) -> None:
-        self._errors: dict[PriceSource, dict[str, SourceError]] = {each: {} for each in sources}
-        self.reach: dict[str, date] = {}
-
-    def more_than(self, stored: Bars, symbol: str, first: date, last: date) -> Bars | None:
-        """A longer history. Empty if no vendor has one, and None if some vendor could not say."""
-        all_answered = True
-        for source, errors in self._errors.items():
-            if not source.covers(wanted_symbol(symbol, first, last)):
-                continue
-            if len(errors) >= _FAILURES_ALLOWED or any(e.ends_the_run for e in errors.values()):
-                all_answered = False
-                continue
-            try:
-                rows = source.daily_rows(symbol, first, last)
-            except SourceError as error:
-                errors[symbol], all_answered = error, False
-                continue
-            fetched = {
-                row.day: Bar(row.adj_close, None if row.volume is None else round(row.volume))
-                for row in rows
-                if is_price(row.adj_close)
-            }
-            bars = on_new_basis(stored, fetched) if stored else fetched
-            if bars and _is_longer(bars, stored):
-                self.reach[symbol] = min(fetched)
-                return bars
-        return {} if all_answered else None
-
-    def errors(self) -> list[tuple[str, SourceError]]:
-        return [each for errors in self._errors.values() for each in errors.items()]
-
-    def close(self) -> None:
-        for source in self._errors:
-            source.close()
-
-
-def _is_longer(bars: Bars, stored: Bars) -> bool:
-    if not stored or max(bars) > max(stored):
-        return True
-    return max(bars) == max(stored) and min(bars) < min(stored)

@@ -1,23 +1,24 @@
 """One fetch of one kind of data: its limits, and the account that it gives of itself."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from typing import TypeVar
 
 from canary.common.calendars.nyse import new_york_day
-from canary.common.errors import Unreadable
+from canary.common.errors import BadInput, Unreadable
 from canary.common.figures import some_of
 from canary.common.record import Record
 from canary.common.store.base import Store
 from canary.hedging.model.market.records import Kind
 from canary.hedging.store.market import fetch_log
+from canary.prices.vendors.requests import Requests, Unanswered
 from canary.prices.vendors.source import SourceError
 
 DEFAULT_DAYS: dict[Kind, int] = {"prices": 3 * 365, "filings": 3 * 365, "news": 30}
 """How far back a first fetch goes. News is dear: a free plan has a few requests a day."""
 
-_FAILURES_IN_A_ROW = 5
+T = TypeVar("T")
 
 
 class Fetched(Record):
@@ -63,11 +64,9 @@ class Fetch:
     unavailable: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     failures: list[SourceError] = field(default_factory=list)
-    out_of_time: bool = False
-    _given_up: bool = False
-    _failed_in_a_row: int = 0
 
     def __post_init__(self) -> None:
+        self.requests = Requests(lambda: bool(self.deadline and self.clock() > self.deadline))
         self.today = new_york_day(self.clock())
         self.start = fetch_log.kept_up(self.store).get(self.kind)
 
@@ -80,32 +79,29 @@ class Fetch:
     def first_day(self) -> date:
         return self.start or self.today - timedelta(days=DEFAULT_DAYS[self.kind])
 
-    def may_go_on(self, *symbols: str) -> bool:
-        """If not, the symbols are left for the next run."""
-        self.out_of_time = bool(self.deadline and self.clock() > self.deadline)
-        if self.out_of_time or self._given_up:
-            self.left += symbols
-        return not (self.out_of_time or self._given_up)
+    def ask(
+        self, source: str, symbols: Sequence[str], request: Callable[[], T], subject: str = ""
+    ) -> T | Unanswered:
+        """Without an answer, the symbols are left for the next run."""
 
-    @contextmanager
-    def trying(self, *symbols: str) -> Iterator[None]:
-        """A failure in here stops no other symbol, unless the next would fail in the same way."""
-        try:
-            yield
-            self._failed_in_a_row = 0
-        except (SourceError, Unreadable) as error:
-            failure = error if isinstance(error, SourceError) else SourceError(error.message)
-            self.left += symbols
-            self.failed(failure, some_of(symbols))
-            self._failed_in_a_row += 1
-            self._given_up = failure.ends_the_run or self._failed_in_a_row >= _FAILURES_IN_A_ROW
+        def attempt() -> T:
+            try:
+                return request()
+            except (BadInput, Unreadable) as error:
+                raise SourceError(error.message) from None
 
-    def failed(self, error: SourceError, subject: str = "") -> None:
-        if error.throttled:
-            self.warnings.append(error.message)
-        else:
-            message = f"{subject}: {error.message}" if subject else error.message
-            self.failures.append(SourceError(message, code=error.code))
+        answer = self.requests.ask(source, attempt)
+        if isinstance(answer, Unanswered):
+            self.leave(symbols, answer, subject)
+        return answer
+
+    def leave(self, symbols: Sequence[str], why: Unanswered, subject: str = "") -> None:
+        self.left += symbols
+        if why.error and why.error.throttled:
+            self.warnings.append(why.error.message)
+        elif why.error and why.asked:
+            lead = "" if why.error.ends_the_run else f"{subject or some_of(symbols)}: "
+            self.failures.append(SourceError(lead + why.error.message, code=why.error.code))
 
     def count(self, symbol: str, rows: int) -> None:
         self.added[symbol] = self.added.get(symbol, 0) + rows

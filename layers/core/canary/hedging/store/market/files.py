@@ -5,7 +5,7 @@ texts for each month. So a listing is cheap, and a new day of news rewrites only
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from datetime import date, timedelta
 from functools import cache
 from itertools import groupby
@@ -16,10 +16,10 @@ from canary.common.store.base import Data, Store
 from canary.hedging.model.market.records import (
     Filing,
     FilingEntry,
+    Kind,
     NewsEntry,
     NewsItem,
     PriceSeries,
-    news_order,
 )
 
 Row = tuple[Any, ...]
@@ -47,6 +47,10 @@ FILINGS_LISTING = Layout(
     {"date": "date32", "document_type": "string", "mda_chars": "int64", "risk_chars": "int64"},
     FilingEntry,
 )
+_DOCUMENTS: dict[Kind, tuple[Layout, Layout, Callable[[Any], Row]]] = {
+    "news": (NEWS, NEWS_LISTING, NewsEntry.of),
+    "filings": (FILINGS, FILINGS_LISTING, FilingEntry.of),
+}
 
 
 class FileWriter:
@@ -59,30 +63,23 @@ class FileWriter:
     def prices(self, series: PriceSeries) -> Data:
         return {"key": self._put(PRICES, series), **_span(series.dates)}
 
-    def news(self, items: Iterable[NewsItem]) -> Data:
-        rows = sorted(items, key=lambda item: news_order(item.date, item.id))
-        months = {
-            month: self._put(NEWS, zip(*group, strict=True)) for month, group in _months(rows)
+    def documents(
+        self, kind: Kind, months: Iterable[tuple[str, Sequence[Any]]], stored: Data
+    ) -> Data:
+        """The `stored` entry, with these months' news or filings in place of its own."""
+        layout, listing, entry_of = _DOCUMENTS[kind]
+        keys = dict(stored.get("months", {}))
+        listed = read_rows(self._store, stored["key"], listing) if stored else ()
+        entries = {month: list(rows) for month, rows in by_month(listed)}
+        for month, rows in months:
+            entries[month] = list(map(entry_of, rows))
+            keys[month] = rows and self._put(layout, zip(*rows, strict=True))
+        listed = tuple(entry for month in sorted(entries) for entry in entries[month])
+        return {
+            "key": self._put(listing, zip(*listed, strict=True)),
+            "months": {month: key for month, key in sorted(keys.items()) if key},
+            **_span([entry[0] for entry in listed]),
         }
-        return self._listed(NEWS_LISTING, list(map(NewsEntry.of, rows)), months)
-
-    def filings(self, filings: Iterable[Filing], stored: Data | None = None) -> Data:
-        """Laid over the `stored` entry a month at a time, so give them in order of date."""
-        months = dict(stored["months"]) if stored else {}
-        listed = read_rows(self._store, stored["key"], FILINGS_LISTING) if stored else ()
-        entries = {entry[:2]: entry for entry in listed}
-        for month, new in _months(filings):
-            old = read_rows(self._store, months[month], FILINGS) if month in months else ()
-            rows = {filing[:2]: filing for filing in (*old, *new)}
-            months[month] = self._put(
-                FILINGS, zip(*(rows[key] for key in sorted(rows)), strict=True)
-            )
-            entries |= {key: FilingEntry.of(filing) for key, filing in rows.items()}
-        return self._listed(FILINGS_LISTING, sorted(entries.values()), dict(sorted(months.items())))
-
-    def _listed(self, listing: Layout, entries: Sequence[Row], months: dict[str, str]) -> Data:
-        key = self._put(listing, zip(*entries, strict=True))
-        return {"key": key, "months": months, **_span([entry[0] for entry in entries])}
 
     def _put(self, layout: Layout, columns: Iterable[Sequence[Any]]) -> str:
         import pyarrow as pa
@@ -102,8 +99,15 @@ def month_of(day: date) -> str:
     return day.isoformat()[:7]
 
 
-def _months(rows: Iterable[Any]) -> Iterable[tuple[str, Iterable[Any]]]:
-    return groupby(rows, key=lambda row: month_of(row[0]))
+def by_month(rows: Iterable[Any]) -> Iterator[tuple[str, Iterable[Any]]]:
+    """Of rows that are in order of date."""
+    for (year, month), own in groupby(rows, key=lambda row: (row[0].year, row[0].month)):
+        yield f"{year:04}-{month:02}", own
+
+
+def read_month(store: Store, entry: Data, month: str, layout: Layout) -> tuple[Any, ...]:
+    key = entry.get("months", {}).get(month)
+    return read_rows(store, key, layout) if key else ()
 
 
 def read_series(store: Store, key: str) -> PriceSeries:
