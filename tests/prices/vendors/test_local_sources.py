@@ -13,7 +13,9 @@ import pytest
 
 from canary.prices.model.closes import Listing
 from canary.prices.vendors.ibkr import Ibkr
+from canary.prices.vendors.registry import Settings
 from canary.prices.vendors.source import SourceError, Wanted, pool_symbol
+from canary.prices.vendors.web import Connection
 from canary.prices.vendors.yahoo import Yahoo
 
 MONDAY, TUESDAY, WEDNESDAY = date(2025, 3, 17), date(2025, 3, 18), date(2025, 3, 19)
@@ -29,7 +31,7 @@ def ibkr(port):
 
 
 def yahoo():
-    return Yahoo(sleep=lambda _: None)
+    return Yahoo(Settings([], "", Connection(sleep=lambda _: None)))
 
 
 @pytest.mark.parametrize(("source", "library"), [(ibkr(1), "ib_async"), (yahoo(), "yfinance")])

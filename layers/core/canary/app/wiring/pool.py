@@ -16,6 +16,7 @@ from canary.hedging.jobs.fetch.run import Fetcher
 from canary.hedging.model.market.records import Kind
 from canary.hedging.store.market.fetch_log import read_contact
 from canary.prices.vendors.eodhd import BASE_URL, Eodhd
+from canary.prices.vendors.registry import Settings
 from canary.prices.vendors.web import Connection
 
 _TOKEN = "prices/eodhd/token"
@@ -41,6 +42,6 @@ def fetcher_for(home: Home, kind: Kind, *, sleep: Callable[[float], None] = time
         edgar = Edgar(checked_contact(contact), base_url("edgar", WEBSITE), connection)
         return partial(fetch_filings, edgar=edgar)
     if kind == "news" and (token := vendor_key(home, _TOKEN)):
-        vendor = Eodhd(token.strip(), base_url=base_url("eodhd", BASE_URL), connection=connection)
+        vendor = Eodhd(Settings([token.strip()], base_url("eodhd", BASE_URL), connection))
         return partial(fetch_news, vendor=vendor)
     raise BadInput(_NEEDS[kind], code="not_set_up")

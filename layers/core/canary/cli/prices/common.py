@@ -1,7 +1,9 @@
 """What the price commands share."""
 
+from collections.abc import Iterable
+
 from canary.app.wiring.home import Home
-from canary.cli.output import note, say, wrapped
+from canary.cli.output import note, wrapped
 from canary.prices.model.book import BENCHMARK_LISTINGS
 from canary.prices.model.closes import Listing
 
@@ -19,9 +21,6 @@ def rebuild(home: Home) -> None:
     publish(home.store, now=home.clock())
 
 
-def tell(text: str, indent: str = "") -> None:
-    say(wrapped(text, indent, hang=indent + "  "))
-
-
-def complain(kind: str, text: str) -> None:
-    note(wrapped(f"{kind}: {text}", hang="  "))
+def print_errors(errors: Iterable[str]) -> None:
+    for error in errors:
+        note(wrapped(f"Error: {error}", hang="  "))

@@ -5,8 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.output import note, print_json
-from canary.cli.prices.common import complain, rebuild, tell
+from canary.cli.output import (
+    note,
+    print_json,
+    print_paragraph,
+    print_warnings,
+)
+from canary.cli.prices.common import print_errors, rebuild
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput
 from canary.common.figures import some_of
@@ -52,21 +57,23 @@ def fetch(
     elif needs:
         _describe(report)
     else:
-        tell("No trade needs closes. Import a statement with `canary import` first.")
+        print_paragraph("No trade needs closes. Import a statement with `canary import` first.")
     for problem in report.problems:
         # A failure that a later source made good is only mentioned.
-        kind = "Error" if report.failed and problem in report.failures else "Warning"
-        complain(kind, f"{problem.message} {problem.next_step}")
+        is_error = report.failed and problem in report.failures
+        (print_errors if is_error else print_warnings)([f"{problem.message} {problem.next_step}"])
     if report.failed:
         raise typer.Exit(1)
 
 
 def _describe(report: "FetchReport") -> None:
-    tell(f"Fetched {len(report.fetched):,} series; {report.complete:,} needed nothing.")
+    print_paragraph(f"Fetched {len(report.fetched):,} series; {report.complete:,} needed nothing.")
     if report.left:
-        tell(f"Left for the next run: {some_of(report.left)}.")
+        print_paragraph(f"Left for the next run: {some_of(report.left)}.")
     if report.failed:
-        tell(f"Not fetched: {some_of(report.failed)}.")
+        print_paragraph(f"Not fetched: {some_of(report.failed)}.")
     if report.unavailable:
-        tell(f"No listed source has {some_of(report.unavailable)}.")
-        tell("Try another source or a file, or see `canary prices map --help`.", "  ")
+        print_paragraph(
+            f"No listed source has {some_of(report.unavailable)}. Try another source or a file, or "
+            "see `canary prices map --help`."
+        )

@@ -8,13 +8,8 @@ import typer
 
 from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.file_flags import Adjusted, DateFormat, Decimal
-from canary.cli.output import print_json
-from canary.cli.prices.common import (
-    complain,
-    rebuild,
-    tell,
-    traded_listings,
-)
+from canary.cli.output import print_json, print_paragraph, print_warnings, say, wrapped
+from canary.cli.prices.common import print_errors, rebuild, traded_listings
 from canary.common.figures import counted, some_of
 from canary.common.files.intake import FileOptions
 from canary.prices.jobs.imports import ImportedPrices, ImportedSeries, import_price_paths
@@ -53,8 +48,7 @@ def import_files(
     options = FileOptions(symbol, date_format, decimal, encoding, adjusted)
     results, errors = import_price_paths(home.store, paths, options, replace=replace)
     refused = [error.message for error in errors]
-    for message in refused:
-        complain("Error", message)
+    print_errors(refused)
     users: _Users = {}
     traded: list[Listing] = []
     if results:
@@ -66,7 +60,9 @@ def import_files(
     for result in results:
         if not as_json:
             _describe(result, users, any_traded=bool(traded))
-        _warn(result.warnings)
+        print_warnings(result.warnings[-_MOST_WARNINGS:])
+        if (more := len(result.warnings) - _MOST_WARNINGS) > 0:
+            print_warnings([f"{more:,} more like these."])
     if results and not as_json:
         _next_step(results, users, any_traded=bool(traded))
     if refused:
@@ -93,35 +89,30 @@ def _describe(result: ImportedPrices, users: _Users, *, any_traded: bool) -> Non
     what = _name(series[0]) if len(series) == 1 else counted(len(series), "symbol")
     span = f"{min(one.first for one in series)} to {max(one.last for one in series)}"
     closes = counted(sum(one.closes for one in series), "close")
-    tell(f"{result.file}: {what}, {closes}, {span}{'' if result.new else ' (nothing new)'}")
-    tell(
-        f"Closes from the column {result.close_column!r}, "
-        f"symbol{'s' * (len(series) > 1)} from {_SYMBOL_FROM[result.symbol_from]}.",
-        "  ",
+    print_paragraph(
+        f"{result.file}: {what}, {closes}, {span}{'' if result.new else ' (nothing new)'}"
     )
+    lines = [
+        f"Closes from the column {result.close_column!r}, "
+        f"symbol{'s' * (len(series) > 1)} from {_SYMBOL_FROM[result.symbol_from]}."
+    ]
     found = dict.fromkeys(user for one in series for user in _users(one, users))
     if traded := [user.symbol for user in found if user not in BENCHMARK_LISTINGS]:
-        tell(f"Matches your trades in {some_of(list(dict.fromkeys(traded)))}.", "  ")
+        lines.append(f"Matches your trades in {some_of(list(dict.fromkeys(traded)))}.")
     if benchmarks := [user.symbol for user in found if user in BENCHMARK_LISTINGS]:
-        tell(f"Matches the benchmark{'s' * (len(benchmarks) > 1)} {some_of(benchmarks)}.", "  ")
+        lines.append(f"Matches the benchmark{'s' * (len(benchmarks) > 1)} {some_of(benchmarks)}.")
     unused = [_name(one) for one in series if not _users(one, users)]
     if unused and (any_traded or len(series) > 1):
         label = "No traded contract or benchmark matches" if any_traded else "Kept for later:"
-        tell(f"{label} {some_of(unused)}.", "  ")
+        lines.append(f"{label} {some_of(unused)}.")
+    say("\n".join(wrapped(line, "  ", hang="    ") for line in lines))
 
 
 def _next_step(results: Sequence[ImportedPrices], users: _Users, *, any_traded: bool) -> None:
     if not any_traded:
-        tell("No stock trades are held yet. Import a statement with `canary import`.")
+        print_paragraph("No stock trades are held yet. Import a statement with `canary import`.")
         return
     singles = [result.series[0] for result in results if len(result.series) == 1]
     if unused := [one.symbol or one.conid for one in singles if not _users(one, users)]:
-        tell(f"Traded under another symbol? Use `canary prices map SYMBOL {unused[0]}`.")
-    tell("Run `canary edge` for the review.")
-
-
-def _warn(warnings: Sequence[str]) -> None:
-    for warning in warnings[-_MOST_WARNINGS:]:
-        complain("Warning", warning)
-    if len(warnings) > _MOST_WARNINGS:
-        complain("Warning", f"{len(warnings) - _MOST_WARNINGS:,} more like these.")
+        print_paragraph(f"Traded under another symbol? Use `canary prices map SYMBOL {unused[0]}`.")
+    print_paragraph("Run `canary edge` for the review.")

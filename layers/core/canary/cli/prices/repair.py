@@ -3,8 +3,8 @@
 import typer
 
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.output import print_json
-from canary.cli.prices.common import rebuild, tell
+from canary.cli.output import print_json, print_paragraph
+from canary.cli.prices.common import rebuild
 from canary.common.figures import some_of
 from canary.prices.store.closes import repair_prices
 
@@ -24,11 +24,13 @@ def repair(context: typer.Context, as_json: JsonFlag = False) -> None:
         print_json(repaired)
         return
     if not repaired.damaged:
-        tell("The closes are whole, so nothing changed.")
+        print_paragraph("The closes are sound, so nothing changed.")
     if repaired.restored:
-        tell(f"Read again from the kept files: {some_of(repaired.restored)}.")
+        print_paragraph(f"Read again from the kept files: {some_of(repaired.restored)}.")
     if repaired.lost:
-        tell(f"The kept file is damaged too, so import these again: {some_of(repaired.lost, 40)}.")
+        print_paragraph(
+            f"The kept file is damaged too, so import these again: {some_of(repaired.lost, 40)}."
+        )
     for part in repaired.damaged:
         if part in _NEXT_STEPS:
-            tell(_NEXT_STEPS[part])
+            print_paragraph(_NEXT_STEPS[part])

@@ -6,13 +6,14 @@ import typer
 
 from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.output import print_json, say
-from canary.cli.prices.common import complain, rebuild, tell, traded_listings
+from canary.cli.output import aligned, print_json, print_paragraph, print_warnings, say
+from canary.cli.prices.common import rebuild, traded_listings
 from canary.common.figures import counted, some_of
 from canary.prices.jobs import series as price_series
-from canary.prices.jobs.series import HeldSeries
 from canary.prices.model.book import BENCHMARK_LISTINGS, FILE, Finder, subject, subjects_of
 from canary.prices.store.closes import read_book
+
+_HEADS = ("Symbol", "Source", "First", "Last", "Closes", "Used for")
 
 
 def _source(text: str) -> str:
@@ -36,9 +37,20 @@ def list_series(context: typer.Context, as_json: JsonFlag = False) -> None:
         print_json(held)
         return
     if held.series:
-        _print_table(held.series)
+        rows = [
+            (
+                s.symbol,
+                s.source,
+                str(s.first),
+                str(s.last),
+                f"{s.closes:,}",
+                ", ".join(s.used_for) or "-",
+            )
+            for s in held.series
+        ]
+        say("\n".join(aligned([_HEADS, *rows], "<<<<><")))
     else:
-        tell("No closes are held. Use `canary prices import` or `canary prices fetch`.")
+        print_paragraph("No closes are held. Use `canary prices import` or `canary prices fetch`.")
     notes = [
         f"{one.symbol} is mapped to {one.use}{f' at {one.source}' if one.source else ''}."
         for one in held.mappings
@@ -60,7 +72,7 @@ def list_series(context: typer.Context, as_json: JsonFlag = False) -> None:
     if notes:
         say()
     for line in notes:
-        tell(line)
+        print_paragraph(line)
 
 
 def map_series(
@@ -103,7 +115,7 @@ def map_series(
     else:
         done = f"{symbol} had no mapping{at}."
     rebuild(home)
-    tell(done)
+    print_paragraph(done)
     if not undo:
         _check_mapping(home, symbol, wants_closes=not no_source)
 
@@ -119,21 +131,15 @@ def remove(
     home = home_of(context)
     removed = price_series.remove_series(home.store, symbols, source=source)
     rebuild(home)
-    tell(f"Removed {counted(removed, 'close')} of {some_of(symbols)}.")
+    print_paragraph(f"Removed {counted(removed, 'close')} of {some_of(symbols)}.")
 
 
 def _check_mapping(home: Home, symbol: str, *, wants_closes: bool) -> None:
     listings = (*traded_listings(home), *BENCHMARK_LISTINGS)
     meant = [listing for listing in listings if subject(symbol) in subjects_of(listing)]
     if not meant:
-        complain("Warning", f"No traded contract has the symbol or conid {symbol} so far.")
+        print_warnings([f"No traded contract has the symbol or conid {symbol} so far."])
     elif wants_closes and not any(map(Finder(read_book(home.store)).series_of, meant)):
-        tell("No closes are held for it yet. Use `canary prices fetch` or `canary prices import`.")
-
-
-def _print_table(series: tuple[HeldSeries, ...]) -> None:
-    width = max(len("Symbol"), *(len(one.symbol) for one in series))
-    say(f"{'Symbol':{width}}  Source  First       Last        Closes  Used for")
-    for one in series:
-        span = f"{one.first}  {one.last}  {one.closes:6,}"
-        say(f"{one.symbol:{width}}  {one.source:6}  {span}  {', '.join(one.used_for) or '-'}")
+        print_paragraph(
+            "No closes are held for it yet. Use `canary prices fetch` or `canary prices import`."
+        )

@@ -74,7 +74,7 @@ def date_order(text: str) -> DateOrder:
         ) from None
 
 
-class Spelled(NamedTuple):
+class ParsedDate(NamedTuple):
     """What one cell could mean."""
 
     readings: Mapping[DateOrder, date]
@@ -89,38 +89,37 @@ def read_times(
     Where day and month could be swapped throughout, `trading_days` lets weekdays and the rows'
     order decide. A command that calls this offers `--date-format`, which the refusal names.
     """
-    spelled: dict[str, Spelled] = {}
+    parsed: dict[str, ParsedDate] = {}
     for cell in dict.fromkeys(column):
         if not is_missing(cell):
-            if (found := spelled_date(cell)) is None:
+            if (found := parse_date(cell)) is None:
                 raise column.refuse(cell, "is not a date. Write it as YYYY-MM-DD.")
-            spelled[cell] = found
-    order = order or _order_of(column, spelled, trading_days)
-    for cell, (readings, _) in spelled.items():
+            parsed[cell] = found
+    order = order or _order_of(column, parsed, trading_days)
+    for cell, (readings, _) in parsed.items():
         if order not in readings:
             raise column.refuse(cell, f"is not a date in the order {order}.")
     return {
-        cell: datetime.combine(readings[order], clock)
-        for cell, (readings, clock) in spelled.items()
+        cell: datetime.combine(readings[order], clock) for cell, (readings, clock) in parsed.items()
     }
 
 
-def _order_of(column: "Column", spelled: Mapping[str, Spelled], trading_days: bool) -> DateOrder:
+def _order_of(column: "Column", parsed: Mapping[str, ParsedDate], trading_days: bool) -> DateOrder:
     orders = list(DateOrder)
-    for cell, (readings, _) in spelled.items():
+    for cell, (readings, _) in parsed.items():
         if not any(order in readings for order in orders):
             raise column.refuse(cell, "has day and month in another order than the rows above it.")
         orders = [order for order in orders if order in readings]
-    # Nearly every two-digit year could come first. Only a dash makes that a likely spelling.
-    if len(orders) > 1 and not any(re.match(r"\s*\d\d-\d\d-\d\d\b", cell) for cell in spelled):
+    # Nearly every two-digit year could come first. Only a dash makes that likely.
+    if len(orders) > 1 and not any(re.match(r"\s*\d\d-\d\d-\d\d\b", cell) for cell in parsed):
         orders = [order for order in orders if order is not DateOrder.YMD]
-    days = {order: [found.readings[order] for found in spelled.values()] for order in orders}
+    days = {order: [found.readings[order] for found in parsed.values()] for order in orders}
     tests: tuple[Callable[[list[date]], bool], ...] = (_on_weekdays, _in_order)
     for test in tests if trading_days else ():
         days = {order: read for order, read in days.items() if test(read)} or days
     (first, reading), *others = days.items()
     for other, other_reading in others:
-        for cell, one, two in zip(spelled, reading, other_reading, strict=True):
+        for cell, one, two in zip(parsed, reading, other_reading, strict=True):
             if one != two:
                 raise column.refuse(
                     cell,
@@ -138,17 +137,17 @@ def _in_order(days: list[date]) -> bool:
     return len({one < two for one, two in pairwise(days) if one != two}) <= 1
 
 
-def spelled_date(cell: str) -> Spelled | None:
+def parse_date(cell: str) -> ParsedDate | None:
     if len(cell) > 80:
         return None
     text = unicodedata.normalize("NFKD", bare(cell).lower())
     text = "".join(letter for letter in text if not unicodedata.combining(letter))
     try:
         if moment := _counted(text):
-            return Spelled(dict.fromkeys(DateOrder, moment.date()), moment.timetz())
+            return ParsedDate(dict.fromkeys(DateOrder, moment.date()), moment.timetz())
         clock = _CLOCK.search(text)
         readings = _readings(text[: clock.start()] if clock else text)
-        return Spelled(readings, _clock(clock) if clock else time()) if readings else None
+        return ParsedDate(readings, _clock(clock) if clock else time()) if readings else None
     except ValueError:
         return None
 

@@ -66,7 +66,7 @@ class Intake(Generic[T]):
         """A refused file joins `refusals`, and stops no other."""
         results: list[T] = []
         for path in paths:
-            before = len(results), len(self.refusals)
+            before, passed = (len(results), len(self.refusals)), len(self.passed_over)
             for file in _files_in(path) if path.is_dir() else [path]:
                 try:
                     with file.open("rb") as stream:
@@ -79,7 +79,9 @@ class Intake(Generic[T]):
                 except OSError as error:
                     self.refusals.append(BadInput(f"{file} cannot be read: {error.strerror}."))
             if (len(results), len(self.refusals)) == before:
-                self.refusals.append(BadInput(f"The folder {path} holds no {self.kind}."))
+                others = ", ".join(self.passed_over[passed:]) or "nothing"
+                del self.passed_over[passed:]
+                self.refusals.append(BadInput(f"{path} holds no {self.kind}. It has {others}."))
         return results
 
     def warnings(self) -> list[str]:

@@ -43,9 +43,7 @@ def read_file(
     with refusing(name):
         if is_sectioned(opening):
             text = Decoded(chunks(), encoding)
-            return Reading(
-                read_activity(text, order), order.value if order else None, text.encoding
-            )
+            return Reading(read_activity(text, order), order, text.encoding)
         for pattern, refusal in _LOOK_ALIKES.items():
             if pattern.match(opening):
                 raise BadInput(refusal)

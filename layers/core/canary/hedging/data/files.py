@@ -171,6 +171,7 @@ class _Reader:
                 raise BadInput(f"{table.name}: a price of {symbol} is too large or too small.")
             series = PriceSeries(days, prices, tuple(map(file.volumes(bars).get, days)))
             known = self._options.adjusted or bool(adjusted and bars.columns.covers_splits)
+            known |= bars.ticker.root == "VIX"  # An index never splits.
             self.batch.prices[symbol].append(Download(table.name, series, known))
             plain += [symbol] * (not adjusted)
             kept += len(days)

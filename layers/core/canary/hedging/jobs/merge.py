@@ -8,12 +8,7 @@ from canary.common.calendars.nyse import DAY
 from canary.common.store.base import Data, Store
 from canary.hedging.data.shelf import Shelf
 from canary.hedging.model.market.batch import MarketBatch, News
-from canary.hedging.model.market.records import (
-    Filing,
-    Kind,
-    NewsItem,
-    news_order,
-)
+from canary.hedging.model.market.records import Filing, Kind, NewsItem, news_order
 from canary.hedging.model.market.spans import spanning
 from canary.hedging.model.market.splits import Download, join
 from canary.hedging.store.market import files, upgrade
@@ -21,8 +16,6 @@ from canary.hedging.store.market.versions import Manifest
 
 
 class Merge:
-    """A batch laid over one version of the data."""
-
     def __init__(self, store: Store, base: Manifest, batch: MarketBatch, shelf: Shelf) -> None:
         self._shelf = shelf
         self._store = store
@@ -53,21 +46,20 @@ class Merge:
         """Only the months near the new items are read. Elsewhere, only an id can clash."""
         entry = self._base.entry(symbol, "news")
         near = {files.month_of(i.date + n * DAY) for i in items.values() for n in (-1, 0, 1)}
-        is_current = "same_day" in entry
-        months = near if is_current else entry.get("months", ())
+        if "same_day" in entry:
+            months, kept = near, entry
+            listed = files.read_rows(self._store, entry["key"], files.NEWS_LISTING)
+        else:  # None yet, or an earlier release's, which is written anew.
+            months, kept, listed = entry.get("months", ()), {}, ()
         stored = [i for m in months for i in files.read_month(self._store, entry, m, files.NEWS)]
-        listed = (
-            files.read_rows(self._store, entry["key"], files.NEWS_LISTING) if is_current else ()
-        )
         far = {e.id: e.date for e in listed if e.id in items and files.month_of(e.date) not in near}
-        news = News(
-            [*upgrade.delayed(entry, stored), *(NewsItem(d, i, None) for i, d in far.items())]
-        )
+        taken = (NewsItem(day, news_id, None) for news_id, day in far.items())
+        news = News([*upgrade.delayed(entry, stored), *taken])
         self.warnings += news.add(symbol, items.values())
         rows = sorted((news[i] for i in news.keys() - far), key=lambda i: news_order(i.date, i.id))
         changed: dict[str, list[NewsItem]] = {month: [] for month in near}
         changed |= {month: list(own) for month, own in files.by_month(rows)}
-        return self._writer.documents("news", changed.items(), entry if is_current else {})
+        return self._writer.documents("news", changed.items(), kept)
 
     def _filings(self, symbol: str, filings: Mapping[tuple[date, str], Filing]) -> Data:
         """A month at a time, since all of them may not fit in memory."""

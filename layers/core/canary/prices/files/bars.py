@@ -3,7 +3,7 @@
 import unicodedata
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -75,10 +75,8 @@ class BarFile:
     def left_out(self, kept: int) -> list[str]:
         """What an import that has kept so many closes says of the other rows."""
         count = self._left_out + sum(len(bars.rows) for bars in self.symbols) - kept
-        note = (
-            f"{self.layout.table.name}: left out {counted(count, 'row')}, without a close above 0."
-        )
-        return [note] * (count > 0)
+        rows = counted(count, "row")
+        return [f"{self.layout.table.name}: left out {rows} without a close above 0."] * (count > 0)
 
     def _values(
         self, bars: Bars, column: Column | None
@@ -111,13 +109,9 @@ class BarFile:
             bars = self._bars(columns, rows, columns.symbol or symbol, conid, exchange)
             if held := found.get((bars.ticker, bars.conid)):
                 bars = replace(held, rows=[*held.rows, *rows])
-            if (
-                len(as_written) > 1
-                and not (bars.written or bars.conid)
-                and any(any(k[:2]) for k in as_written)
-            ):
-                raise BadInput(f"{self._where(rows[0])}: the row has a close but no symbol.")
             found[bars.ticker, bars.conid] = bars
+        if len(found) > 1 and (nameless := found.get((Ticker(""), ""))):
+            raise BadInput(f"{self._where(nameless.rows[0])}: the row has a close but no symbol.")
         return list(found.values())
 
     def _bars(
@@ -162,11 +156,8 @@ class BarFile:
     def _two_closes(self, bars: Bars, day: date, row: int) -> BadInput:
         table = self.layout.table
         rows = [at for at, other in zip(bars.rows, self._days(bars), strict=True) if other == day]
-        stamps: Mapping[str, object] = self._moments
-        clock = table.find("time")
-        if len(set(map(stamps.get, self.layout.dates.at(rows)))) > 1 or (
-            clock and len(set(clock.at(rows))) > 1
-        ):
+        clocks = clock.at(rows) if (clock := table.find("time")) else ()
+        if len(set(map(self._moments.get, self.layout.dates.at(rows)))) > 1 or len(set(clocks)) > 1:
             return BadInput(
                 f"{table.name} holds intraday bars (by the minute or hour), not daily closes: "
                 f"{len(rows)} rows fall on {day}. Download daily bars instead."

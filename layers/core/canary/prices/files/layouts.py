@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from canary.common.files.cells import Unclaimed, heading_key, listed
-from canary.common.files.dates import spelled_date
+from canary.common.files.dates import parse_date
 from canary.common.files.table import Column, Header, Table, find_header, no_header
 from canary.common.files.unpack import Document
 
@@ -112,7 +112,7 @@ def _dates(table: Table) -> Column:
     others = (*_UNNAMED, "price") if "close" in table.keys else _UNNAMED
     unnamed = (Column(table, at) for at, key in enumerate(table.keys) if key in others)
     dated = (
-        column for column in unnamed if len(table) and spelled_date(column.at([len(table) - 1])[0])
+        column for column in unnamed if len(table) and parse_date(column.at([len(table) - 1])[0])
     )
     return table.find(*_DATES) or next(dated, None) or table.require("date")
 

@@ -17,7 +17,7 @@ from canary.prices.model.book import (
     subjects_of,
 )
 from canary.prices.model.closes import Listing
-from canary.prices.model.series import by_precedence
+from canary.prices.model.series import FileCloses, unite
 from canary.prices.model.tickers import is_symbol
 from canary.prices.store.closes import read_book, update_book
 
@@ -181,17 +181,21 @@ def _checked(symbol: str) -> str:
 
 def _file_series(book: CloseBook, listings: Sequence[Listing]) -> list[HeldSeries]:
     users = users_of_files(book, listings)
+    groups: dict[tuple[str, str], list[FileCloses]] = defaultdict(list)
+    for file in book.files:
+        groups[file.symbol, file.conid].append(file)
     return [
         HeldSeries(
-            symbol=one.name,
+            symbol=files[0].name,
             source=FILE,
             first=one.packed.first,
             last=one.packed.last,
             closes=one.packed.size,
-            used_for=tuple(dict.fromkeys(each.symbol for each in users.get(one[:2], ()))),
+            used_for=tuple(dict.fromkeys(each.symbol for each in users.get(key, ()))),
             disputed=one.disputed.dates,
         )
-        for one in by_precedence(book.files)
+        for key, files in groups.items()
+        for one in unite(files)
         if one.kind != "total_return"
     ]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from canary.prices.model.tickers import is_retired
 from canary.prices.model.venues import US
-from canary.prices.vendors.registry import Vendor
+from canary.prices.vendors.registry import Settings, Vendor
 from canary.prices.vendors.source import (
     PriceSource,
     SourceError,
@@ -15,9 +15,8 @@ from canary.prices.vendors.source import (
     closes_within,
     volumes_in,
 )
-from canary.prices.vendors.web import Connection, WebVendor
+from canary.prices.vendors.web import WebVendor
 
-BASE_URL = "https://data.alpaca.markets"
 _PER_MINUTE = 190  # The free plan allows 200.
 _MAX_PAGES = 50
 
@@ -25,16 +24,10 @@ _MAX_PAGES = 50
 class Alpaca(PriceSource):
     name = "alpaca"
 
-    def __init__(
-        self,
-        key_id: str | None,
-        secret_key: str | None,
-        *,
-        base_url: str = BASE_URL,
-        connection: Connection | None = None,
-    ) -> None:
+    def __init__(self, settings: Settings) -> None:
+        key_id, secret_key = settings.keys
         self._headers = {"APCA-API-KEY-ID": key_id or "", "APCA-API-SECRET-KEY": secret_key or ""}
-        self._web = WebVendor("Alpaca", base_url, _PER_MINUTE, connection or Connection())
+        self._web = WebVendor("Alpaca", settings.url, _PER_MINUTE, settings.connection)
 
     def covers(self, wanted: Wanted) -> bool:
         return bool(_symbols(wanted))
@@ -101,8 +94,8 @@ def _symbols(wanted: Wanted) -> list[str]:
 
 VENDOR = Vendor(
     Alpaca.name,
-    lambda settings: Alpaca(*settings.keys, base_url=settings.url, connection=settings.connection),
-    BASE_URL,
+    Alpaca,
+    "https://data.alpaca.markets",
     {
         "prices/alpaca/key_id": "Alpaca API key ID",
         "prices/alpaca/secret_key": "Alpaca API secret key",

@@ -8,23 +8,18 @@ from canary.common.files.dates import DateOrder
 from canary.common.files.intake import FileOptions
 from canary.common.files.numbers import DecimalMark
 from canary.common.files.unpack import Document
-from canary.prices.vendors.registry import Vendor
-from canary.prices.vendors.source import (
-    PriceSource,
-    VendorCloses,
-    Wanted,
-)
-from canary.prices.vendors.web import Connection, WebVendor
+from canary.prices.vendors.registry import Settings, Vendor
+from canary.prices.vendors.source import PriceSource, VendorCloses, Wanted
+from canary.prices.vendors.web import WebVendor
 
-BASE_URL = "https://cdn-api.cboe.com"
 _PATH = "/api/global/us_indices/daily_prices/VIX_History.csv"
 
 
 class Cboe(PriceSource):
     name = "cboe"
 
-    def __init__(self, *, base_url: str = BASE_URL, connection: Connection | None = None) -> None:
-        self._web = WebVendor("Cboe", base_url, 60, connection or Connection())
+    def __init__(self, settings: Settings) -> None:
+        self._web = WebVendor("Cboe", settings.url, 60, settings.connection)
 
     def covers(self, wanted: Wanted) -> bool:
         return wanted.is_vix
@@ -51,6 +46,6 @@ class Cboe(PriceSource):
 
 VENDOR = Vendor(
     Cboe.name,
-    lambda settings: Cboe(base_url=settings.url, connection=settings.connection),
-    BASE_URL,
+    Cboe,
+    "https://cdn-api.cboe.com",
 )

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from canary.common.record import rounded
 from canary.prices.model.tickers import Ticker, is_retired
 from canary.prices.model.venues import BY_SUFFIX, US, venue_of
-from canary.prices.vendors.registry import Vendor
+from canary.prices.vendors.registry import Settings, Vendor
 from canary.prices.vendors.source import (
     Bars,
     PriceSource,
@@ -23,7 +23,7 @@ from canary.prices.vendors.source import (
     price,
     volumes_in,
 )
-from canary.prices.vendors.web import Connection, WebVendor
+from canary.prices.vendors.web import WebVendor
 
 BASE_URL = "https://eodhd.com"
 _PER_MINUTE = 900  # 1,000 are allowed.
@@ -36,12 +36,9 @@ _LIMIT = "EODHD's plan has only the last year of prices."
 class Eodhd(PriceSource):
     name = "eodhd"
 
-    def __init__(
-        self, token: str | None, *, base_url: str = BASE_URL, connection: Connection | None = None
-    ) -> None:
-        self._token = token
-        self._connection = connection or Connection()
-        self._web = WebVendor("EODHD", base_url, _PER_MINUTE, self._connection)
+    def __init__(self, settings: Settings) -> None:
+        (self._token,), url, self._connection = settings
+        self._web = WebVendor("EODHD", url, _PER_MINUTE, self._connection)
         self._reach = date.min
         """The plan's first day, once a reply has shown it. No call is spent on earlier ones."""
 
@@ -176,7 +173,7 @@ def _symbol(ticker: Ticker) -> str | None:
 
 VENDOR = Vendor(
     Eodhd.name,
-    lambda settings: Eodhd(*settings.keys, base_url=settings.url, connection=settings.connection),
+    Eodhd,
     BASE_URL,
     {"prices/eodhd/token": "EODHD API token"},
 )

@@ -2,13 +2,12 @@
 
 import logging
 import warnings
-from collections.abc import Callable
 from datetime import date, timedelta
 from decimal import Decimal
 
 from canary.prices.model.packed import as_quoted
 from canary.prices.model.venues import US
-from canary.prices.vendors.registry import Vendor
+from canary.prices.vendors.registry import Settings, Vendor
 from canary.prices.vendors.source import (
     Bars,
     PriceSource,
@@ -26,8 +25,8 @@ _NOT_THERE = {"YFTickerMissingError", "YFPricesMissingError", "YFTzMissingError"
 class Yahoo(PriceSource):
     name = "yahoo"
 
-    def __init__(self, *, sleep: Callable[[float], None]) -> None:
-        self._sleep = sleep
+    def __init__(self, settings: Settings) -> None:
+        self._sleep = settings.connection.sleep
 
     def covers(self, wanted: Wanted) -> bool:
         return bool(_symbols(wanted))
@@ -101,4 +100,4 @@ def _symbols(wanted: Wanted) -> list[str]:
     ]
 
 
-VENDOR = Vendor(Yahoo.name, lambda settings: Yahoo(sleep=settings.connection.sleep), local=True)
+VENDOR = Vendor(Yahoo.name, Yahoo, local=True)

@@ -56,7 +56,10 @@ def read_uploads(
 
 
 def is_read_alike(held: Original, date_format: str | None, encoding: str | None) -> bool:
-    return date_format in (None, held.date_format) and encoding in (None, held.encoding)
+    return date_format in (None, order_named(held.date_format)) and encoding in (
+        None,
+        held.encoding,
+    )
 
 
 def kept_document(store: Store, original: Original) -> Document:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from canary.common.errors import BadInput
-from canary.common.files.dates import spelled_date
+from canary.common.files.dates import parse_date
 from canary.common.files.numbers import is_missing
 from canary.edge.model.evidence import Instrument
 from canary.edge.review.evidence.overlaps import stand_in
@@ -196,8 +196,8 @@ def option_in(symbol: str) -> Option | None:
     """From `ARKK 19SEP25 80 C` or `ARKK  250919C00080000`."""
     if found := _DESCRIBED.fullmatch(symbol.upper()):
         root, day, month, year, strike, right = found.groups()
-        if spelled := spelled_date(f"{day} {month} 20{year}"):
-            return Option(root, next(iter(spelled.readings.values())), right, Decimal(strike))
+        if parsed := parse_date(f"{day} {month} 20{year}"):
+            return Option(root, next(iter(parsed.readings.values())), right, Decimal(strike))
     elif found := _OCC.fullmatch(symbol):
         with suppress(ValueError):
             expiry = date.fromisoformat(f"20{found[2]}")

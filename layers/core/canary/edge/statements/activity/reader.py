@@ -17,7 +17,6 @@ from canary.edge.statements.activity.sheet import key_of, read_sheets
 from canary.edge.statements.activity.source import Source
 from canary.edge.statements.activity.totals import discrepancies
 from canary.edge.statements.activity.trades import TRADES, order_rows, read_fills
-from canary.edge.statements.flex.dates import Order
 from canary.edge.statements.flex.manifest import SECTIONS
 
 _SECTIONS = (
@@ -26,14 +25,13 @@ _SECTIONS = (
     *(holdings.POSITIONS, holdings.ACTIONS, holdings.TRANSFERS, holdings.GRANTS),
     *(section for family in cash.FAMILIES.values() for section in family),
 )
-_ORDERS = {None: None, Order.DAY_FIRST: DateOrder.DMY, Order.MONTH_FIRST: DateOrder.MDY}
 
 
-def read_activity(texts: Iterable[str], order: Order | None = None) -> dict[str, Evidence]:
+def read_activity(texts: Iterable[str], order: DateOrder | None = None) -> dict[str, Evidence]:
     """By account number. Raises `BadInput` with the cause."""
     parts = defaultdict(list)
     for sheet in read_sheets(texts, _SECTIONS):
-        source = Source(sheet, _ORDERS[order])
+        source = Source(sheet, order)
         parts[source.heading.account].append(_marked(_outranked(_evidence(source))))
     return {number: fold(evidence) for number, evidence in parts.items()}
 

@@ -8,8 +8,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from canary.common.errors import BadInput
-from canary.common.files.dates import DateOrder, Spelled, spelled_date
-from canary.common.files.numbers import DecimalMark, is_missing, parse_number
+from canary.common.files.dates import DateOrder, ParsedDate, parse_date
+from canary.common.files.numbers import DecimalMark, is_missing, parse_number, telling_mark
 from canary.edge.statements.activity.sheet import Row, Sheet
 from canary.edge.statements.flex.values import MAX_DIGITS, Malformed, number
 
@@ -50,8 +50,8 @@ class Values:
                 day, clock = date.fromisoformat(found[1]), time.fromisoformat(found[2] or "00")
         elif is_missing(text):
             return None, None
-        elif spelled := spelled_date(text):
-            day, clock = self._reading(spelled), spelled.clock.replace(tzinfo=None)
+        elif parsed := parse_date(text):
+            day, clock = self._reading(parsed), parsed.clock.replace(tzinfo=None)
         if day is None or clock is None or day.year not in YEARS:
             raise row.refusal(f"{heading} is not a date.")
         return day, datetime.combine(day, clock) if clock != time.min else None
@@ -77,27 +77,25 @@ class Values:
 
     @cached_property
     def _mark(self) -> DecimalMark | None:
-        """That of the first cell which is a number under one mark only."""
-        for row in self._rows("Statement", "Account Information"):
-            for heading, at in row.columns.items():
-                cell = row.cells[at] if at < len(row.cells) else ""
-                if ("," in cell or "." in cell) and not any(w in heading for w in _NOT_NUMBERS):
-                    fitting = [m for m in DecimalMark if parse_number(cell, m) is not None]
-                    if len(fitting) == 1:
-                        return fitting[0]
-        return DecimalMark.POINT if self._sheet.separator == "," else None
+        cells = (
+            row.cells[at]
+            for row in self._rows("Statement", "Account Information")
+            for heading, at in row.columns.items()
+            if at < len(row.cells) and not any(word in heading for word in _NOT_NUMBERS)
+        )
+        return telling_mark(cells) or (DecimalMark.POINT if self._sheet.separator == "," else None)
 
-    def _reading(self, spelled: Spelled) -> date | None:
-        if len(set(spelled.readings.values())) == 1:
-            return next(iter(spelled.readings.values()))
-        return spelled.readings.get(self._asked or self._order)
+    def _reading(self, parsed: ParsedDate) -> date | None:
+        if len(set(parsed.readings.values())) == 1:
+            return next(iter(parsed.readings.values()))
+        return parsed.readings.get(self._asked or self._order)
 
     @cached_property
     def _order(self) -> DateOrder:
         """The one in which every date exists, or failing that lies in the statement's period."""
         cells = {row.text(heading) for row in self._rows() for heading in _DATE_COLUMNS}
-        spelled = [spelled_date(cell) for cell in cells if not _ISO(cell)]
-        readings = [each.readings for each in spelled if each]
+        parsed = [parse_date(cell) for cell in cells if not _ISO(cell)]
+        readings = [each.readings for each in parsed if each]
         orders = [o for o in (DateOrder.MDY, DateOrder.DMY) if all(o in each for each in readings)]
         if len(orders) == 2 and self.period:
             first, last = self.period[0] - _SLACK, self.period[1] + _SLACK

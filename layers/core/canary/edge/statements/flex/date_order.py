@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from canary.common.errors import BadInput
+from canary.common.files.dates import DateOrder
 from canary.common.files.text import Decoded
 from canary.edge.statements.flex import xml
-from canary.edge.statements.flex.dates import Order, parse_stamp, witnesses
+from canary.edge.statements.flex.dates import ORDERS, parse_stamp, witnesses
 from canary.edge.statements.flex.manifest import Kind
 from canary.edge.statements.flex.scan import HEADER_DATES, ScannedStatement
 from canary.edge.statements.flex.values import Malformed
@@ -13,21 +14,21 @@ from canary.edge.statements.flex.values import Malformed
 
 def settle_order(
     statements: Sequence[ScannedStatement], read_again: Callable[[], Iterable[bytes] | Decoded]
-) -> Order:
+) -> DateOrder:
     found = witnesses(_date_texts(statements))
     if found.keys() == {None}:
         others = _OtherDates()
         xml.parse(read_again(), others)
         found = others.found | found
-    proven = [order for order in Order if order in found]
+    proven = [order for order in ORDERS if order in found]
     if len(proven) == 2:
         raise BadInput(
-            f"it mixes day-first dates ({found[Order.DAY_FIRST]}) with month-first ones "
-            f"({found[Order.MONTH_FIRST]}). Run the query again with the date format yyyyMMdd."
+            f"it mixes day-first dates ({found[DateOrder.DMY]}) with month-first ones "
+            f"({found[DateOrder.MDY]}). Run the query again with the date format yyyyMMdd."
         )
     if proven or not found:
-        return proven[0] if proven else Order.MONTH_FIRST
-    possible = [order for order in Order if all(_holds_together(s, order) for s in statements)]
+        return proven[0] if proven else DateOrder.MDY
+    possible = [order for order in ORDERS if all(_holds_together(s, order) for s in statements)]
     if len(possible) == 1:
         return possible[0]
     raise BadInput(
@@ -49,7 +50,7 @@ def _date_texts(statements: Sequence[ScannedStatement]) -> Iterator[str]:
                     )
 
 
-def _holds_together(statement: ScannedStatement, order: Order) -> bool:
+def _holds_together(statement: ScannedStatement, order: DateOrder) -> bool:
     """Whether, read this way, the period runs forwards and its rows were booked inside it."""
     booked = {
         text
@@ -72,7 +73,7 @@ class _OtherDates:
     """A parser target that looks at the dates which Canary has no other use for."""
 
     def __init__(self) -> None:
-        self.found: dict[Order | None, str] = {}
+        self.found: dict[DateOrder | None, str] = {}
 
     def start(self, _tag: str, attributes: Mapping[str, str]) -> None:
         dates = (text for name, text in attributes.items() if _names_a_date(name.lower()))

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
-from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
-from canary.common.files.dates import DateOrder, date_order, spelled_date
+from canary.common.files.dates import DateOrder, date_order, parse_date
 from canary.edge.statements.flex.values import Malformed, Memo, joined
 
 _DATE = r"\d{8}|\d{4}-\d\d-\d\d|\d\d?/\d\d?/(?:\d{4}|\d\d)|\d\d?-[A-Za-z]{3}-(?:\d{4}|\d\d)"
@@ -22,31 +21,31 @@ _SLASHED = re.compile(r"(\d\d?)/(\d\d?)/\d\d", re.ASCII).match
 _YEARS = range(1970, 2200)
 
 
-class Order(StrEnum):
-    MONTH_FIRST = "MM/dd/yyyy"
-    DAY_FIRST = "dd/MM/yyyy"
+ORDERS = {DateOrder.MDY: "MM/dd/yyyy", DateOrder.DMY: "dd/MM/yyyy"}
+"""Those that a query can choose, by the Client Portal's names."""
 
 
-def order_named(date_format: str | None) -> Order | None:
+def order_named(date_format: str | None) -> DateOrder | None:
     """None also for a format that needs no order."""
-    orders = {DateOrder.DMY: Order.DAY_FIRST, DateOrder.MDY: Order.MONTH_FIRST}
-    return None if date_format is None else orders.get(date_order(date_format))
+    return (
+        order if date_format is not None and (order := date_order(date_format)) in ORDERS else None
+    )
 
 
-def witnesses(texts: Iterable[str]) -> dict[Order | None, str]:
+def witnesses(texts: Iterable[str]) -> dict[DateOrder | None, str]:
     """A date that proves each order, and under `None` one whose meaning depends on it."""
-    found: dict[Order | None, str] = {}
+    found: dict[DateOrder | None, str] = {}
     for text in texts:
         if "/" in text and (slashed := _SLASHED(text)):
             first, second = int(slashed[1]), int(slashed[2])
             if min(first, second) <= 12 < max(first, second) <= 31:
-                found.setdefault(Order.DAY_FIRST if first > 12 else Order.MONTH_FIRST, text)
+                found.setdefault(DateOrder.DMY if first > 12 else DateOrder.MDY, text)
             elif first != second and max(first, second) <= 12:
                 found.setdefault(None, text)
     return found
 
 
-def parse_stamp(text: str, order: Order) -> tuple[date, datetime | None]:
+def parse_stamp(text: str, order: DateOrder) -> tuple[date, datetime | None]:
     """The date, and the timestamp if there is a time of day."""
     try:
         if found := _STAMP(text):
@@ -54,11 +53,11 @@ def parse_stamp(text: str, order: Order) -> tuple[date, datetime | None]:
             return day, datetime.combine(day, time.fromisoformat(found[2])) if found[2] else None
     except ValueError:
         pass
-    reading = f" read as {order.value}" if "/" in text else ""
+    reading = f" read as {ORDERS[order]}" if "/" in text else ""
     raise Malformed(text, f"is not a date{reading}")
 
 
-def parse_moments(texts: Sequence[Any], order: Order) -> list[datetime | date | None]:
+def parse_moments(texts: Sequence[Any], order: DateOrder) -> list[datetime | date | None]:
     """Timestamps, or dates where there is no time of day. The usual formats are read in one go."""
     if all(texts) and _ALL_ISO(joined(texts)):
         with suppress(ValueError):
@@ -81,16 +80,16 @@ def parse_time(text: str) -> time:
 
 
 @lru_cache(maxsize=4096)
-def _day(text: str, order: Order) -> date:
+def _day(text: str, order: DateOrder) -> date:
     if "/" in text:
         first, second, year = text.split("/")
-        day, month = (first, second) if order is Order.DAY_FIRST else (second, first)
+        day, month = (first, second) if order is DateOrder.DMY else (second, first)
         found = date(_year(year), int(month), int(day))
     elif "-" in text[:3]:
         day, month, year = text.split("-")
-        if not (spelled := spelled_date(f"{day} {month} {_year(year)}")):
+        if not (parsed := parse_date(f"{day} {month} {_year(year)}")):
             raise ValueError(text)
-        found = spelled.readings[DateOrder.DMY]
+        found = parsed.readings[DateOrder.DMY]
     else:
         found = date.fromisoformat(text)
     if found.year not in _YEARS:

@@ -9,6 +9,7 @@ from datetime import date, datetime
 from typing import Any
 
 from canary.common.errors import BadInput
+from canary.common.files.dates import DateOrder
 from canary.common.files.text import Decoded
 from canary.common.record import rows_of
 from canary.edge.model.evidence import ROW_TYPES, Evidence, Statement
@@ -17,7 +18,6 @@ from canary.edge.review.evidence.portfolios import SEPARATOR
 from canary.edge.statements.flex.columns import TRADE_TIME, Columns
 from canary.edge.statements.flex.date_order import settle_order
 from canary.edge.statements.flex.dates import (
-    Order,
     order_named,
     parse_moments,
     parse_stamp,
@@ -56,7 +56,7 @@ def read_statements(
         for statement in statements:
             parts[_account_number(statement)].append(_evidence(statement, order))
         accounts = {number: _account(evidence) for number, evidence in parts.items()}
-    return Reading(accounts, asked.value if asked else None, text.encoding)
+    return Reading(accounts, asked, text.encoding)
 
 
 @contextmanager
@@ -83,7 +83,7 @@ def _account_number(statement: ScannedStatement) -> str:
     return number.upper()
 
 
-def _evidence(scanned: ScannedStatement, order: Order) -> Evidence:
+def _evidence(scanned: ScannedStatement, order: DateOrder) -> Evidence:
     first, last, generated = _period(scanned, order)
     usable = {key: each for key, each in scanned.sections.items() if _is_usable(each)}
     model = _model(usable.values())
@@ -121,7 +121,7 @@ def _model(sections: Iterable[Columns]) -> str | None:
     return SEPARATOR.join(sorted(filter(None, names))) or None
 
 
-def _period(statement: ScannedStatement, order: Order) -> tuple[date, date, int]:
+def _period(statement: ScannedStatement, order: DateOrder) -> tuple[date, date, int]:
     def stamp(attribute: str, default: str = "") -> tuple[date, datetime | None]:
         text = statement.header.get(attribute, "").strip()
         try:
@@ -168,7 +168,7 @@ def _query(columns: Columns) -> str:
     return hashlib.sha256(" ".join(sorted(columns.carried) + identified).encode()).hexdigest()[:8]
 
 
-def _read_dates(columns: Columns, order: Order) -> None:
+def _read_dates(columns: Columns, order: DateOrder) -> None:
     def convert(field: Field, parse: Callable[[list[Any]], list[Any]]) -> None:
         texts = columns.values[field.column]
         try:
