@@ -7,7 +7,8 @@ import pytest
 from canary.common.errors import BadInput
 from canary.hedging.data.files import read_paths
 from canary.hedging.jobs.market import keep_market, load_paths
-from canary.hedging.model.market.splits import refuse_split_jumps
+from canary.hedging.model.market.records import Bar
+from canary.hedging.model.market.splits import refuse_split_jumps, rescaled
 from canary.hedging.store.market.versions import current_version
 from canary.hedging.store.market.views import open_market
 from tests.support.closes import DAYS
@@ -47,6 +48,11 @@ def test_a_dividend_between_two_downloads_is_no_return(store):
 
     assert held(store) == [99] * 4
     assert "multiplied by 99/100" in warning
+
+
+@pytest.mark.parametrize(("scale", "volume"), [(0.25, 400), (0.99, 100), (0.2475, None)])
+def test_a_rescaled_volume_follows_the_split_or_is_withheld(scale, volume):
+    assert rescaled(Bar(400, 100), scale) == (pytest.approx(400 * scale), volume)
 
 
 def test_a_corrected_day_rescales_nothing(store):

@@ -62,6 +62,12 @@ def test_long_and_wide_files_give_each_symbol_its_own(text):
     assert read(text) == {"AA": {MONDAY: 1, TUESDAY: 3}, "BB": {MONDAY: 2}}
 
 
+def test_a_wide_file_may_have_tickers_that_read_like_fields():
+    assert list(read("Date,AA,OPEN,LOW\n2025-03-17,1,2,3\n")) == ["AA", "OPEN", "LOW"]
+    with pytest.raises(BadInput, match="no close column"):
+        read("DATE,OPEN,HIGH,LOW\n2025-03-17,1,2,3\n")
+
+
 def test_parquet_with_a_conid_column():
     sink = io.BytesIO()
     columns = {"conid": [7, 7], "date": [MONDAY, TUESDAY], "close": [1210.5, 1198.25]}

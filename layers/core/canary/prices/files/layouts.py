@@ -31,6 +31,7 @@ _CLOSE_KEYS = frozenset(map(heading_key, _CLOSES + _ADJUSTED))
 _FIELD_KEYS = frozenset(map(heading_key, _OTHER_FIELDS + _SYMBOLS))
 _UNNAMED = ("", "unnamed0", "index", "indexlevel0")
 _CURRENCY = re.compile(r"(?<=.{4})(in)?(usd|eur|gbp|gbx|chf|cad|jpy|hkd|aud)$")
+_SYMBOL = re.compile(r"[A-Z0-9^][A-Z0-9. -]{0,11}")
 _PANDAS_PAIR = re.compile(r"\('([^']*)', '([^']*)'\)")
 _R_PAIR = re.compile(r"(?!ADJ)([A-Z0-9^.-]+)\.(Close|Adjusted)")
 
@@ -161,8 +162,6 @@ def _ticker_row(table: Table) -> tuple[Table, list[str]]:
 
 
 def _head_symbols(headings: Sequence[str]) -> bool:
-    return bool(headings) and all(
-        re.fullmatch(r"[A-Z0-9^][A-Z0-9. -]{0,11}", heading)
-        and (heading_key(heading) not in _FIELD_KEYS or heading == "LOW")
-        for heading in headings
-    )
+    """LOW and OPEN are tickers too, so a few such words may stand among many others."""
+    fields = sum(heading_key(each) in _FIELD_KEYS and each != "LOW" for each in headings)
+    return 2 * fields < len(headings) and all(map(_SYMBOL.fullmatch, headings))

@@ -11,9 +11,8 @@ from canary.common.store.base import Store
 from canary.hedging.data.filings.edgar import FORMS, MAX_DOCUMENT_BYTES, Edgar, Report
 from canary.hedging.data.filings.sections import Missing, sections_of
 from canary.hedging.jobs.fetch.run import Fetch
-from canary.hedging.jobs.market import keep_market
-from canary.hedging.model.market.batch import MarketBatch
 from canary.hedging.model.market.records import Filing
+from canary.hedging.model.market.view import MarketView
 from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.coverage import FILINGS_GAP_DAYS
 from canary.hedging.store.market.views import market_contents, open_market
@@ -32,8 +31,16 @@ def fetch_filings(fetch: Fetch, edgar: Edgar) -> None:
     classes: dict[int, list[str]] = defaultdict(list)
     for symbol, cik in companies.items():
         classes[cik].append(symbol)
-    for cik, symbols in classes.items():
-        fetch.ask(_EDGAR, symbols, partial(_update, fetch, edgar, symbols, cik))
+    view = open_market(fetch.store)
+
+    def update(cik: int) -> None:
+        _Company(fetch, edgar, view, classes[cik]).update(cik)
+
+    try:
+        for cik, symbols in classes.items():
+            fetch.ask(_EDGAR, symbols, partial(update, cik))
+    finally:
+        fetch.save()
 
 
 def add_earlier_cik(store: Store, symbol: str, cik: int) -> None:
@@ -42,23 +49,19 @@ def add_earlier_cik(store: Store, symbol: str, cik: int) -> None:
     fetch_log.write_progress(store, "filings", symbol, {"earlier": sorted({*earlier, cik})})
 
 
-def _update(fetch: Fetch, edgar: Edgar, symbols: Sequence[str], cik: int) -> None:
-    _Company(fetch, edgar, symbols).update(cik)
-
-
 class _Company:
     """Its share classes have the same filings, so one download serves them all."""
 
-    def __init__(self, fetch: Fetch, edgar: Edgar, symbols: Sequence[str]) -> None:
+    def __init__(
+        self, fetch: Fetch, edgar: Edgar, view: MarketView, symbols: Sequence[str]
+    ) -> None:
         self._fetch = fetch
         self._edgar = edgar
         self._symbols = symbols
         self._name = ", ".join(symbols)
-        view = open_market(fetch.store)
         self._held = {symbol: {each[:2] for each in view.filings(symbol)} for symbol in symbols}
-        self._logs = [fetch_log.read_progress(fetch.store, "filings", each) for each in symbols]
+        self._logs = [fetch.log_of(each) for each in symbols]
         self._passed_over = {each for log in self._logs for each in log.get("passed_over", ())}
-        self._batch = MarketBatch()
 
     def update(self, cik: int) -> None:
         fetch, complete = self._fetch, False
@@ -129,7 +132,8 @@ class _Company:
         for symbol, held in self._held.items():
             if filing[:2] not in held:
                 held.add(filing[:2])
-                self._batch.filings[symbol][filing[:2]] = filing
+                self._fetch.batch.filings[symbol][filing[:2]] = filing
+                self._fetch.count(symbol, 1)
         return None
 
     def _pass_over(self, report: Report, reason: str) -> None:
@@ -138,12 +142,8 @@ class _Company:
 
     def _keep(self, complete: bool) -> None:
         fetch = self._fetch
-        if self._batch.filings:
-            keep_market(fetch.store, self._batch)
-        for symbol, filings in self._batch.filings.items():
-            fetch.count(symbol, len(filings))
         for symbol, log in zip(self._symbols, self._logs, strict=True):
             progress = log | {"passed_over": sorted(self._passed_over)}
             if complete and self._held[symbol]:
                 progress["complete"] = [str(fetch.first_day), str(fetch.today)]
-            fetch_log.write_progress(fetch.store, "filings", symbol, progress)
+            fetch.log(symbol, progress)

@@ -9,21 +9,21 @@ from canary.common.calendars.nyse import DAY
 from canary.common.errors import NotFound
 from canary.hedging.data.eodhd_news import PAGE, story_pages
 from canary.hedging.jobs.fetch.run import Fetch
-from canary.hedging.jobs.market import keep_market
-from canary.hedging.model.market.batch import MarketBatch, News
 from canary.hedging.model.market.digest import Story, digest
 from canary.hedging.model.market.records import NewsItem
 from canary.hedging.model.market.spans import Days, joined, uncovered
 from canary.hedging.model.market.visibility import visible_from
-from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.views import market_contents
 from canary.prices.vendors.eodhd import Eodhd
 
 
 def fetch_news(fetch: Fetch, vendor: Eodhd) -> None:
-    for symbol, days in _wanted(fetch):
-        if symbol not in fetch.unavailable:
-            fetch.ask(vendor.name, [symbol], partial(_fetch_days, fetch, vendor, symbol, days))
+    try:
+        for symbol, days in _wanted(fetch):
+            if symbol not in fetch.unavailable:
+                fetch.ask(vendor.name, [symbol], partial(_fetch_days, fetch, vendor, symbol, days))
+    finally:
+        fetch.save()
 
 
 def _wanted(fetch: Fetch) -> list[tuple[str, Days]]:
@@ -72,14 +72,14 @@ def _keep(fetch: Fetch, symbol: str, days: Days, stories: list[Story]) -> None:
             by_day[day].append(story)
     items = [NewsItem(day, f"{symbol}|{day}|eodhd", digest(told)) for day, told in by_day.items()]
     if items:
-        keep_market(fetch.store, MarketBatch(news={symbol: News(items)}))
+        fetch.batch.news[symbol].add(symbol, items)
         fetch.count(symbol, len(items))
     elif days.last - days.first >= 7 * DAY:
         fetch.warnings.append(f"EODHD has no news of {symbol} for {days.first} to {days.last}.")
     covered = [list(map(str, span)) for span in joined([*_covered(fetch, symbol), days])]
-    fetch_log.write_progress(fetch.store, "news", symbol, {"covered": covered})
+    fetch.log(symbol, {"covered": covered})
 
 
 def _covered(fetch: Fetch, symbol: str) -> list[Days]:
-    spans = fetch_log.read_progress(fetch.store, "news", symbol).get("covered", ())
+    spans = fetch.log_of(symbol).get("covered", ())
     return [Days(*map(date.fromisoformat, span)) for span in spans]

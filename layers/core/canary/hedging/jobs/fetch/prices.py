@@ -7,13 +7,10 @@ from functools import partial
 from canary.common.calendars.nyse import DAY, next_session, previous_session
 from canary.common.errors import Unreadable
 from canary.hedging.jobs.fetch.run import Fetch
-from canary.hedging.jobs.market import keep_market
-from canary.hedging.model.market.batch import MarketBatch
 from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Holding, PriceSeries
-from canary.hedging.model.market.splits import Download
+from canary.hedging.model.market.splits import Download, rescaled
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.result_file import is_price
-from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.views import market_contents, open_market
 from canary.hedging.store.runs import StoredRuns
 from canary.prices.vendors.plan import LATE
@@ -27,21 +24,20 @@ Bars = Mapping[date, Bar]
 
 def fetch_prices(fetch: Fetch, sources: Sequence[PriceSource]) -> None:
     """Each history is replaced whole, since every split and dividend changes it."""
-    view, batch, wanted = open_market(fetch.store), MarketBatch(), _wanted(fetch)
+    view = open_market(fetch.store)
     try:
-        for symbol in wanted:
+        for symbol in _wanted(fetch):
             try:
                 if download := _longer_history(fetch, sources, view, symbol):
-                    batch.prices[symbol].append(download)
+                    fetch.batch.prices[symbol].append(download)
             except Unreadable as damage:
                 fetch.leave([symbol], Unanswered(SourceError(damage.message), asked=True))
+            if fetch.start and symbol not in fetch.left:
+                fetch.log(symbol, {"asked_from": str(fetch.start)})
     finally:
         for source in sources:
             source.close()
-        if batch.prices:
-            keep_market(fetch.store, batch, replace=True)
-    for symbol in set(wanted).difference(fetch.left) if fetch.start else ():
-        fetch_log.write_progress(fetch.store, "prices", symbol, {"asked_from": str(fetch.start)})
+        fetch.save()
 
 
 def on_new_basis(stored: Bars, fetched: Bars) -> Bars | None:
@@ -57,9 +53,7 @@ def on_new_basis(stored: Bars, fetched: Bars) -> Bars | None:
     if len(shared) < (1 - _MOST_DAYS_LOST) * sum(day >= joint for day in stored):
         return None
     scale = fetched[joint].price / stored[joint].price
-    earlier = {
-        day: Bar(bar.price * scale, bar.volume) for day, bar in stored.items() if day < joint
-    }
+    earlier = {day: rescaled(bar, scale) for day, bar in stored.items() if day < joint}
     return earlier | dict(fetched)
 
 
@@ -109,7 +103,7 @@ def _wanted(fetch: Fetch) -> list[str]:
             return True
         if fetch.start is None or held.first <= next_session(fetch.start - DAY):
             return False
-        asked = fetch_log.read_progress(fetch.store, "prices", held.symbol).get("asked_from")
+        asked = fetch.log_of(held.symbol).get("asked_from")
         return asked is None or fetch.start < date.fromisoformat(asked)
 
     wanted = [

@@ -9,7 +9,9 @@ from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput, Unreadable
 from canary.common.figures import some_of
 from canary.common.record import Record
-from canary.common.store.base import Store
+from canary.common.store.base import Data, Store
+from canary.hedging.jobs.market import keep_market
+from canary.hedging.model.market.batch import MarketBatch
 from canary.hedging.model.market.records import Kind
 from canary.hedging.store.market import fetch_log
 from canary.prices.vendors.requests import Requests, Unanswered
@@ -17,6 +19,8 @@ from canary.prices.vendors.source import SourceError
 
 DEFAULT_DAYS: dict[Kind, int] = {"prices": 3 * 365, "filings": 3 * 365, "news": 30}
 """How far back a first fetch goes. News is dear: a free plan has a few requests a day."""
+
+_SAVE_EVERY = 100
 
 T = TypeVar("T")
 
@@ -67,6 +71,8 @@ class Fetch:
 
     def __post_init__(self) -> None:
         self.requests = Requests(lambda: bool(self.deadline and self.clock() > self.deadline))
+        self.batch = MarketBatch()
+        self._logs: dict[str, Data] = {}
         self.today = new_york_day(self.clock())
         self.start = fetch_log.kept_up(self.store).get(self.kind)
 
@@ -102,6 +108,25 @@ class Fetch:
         elif why.error and why.asked:
             lead = "" if why.error.ends_the_run else f"{subject or some_of(symbols)}: "
             self.failures.append(SourceError(lead + why.error.message, code=why.error.code))
+
+    def log_of(self, symbol: str) -> Data:
+        """What the source has been asked about the symbol already."""
+        return self._logs.get(symbol) or fetch_log.read_progress(self.store, self.kind, symbol)
+
+    def log(self, symbol: str, progress: Data) -> None:
+        """Call it once the symbol's new data is in `batch`."""
+        self._logs[symbol] = progress
+        if len(self._logs) + sum(map(len, self.batch.filings.values())) >= _SAVE_EVERY:
+            self.save()
+
+    def save(self) -> None:
+        """A new version of the data lists every symbol, so one is not made for each."""
+        batch, logs = self.batch, self._logs
+        self.batch, self._logs = MarketBatch(), {}
+        if batch.symbols():
+            keep_market(self.store, batch, replace=self.kind == "prices")
+        for symbol, progress in logs.items():
+            fetch_log.write_progress(self.store, self.kind, symbol, progress)
 
     def count(self, symbol: str, rows: int) -> None:
         self.added[symbol] = self.added.get(symbol, 0) + rows

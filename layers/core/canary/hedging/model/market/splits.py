@@ -10,7 +10,7 @@ from typing import NamedTuple
 from canary.common.errors import BadInput
 from canary.hedging.model.market.records import Bar, PriceSeries
 from canary.hedging.model.market.view import MarketView
-from canary.prices.model.basis import compare, factor_text, is_split_size
+from canary.prices.model.basis import AS_IT_IS, compare, factor_text, is_split_size, split_near
 
 _IF_REAL = (
     "Load adjusted closes with `canary hedging load --replace`. If the move is real, load the "
@@ -27,6 +27,13 @@ class Download(NamedTuple):
     """Whether it is known to be adjusted for splits, so that its own jumps are real."""
     suspect: Sequence[date] = ()
     """Jumps that an earlier release stored unchecked. They stay until a download vouches."""
+
+
+def rescaled(bar: Bar, scale: float) -> Bar:
+    """A split changes the volume too. Where its ratio cannot be told, the volume is unknown."""
+    split = split_near(Decimal(scale)) if is_split_size(scale) else AS_IT_IS
+    volume = round(bar.volume / split) if bar.volume is not None and split else None
+    return Bar(bar.price * scale, volume)
 
 
 def jumps_in(series: PriceSeries) -> dict[date, float]:
@@ -91,8 +98,7 @@ def _joined(symbol: str, downloads: Sequence[Download], warnings: list[str]) -> 
                     f"{symbol} in {name} is multiplied by {factor_text(factor)} to meet the later "
                     "prices, as after a split or a dividend."
                 )
-            scale = float(factor)
-            own = {day: Bar(own[day].price * scale, own[day].volume) for day in (*new, *differing)}
+            own = {day: rescaled(own[day], float(factor)) for day in (*new, *differing)}
         for day, bar in own.items():
             if places.get(day, -1) < place:
                 bars[day], places[day] = bar, place
