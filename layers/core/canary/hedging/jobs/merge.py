@@ -47,12 +47,11 @@ class Merge:
         entry = self._base.entry(symbol, "news")
         near = {files.month_of(i.date + n * DAY) for i in items.values() for n in (-1, 0, 1)}
         if "same_day" in entry:
-            months, kept = near, entry
-            listed = files.read_rows(self._store, entry["key"], files.NEWS_LISTING)
+            months, kept, clashing = near, entry, files.days_of_news(self._store, entry, items)
         else:  # None yet, or an earlier release's, which is written anew.
-            months, kept, listed = entry.get("months", ()), {}, ()
+            months, kept, clashing = entry.get("months", ()), {}, {}
         stored = [i for m in months for i in files.read_month(self._store, entry, m, files.NEWS)]
-        far = {e.id: e.date for e in listed if e.id in items and files.month_of(e.date) not in near}
+        far = {news_id: day for news_id, day in clashing.items() if files.month_of(day) not in near}
         taken = (NewsItem(day, news_id, None) for news_id, day in far.items())
         news = News([*upgrade.delayed(entry, stored), *taken])
         self.warnings += news.add(symbol, items.values())

@@ -61,38 +61,50 @@ class FileWriter:
         self._present = present
 
     def prices(self, series: PriceSeries) -> Data:
-        return {"key": self._put(PRICES, series), **_span(series.dates)}
+        table = _table(PRICES, series)
+        return {"key": self._put(PRICES, table), **_span(table)}
 
     def documents(
         self, kind: Kind, months: Iterable[tuple[str, Sequence[Any]]], stored: Data
     ) -> Data:
         """The `stored` entry, with these months' news or filings in place of its own."""
-        layout, listing, entry_of = _DOCUMENTS[kind]
-        keys = dict(stored.get("months", {}))
-        listed = read_rows(self._store, stored["key"], listing) if stored else ()
-        entries = {month: list(rows) for month, rows in by_month(listed)}
-        for month, rows in months:
-            entries[month] = list(map(entry_of, rows))
-            keys[month] = rows and self._put(layout, zip(*rows, strict=True))
-        listed = tuple(entry for month in sorted(entries) for entry in entries[month])
-        return {
-            "key": self._put(listing, zip(*listed, strict=True)),
-            "months": {month: key for month, key in sorted(keys.items()) if key},
-            **_span([entry[0] for entry in listed]),
-        }
-
-    def _put(self, layout: Layout, columns: Iterable[Sequence[Any]]) -> str:
         import pyarrow as pa
+        import pyarrow.compute as pc
 
+        layout, listing, entry_of = _DOCUMENTS[kind]
+        keys: dict[str, str | None] = {}
+        entries: list[Row] = []
+        for month, rows in months:
+            entries += map(entry_of, rows)
+            keys[month] = (
+                self._put(layout, _table(layout, zip(*rows, strict=True))) if rows else None
+            )
+        table = _table(listing, zip(*entries, strict=True))
+        if stored:  # In Arrow, since a night's news should not cost years of Python's rows.
+            held = _read(self._store, stored["key"], listing)
+            is_new = pc.is_in(pc.strftime(held["date"], "%Y-%m"), pa.array(list(keys)))
+            table = pa.concat_tables([held.filter(pc.invert(is_new)), table])
+        table = table.sort_by("date").combine_chunks()
+        keys = stored.get("months", {}) | keys
+        months_held = {month: key for month, key in sorted(keys.items()) if key}
+        return {"key": self._put(listing, table), "months": months_held, **_span(table)}
+
+    def _put(self, layout: Layout, table: Any) -> str:
         from canary.common.store.parquet import table_bytes
 
-        typed = zip(columns, layout.columns.values(), strict=True)
-        arrays = [pa.array(values, getattr(pa, kind)()) for values, kind in typed]
-        body = table_bytes(pa.table(arrays, names=list(layout.columns)))
+        body = table_bytes(table)
         key = f"market/{layout.folder}/{hashlib.sha256(body).hexdigest()}.parquet"
         if key not in self._present:
             self._store.put(key, body)
         return key
+
+
+def _table(layout: Layout, columns: Iterable[Sequence[Any]]) -> Any:
+    import pyarrow as pa
+
+    typed = zip(columns, layout.columns.values(), strict=True)
+    arrays = [pa.array(values, getattr(pa, kind)()) for values, kind in typed]
+    return pa.table(arrays, names=list(layout.columns))
 
 
 def month_of(day: date) -> str:
@@ -118,14 +130,28 @@ def read_rows(store: Store, key: str, layout: Layout) -> tuple[Any, ...]:
     return tuple(map(layout.row, *_columns(store, key, layout)))
 
 
-def _columns(store: Store, key: str, layout: Layout) -> list[list[Any]]:
+def days_of_news(store: Store, entry: Data, ids: Iterable[str]) -> dict[str, date]:
+    """The days of the stored items that have any of these ids."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    table = _read(store, entry["key"], NEWS_LISTING)
+    found = table.filter(pc.is_in(table["id"], pa.array(list(ids))))
+    return dict(zip(found["id"].to_pylist(), _dates(found["date"]), strict=True))
+
+
+def _read(store: Store, key: str, layout: Layout) -> Any:
     from canary.common.store.parquet import get_table
 
     try:
-        table = get_table(store, key, list(layout.columns))
+        return get_table(store, key, list(layout.columns))
     except Unreadable as error:
         remedy = f"Load the {layout.folder} again with `canary hedging load --replace`."
         raise Unreadable(f"{error.message} {remedy}") from error
+
+
+def _columns(store: Store, key: str, layout: Layout) -> list[list[Any]]:
+    table = _read(store, key, layout)
     return [
         _dates(column) if kind == "date32" else column.to_pylist()
         for column, kind in zip(table.columns, layout.columns.values(), strict=True)
@@ -142,5 +168,5 @@ def _day(since_1970: int) -> date:
     return date(1970, 1, 1) + timedelta(since_1970)
 
 
-def _span(dates: Sequence[date]) -> Data:
-    return {"rows": len(dates), "first": dates[0].isoformat(), "last": dates[-1].isoformat()}
+def _span(table: Any) -> Data:
+    return {"rows": len(table), "first": str(table["date"][0]), "last": str(table["date"][-1])}
