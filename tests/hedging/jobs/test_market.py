@@ -154,10 +154,10 @@ def test_a_failed_load_leaves_the_old_data_or_the_new_and_a_rerun_finishes(tmp_p
 
 
 def test_racing_loads_lose_nothing(store):
-    rows = [HEADER + f"AAPL,2025-01-{day:02},1{day}\n" for day in range(1, 7)]
+    rows = [HEADER + f"AAPL,2025-01-{day:02},10{day}\n" for day in range(1, 7)]
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(lambda text: load(store, "p.csv", text), rows))
-    assert closes(store) == (11, 12, 13, 14, 15, 16)
+    assert closes(store) == (101, 102, 103, 104, 105, 106)
 
 
 def test_clean_up_spares_a_pinned_version_until_it_is_let_go(store):

@@ -122,17 +122,17 @@ def _members(document: Document, limit: int, depth: int) -> Iterator[Document]:
     except _DAMAGED as error:
         raise _damaged(name, error) from error
     members = [member for member in archive.infolist() if not member.filename.endswith("/")]
+    is_office = any(member.filename in ("[Content_Types].xml", "mimetype") for member in members)
+    members = [each for each in members if is_office or not is_hidden(each.filename.split("/"))]
     if len(members) > MAX_MEMBERS:
         raise BadInput(f"{name} holds more than the limit of {MAX_MEMBERS:,} files.")
     total = sum(member.file_size for member in members)
     if total > limit:
         raise _too_large(name, limit)
-    if any(member.filename in ("[Content_Types].xml", "mimetype") for member in members):
+    if is_office:
         yield from _sheets(document)
         return
     for member in sorted(members, key=lambda member: member.filename):
-        if is_hidden(member.filename.split("/")):
-            continue
         if member.flag_bits & 1:
             raise BadInput(f"{name} is protected by a password. Unpack it first.")
         # zipfile cannot bound what one block of bzip2 or LZMA unpacks to.
