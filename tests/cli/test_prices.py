@@ -9,7 +9,7 @@ from canary.edge.model.queries import EdgeQuery
 from canary.edge.queries.reader import EdgeReader
 from canary.prices.model.closes import BENCHMARKS
 from tests.support.closes import DAYS, price_file
-from tests.support.flex import buy, sell, statement
+from tests.support.flex import held, sell, statement
 from tests.support.loopback import Answer
 from tests.support.vendors import Vendors
 
@@ -28,7 +28,7 @@ def write(tmp_path):
 @pytest.fixture
 def exited(store):
     """ACME was sold at 50 on the first of `DAYS`."""
-    trades = statement(buy("01-06", 10, 50), sell("03-03", 10, 50, closePrice=50), first="01-01")
+    trades = statement(sell("03-03", 10, 50, closePrice=50), held(0), first="01-01")
     now = datetime(2025, 5, 1, 12, tzinfo=UTC)
     import_statements(store, "year.xml", io.BytesIO(trades), now=now)
     publish(store, now=now)

@@ -27,6 +27,19 @@ def test_the_year_is_current_with_a_headline_findings_and_market_context(year):
     assert edge["account"]["broker_check"]["agrees"]
 
 
+def test_the_year_shows_every_part_of_the_habits(year):
+    edge = year.edge
+    [wheel] = [row for row in edge["written_options"]["rows"] if row["cycles"]]
+
+    assert all(edge["round_trips"][group]["count"] for group in ("winners", "losers", "open"))
+    assert all(row["chance_base"] for row in edge["habits"]["rows"][:5])
+    assert wheel["difference_base"] and wheel["cycles"][0]["closed_on"]
+    paid = [
+        row["key"] for part in ("costs", "income") for row in edge[part]["rows"] if row["count"]
+    ]
+    assert {"commissions", "margin_interest", "credit_interest", "dividends"} <= set(paid)
+
+
 def test_the_year_has_every_action_both_directions_and_unscored_decisions(year):
     edge = year.edge
 
@@ -46,7 +59,7 @@ def test_the_year_has_every_kind_of_option_row(year):
     options = year.edge["options"]
     episodes = options["realized"]["episodes"]
 
-    assert {"expiration", "assignment"} <= set(column(episodes, "booked_as"))
+    assert options["ended"]["count_by_ending"].keys() >= {"expiration", "assignment"}
     assert any(len(episode["legs"]) > 1 for episode in episodes)
     for scope in ("realized", "open"):
         assert min(pick(options[scope], "positive_count negative_count")) > 0

@@ -41,7 +41,7 @@ def test_every_python_generates_the_same_bytes(account):
     files = account.statement(), account.closes_csv(), account.protection_jsonl()
     everything = b"".join((*files, *sample_market(), bulk_statement(300, 7)))
 
-    assert sha256(everything).hexdigest()[:16] == "265b7112e6f1f426"
+    assert sha256(everything).hexdigest()[:16] == "aa8ca3cb6d508329"
 
 
 def test_another_seed_gives_another_account(account):

@@ -14,6 +14,7 @@ from tests.support.flex import CALL, buy, sell, statement, stock
 from tests.support.review import Reviewed, column, decision, pick
 
 TABLES = ["changes", "scores", "option_episodes", "option_legs", "option_cycles", "open_options"]
+TABLES += ["round_trips", "payments"]
 
 
 def rows_in(file):

@@ -119,7 +119,9 @@ def test_a_row_outside_the_window_is_a_bad_request(api, sample):
         ("", {"change_id": "change_1", "option_id": "option_1"}, "not both"),
         ("", {"as_of": "2025-06-30"}, "as_of"),
         ("", {"snapshot": "yesterday"}, "yesterday"),
-        ("", {"since": "1999-01-01"}, "1999-01-01"),
+        ("", {"since": "last week"}, "last week"),
+        ("", {"currency": "dollars"}, "currency"),
+        ("/habits", {"key": "opening"}, "orders"),
         ("/changes", {"limit": 1001}, "limit"),
         ("/changes", {"offset": -1}, "offset"),
         ("/changes", {"sort": "luck"}, "sort"),
@@ -163,7 +165,7 @@ def test_an_empty_page_still_has_the_totals(small, query):
         ({"sort": "impact_1"}, "CABAo"),
         ({"sort": "impact_20", "descending": "true"}, "BACAo"),
         ({"sort": "notional", "descending": "true", "offset": 2, "limit": 2}, "AC"),
-        ({"symbol": "acme"}, "AA"),
+        ({"symbol": "acme"}, "AAo"),
         ({"symbol": "ACME 250620C00050000"}, "o"),
         ({"symbol": "NONE"}, ""),
         ({"action": "Exit"}, "A"),
@@ -180,7 +182,7 @@ def test_totals_cover_what_the_filter_matches(small):
     totals = small.get("/api/edge/changes", symbol="ACME", limit=0).json["totals"]
 
     # Selling 70 at 50 before a close of 51 is -70. The purchase, +70, is cut short by that sale.
-    assert pick(totals, "trade_changes eligible_changes known_notional_base") == (2, 2, 7000)
+    assert pick(totals, "trade_changes eligible_changes known_notional_base") == (3, 2, 7000)
     assert totals["horizons"][0] == {
         "sessions": 1,
         "sample_count": 1,

@@ -111,7 +111,7 @@ def test_the_brief_leads_with_the_account(client, sample):
 def test_the_list_of_tools_is_short(client):
     listed = [tool.model_dump_json(exclude_none=True) for tool in client.tools().values()]
 
-    assert sum(map(len, listed)) < 11_000
+    assert sum(map(len, listed)) < 12_000
 
 
 @pytest.mark.parametrize("part", sorted(set(get_args(Part)) - {"change", "option", "since"}))
@@ -153,7 +153,7 @@ def test_a_long_review_keeps_the_selected_horizon_and_says_so(client, sample):
 
     assert {h["sessions"] for pattern in review["patterns"] for h in pattern["horizons"]} == {5}
     assert "full: true" in review["abridged"]
-    assert review["options"] == sample.edge["options"]
+    assert review["account"] == sample.edge["account"]
 
 
 def test_a_review_that_is_still_too_long_keeps_short_lists_and_whole_totals(

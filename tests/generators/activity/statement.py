@@ -43,6 +43,7 @@ _CASH_SECTIONS = {
     "Dividends": "Dividends",
     "Withholding Tax": "Withholding Tax",
     "Broker Interest Received": "Interest",
+    "Broker Interest Paid": "Interest",
 }
 _FIELDS = "Field Name,Field Value"
 

@@ -102,6 +102,7 @@ class Canary:
         end: Day | None = None,
         year: int | None = None,
         period: str | None = None,
+        currency: str | None = None,
         snapshot: str | None = None,
         since: str | None = None,
         horizon_sessions: int | None = None,
@@ -119,6 +120,7 @@ class Canary:
             end=end,
             year=year,
             period=period,
+            currency=currency,
             since=since,
             horizon_sessions=horizon_sessions,
             limit=limit,
@@ -137,6 +139,7 @@ class Canary:
         end: Day | None = None,
         year: int | None = None,
         period: str | None = None,
+        currency: str | None = None,
         snapshot: str | None = None,
         symbol: str | None = None,
         action: str | None = None,
@@ -154,6 +157,7 @@ class Canary:
             end=end,
             year=year,
             period=period,
+            currency=currency,
             snapshot=snapshot,
             symbol=symbol,
             action=action,
@@ -175,6 +179,7 @@ class Canary:
         end: Day | None = None,
         year: int | None = None,
         period: str | None = None,
+        currency: str | None = None,
         snapshot: str | None = None,
     ) -> "dict[str, pa.Table]":
         """The tables that `canary export` writes, by name: movements, holdings, options..."""
@@ -188,6 +193,7 @@ class Canary:
             end=end,
             year=year,
             period=period,
+            currency=currency,
             snapshot=snapshot,
         )
         with without_collector():

@@ -20,7 +20,7 @@ from canary.sample.quotes import Quotes, Reorganization, Split, Walk, previous_w
 from canary.sample.rows import plain
 from canary.sample.statement import Heading, statement_lines
 
-SEED = 1
+SEED = 6
 FIRST_DAY = date(2025, 1, 1)
 LAST_DAY = date(2025, 12, 31)
 NUMBER = "U0001234"
@@ -42,6 +42,7 @@ _WALKS = {
     contracts.ROWAN: Walk(58, 0.7, 0.011),
     contracts.SPRUCE: Walk(126, 1.1),
     contracts.TANNE: Walk(72, 0.6, 0.014),
+    contracts.YEW: Walk(64, 0.9, 0.015),
 }
 
 

@@ -49,6 +49,7 @@ MAPLE = Contract(990_000_107, "MAPLE")
 ROWAN = Contract(990_000_108, "ROWAN", exchange="NYSE")
 SPRUCE = Contract(990_000_109, "SPRUCE")
 TANNE = Contract(990_000_110, "TANNE", currency="EUR", exchange="IBIS")
+YEW = Contract(990_000_131, "YEW", exchange="NYSE")
 EURO = Contract(990_000_199, "EUR.USD", exchange="", category="CASH", kind="")
 
 

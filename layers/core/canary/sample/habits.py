@@ -34,6 +34,7 @@ def all_habits(desk: Desk) -> list[Habit]:
         trade_options(desk, contracts.SPRUCE),
         hold_options(desk, contracts.GROVE),
         move_cash(desk),
+        run_a_wheel(desk, contracts.YEW),
     ]
 
 
@@ -159,12 +160,25 @@ def hold_options(desk: Desk, stock: Contract) -> Habit:
             desk.trade(option, -2)
 
 
+def run_a_wheel(desk: Desk, stock: Contract) -> Habit:
+    """Writes puts until the shares are assigned, and then calls until they are called away."""
+    yield 8
+    while True:
+        right, moneyness = ("C", 1.02) if desk.held(stock) else ("P", 0.99)
+        written = _option(desk, stock, right, moneyness, days=25)
+        desk.trade(written, -2)
+        while desk.held(written):
+            yield 1
+        yield 1
+
+
 def move_cash(desk: Desk) -> Habit:
     if "EUR" in desk.books.quotes.currencies:
         desk.books.buy_euros(desk.later(), 30_000, Decimal(-2))
     for amount in cycle((20_000, 0, 5_000, 0, -8_000, 0, 5_000)):
         yield 21
         desk.books.pay("Broker Interest Received", Decimal("148.20"))
+        desk.books.pay("Broker Interest Paid", Decimal("-21.35"))
         desk.books.pay("Other Fees", Decimal("-4.50"))
         if amount:
             desk.books.pay(DEPOSIT, Decimal(amount))

@@ -11,6 +11,7 @@ from canary.sample.ledger import ZERO, DayEnd, Delivery, Fill, Leg, Payment, Pos
 
 _FIRST_TRADE_ID = 7_100_000_000
 _FIRST_ORDER_ID = 3_700_000_000
+_PURPOSES = {"Broker Interest Received": " CREDIT INT", "Broker Interest Paid": " DEBIT INT"}
 _FIRST_TRANSACTION_ID = 31_000_000_000
 _METALS = 'serialNumber="" deliveryType="" commodityType="" fineness="0.0" weight="0.0"'
 _EVENTS = {"Ep": "Expiration", "A": "Assignment", "Ex": "Exercise"}
@@ -207,7 +208,8 @@ def _figures(amounts: Mapping[str, Decimal]) -> str:
 
 def cash_transaction(account: str, payment: Payment) -> str:
     # A field that the query selects is on every row, blank or not.
-    no_stock = 'symbol="" description="GENERATED SAMPLE" conid=""'
+    purpose = _PURPOSES.get(payment.type, "")
+    no_stock = f'symbol="" description="GENERATED SAMPLE{purpose}" conid=""'
     about = _described(payment.stock) if payment.stock else no_stock
     day = day_text(payment.day)
     return (

@@ -16,6 +16,7 @@ _NAV_LINES = {
     "Dividends": "dividends",
     "Withholding Tax": "withholdingTax",
     "Broker Interest Received": "interest",
+    "Broker Interest Paid": "interest",
     "Other Fees": "otherFees",
 }
 _NEVER_USED = (

@@ -13,7 +13,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import pyarrow as pa
 
 from canary.common.errors import Unreadable
-from canary.common.record import rows_of
+from canary.common.record import Record, rows_of
 
 _BATCH = 1024
 """Few enough rows to stay in the processor's cache while each of their columns is taken."""
@@ -41,6 +41,10 @@ def to_table(row_type: Any, rows: Sequence[Any], places: int) -> pa.Table:
         for part, kind in zip(parts, kinds.values(), strict=True)
     ]
     return pa.Table.from_arrays(arrays, names=list(kinds))
+
+
+def records_table(model: type[Record], records: Sequence[Record], places: int) -> pa.Table:
+    return to_table(model, [tuple(vars(each).values()) for each in records], places)
 
 
 def from_table(row_type: Any, table: pa.Table) -> list[Any]:
@@ -88,7 +92,8 @@ def _values(column: pa.Array) -> list[Any]:
 
 @cache
 def _kinds(row_type: Any) -> dict[str, Any]:
-    return {name: _kind(hint) for name, hint in get_type_hints(row_type).items()}
+    hints = get_type_hints(row_type)
+    return {name: _kind(hints[name]) for name in getattr(row_type, "model_fields", hints)}
 
 
 def _kind(hint: Any) -> Any:

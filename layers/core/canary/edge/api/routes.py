@@ -8,12 +8,14 @@ from canary.common.api.services import Services
 from canary.edge.model.account import SymbolList
 from canary.edge.model.changes import ChangeList
 from canary.edge.model.charts import EquityCurve, PriceChart
+from canary.edge.model.habit_rows import HabitList
 from canary.edge.model.history import SnapshotList
 from canary.edge.model.options import OptionList
 from canary.edge.model.queries import (
     AccountQuery,
     ChangesQuery,
     EdgeQuery,
+    HabitsQuery,
     OptionsQuery,
     PeriodQuery,
     PricesQuery,
@@ -50,6 +52,11 @@ def register(app: App, services: Services) -> None:
     def options() -> OptionList:
         """A page of all option rows of one kind, with their details, the largest first."""
         return reader.options(app.query(OptionsQuery))
+
+    @app.operation("GET", "/api/edge/habits", "Its habits", query=HabitsQuery, reply=HabitList)
+    def habits() -> HabitList:
+        """A page of round trips, of a habit's orders, of the wheels' days, or of payments."""
+        return reader.habits(app.query(HabitsQuery))
 
     @app.operation(
         "GET", "/api/edge/snapshots", "Earlier reviews", query=AccountQuery, reply=SnapshotList

@@ -25,7 +25,7 @@ from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.post import post
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import READING
-from canary.edge.store.accounts import Account, Basis, Catalog, Snapshot, read_catalog
+from canary.edge.store.accounts import Account, AccountKeys, Basis, Catalog, Snapshot, read_catalog
 from canary.edge.store.evidence import Loaded, get_evidence
 from canary.edge.store.needs import Needs, digest_of, get_needs, put_needs
 from canary.edge.store.protection import get_records
@@ -124,7 +124,9 @@ def _publish(store: Store, key: str, now: datetime, loaded: Loaded | None, force
         if not force and _still_stands(store, account, basis):
             store.commit(account.put(basis=basis), catalog.closes_unchanged())
             return False
-        ledger = post(get_evidence(store, account.evidence, loaded), _records(store, basis))
+        evidence = get_evidence(store, account.evidence, loaded)
+        ledger, alias = post(evidence, _records(store, basis)), _alias_key(store, evidence)
+        del evidence
         needs = _needs_of(ledger)
         closes = _closes_for(store, basis, needs.stocks)
     book = PriceBook(ledger, closes)
@@ -140,8 +142,15 @@ def _publish(store: Store, key: str, now: datetime, loaded: Loaded | None, force
     if snapshot is None or snapshot.objects != objects:
         snapshot = _snapshot(built, objects, snapshot.sequence + 1 if snapshot else 1, now)
         writes.append(remember(account, snapshot))
-    store.commit(account.put(snapshot=snapshot, basis=basis, **used), *writes)
+    store.commit(account.put(snapshot=snapshot, basis=basis, alias_key=alias, **used), *writes)
     return True
+
+
+def _alias_key(store: Store, evidence: Evidence) -> str | None:
+    aliases = [
+        (each.last, each.generated, each.alias) for each in evidence.statements if each.alias
+    ]
+    return AccountKeys.held_in(store).alias_key(max(aliases)[2]) if aliases else None
 
 
 def _still_stands(store: Store, account: Account, basis: Basis) -> bool:

@@ -26,6 +26,7 @@ Line = Literal[
 
 
 class Unvalued(Record):
+    account: str | None = None
     line: Line
     symbol: str | None = Field(None, description="Of a position: the row of `by_symbol`.")
     contract: str | None = Field(None, description="Of a position: its own symbol.")
@@ -71,6 +72,9 @@ class Attribution(Record):
     other_base: Amount | None
     cash_currency_base: Amount | None
     accruals_base: Amount | None
+    translation_base: Amount | None = Field(
+        None, description="Of all accounts together: what rates did to those in another currency."
+    )
     unexplained_base: Amount | None
     commissions_base: Amount | None = Field(description="A memo: inside the lines already.")
     sales_tax_base: Amount | None = Field(
@@ -90,6 +94,7 @@ class SymbolEffect(_Symbol):
 
 
 class Unavailable(Record):
+    account: str | None = None
     symbol: str | None
     reason: Lack
     group: str | None = Field(description="The row of `by_symbol` that leaves it out.")
@@ -97,6 +102,7 @@ class Unavailable(Record):
 
 
 class TradeEffect(Record):
+    account: str | None = None
     id: str = Field(description="A change's or a movement's.")
     symbol: str | None
     day: date
@@ -193,6 +199,7 @@ class AccountCalendar(Record):
 
 
 class OpenStock(Record):
+    account: str | None = None
     symbol: str | None
     symbol_count: int = Field(1, description="More in the last row of a long list, `Others`.")
     quantity: Amount | None
@@ -213,6 +220,7 @@ class OpenStocks(Record):
 
 
 class ContractResult(Record):
+    account: str | None = None
     symbol: str | None
     asset_class: str | None
     currency: str | None

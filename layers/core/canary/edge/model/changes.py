@@ -86,6 +86,9 @@ class Change(Record):
     protection_context: ProtectionContext
     to_end_base: Amount | None = None
     """Its quantity at the period's closing mark, and its cash: its part of against not trading."""
+    realized_pnl_base: Amount | None = None
+    """The broker's own."""
+    account: str | None = None
 
 
 class PositionMovement(Record):
@@ -109,6 +112,7 @@ class PositionMovement(Record):
     to_end_base: Amount | None
     option_symbol: str | None
     """The option that a delivery settled."""
+    account: str | None = None
 
 
 class HorizonTotals(Record):

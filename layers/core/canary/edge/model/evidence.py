@@ -40,6 +40,8 @@ class Statement(NamedTuple):
     """Where it disagrees with its own totals, each as a sentence."""
     query: str = ""
     """Of an Activity CSV: the `query` of its rows, which no other statement's have."""
+    alias: str | None = None
+    """The owner's name for the account. No result shows it."""
 
 
 class Fill(NamedTuple):
@@ -141,6 +143,8 @@ class CashRow(NamedTuple):
     generated: int
     conid: str | None = None
     symbol: str | None = None
+    purpose: str | None = None
+    """What its description says that it was for."""
 
 
 class Transfer(NamedTuple):

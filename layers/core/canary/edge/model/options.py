@@ -31,6 +31,7 @@ class LegDetail(Leg):
 
 
 class _Episode(Record):
+    account: str | None = None
     id: str
     grouping: Literal["exact_order", "unlinked_execution", "option_event"]
     lifecycle: Literal["opening", "closing", "mixed", "unknown", "event"]
@@ -66,6 +67,7 @@ class EpisodeDetail(_Episode):
 
 
 class OpenPosition(Record):
+    account: str | None = None
     id: str
     symbol: str | None
     underlying: str | None
@@ -127,6 +129,7 @@ class OpenOptions(_Scope):
 
 
 class Cycle(Record):
+    account: str | None = None
     id: str
     symbol: str | None
     direction: Direction
@@ -153,6 +156,7 @@ class Cycles(Record):
 
 
 class EndedOption(Record):
+    account: str | None = None
     id: str
     symbol: str | None
     underlying: str | None

@@ -6,9 +6,12 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BeforeValidator, Field, model_validator
 
 from canary.common.record import Record
+from canary.edge.model.habit_rows import HabitKind
+from canary.edge.model.habits import HabitKey
 from canary.edge.model.terms import Action, Direction, OptionKind, Window
 
 MAX_PAGE = 1000
+ALL_ACCOUNTS = "all"
 
 
 def _window(value: Any) -> Any:
@@ -26,6 +29,10 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _upper(value: Any) -> Any:
+    return value.strip().upper() if isinstance(value, str) else value
+
+
 def _forwards(first: date | None, last: date | None) -> None:
     if first and last and first > last:
         raise ValueError(f"The first day, {first}, is after the last, {last}")
@@ -38,7 +45,9 @@ Sort = Literal["time", "symbol", "action", "notional", "impact_1", "impact_5", "
 
 
 class AccountQuery(Record):
-    account: Name | None = Field(None, description="An account's key. Needed only with several.")
+    account: Name | None = Field(
+        None, description="Needed only with several: `all`, or one's key, last digits or alias."
+    )
 
 
 class PeriodQuery(AccountQuery):
@@ -55,6 +64,13 @@ class PeriodQuery(AccountQuery):
     snapshot: Name | None = Field(
         None, description="An earlier review: its id, or the date (YYYY-MM-DD) on which it stood."
     )
+    currency: Annotated[str, Field(pattern="^[A-Z]{3}$"), BeforeValidator(_upper)] | None = Field(
+        None, description="Of all accounts together. Left out, that of the largest."
+    )
+
+    @property
+    def names_all_accounts(self) -> bool:
+        return (self.account or "").strip().lower() == ALL_ACCOUNTS
 
     @property
     def names_a_period(self) -> bool:
@@ -96,7 +112,8 @@ class EdgeQuery(PeriodQuery):
         None, max_length=128, pattern="^option_", description="Adds this option row's details."
     )
     since: Name | None = Field(
-        None, description="Adds what is new since a snapshot's id, a date, or `previous`."
+        None,
+        description="Adds what is new since the close of a date, a snapshot's id, or `previous`.",
     )
 
     @model_validator(mode="after")
@@ -109,7 +126,7 @@ class EdgeQuery(PeriodQuery):
 
 
 class ChangeFilter(PeriodQuery):
-    symbol: Name | None = Field(None, description="As the broker prints it, in any letter case.")
+    symbol: Name | None = Field(None, description="In any letter case, with the options on it.")
     action: Annotated[Action, BeforeValidator(_lower)] | None = None
     direction: Annotated[Direction, BeforeValidator(_lower)] | None = None
     date_start: date | None = Field(None, description="The first trading day, included.")
@@ -148,3 +165,17 @@ class OptionsQuery(PeriodQuery):
     kind: OptionKind = Field("realized", description="Which of the review's lists of options.")
     offset: int = Field(0, ge=0, le=10**9, description="A reply's next_offset gives the next page.")
     limit: int = Field(100, ge=1, le=MAX_PAGE, description="How many rows.")
+
+
+class HabitsQuery(PeriodQuery):
+    kind: HabitKind = Field("round_trips", description="Which rows.")
+    key: HabitKey | None = Field(None, description="Of orders: only this habit's.")
+    symbol: Name | None = Field(None, description="In any letter case.")
+    offset: int = Field(0, ge=0, le=10**9, description="A reply's next_offset gives the next page.")
+    limit: int = Field(100, ge=1, le=5 * MAX_PAGE, description="How many rows.")
+
+    @model_validator(mode="after")
+    def _key_of_orders(self) -> Self:
+        if self.key and self.kind != "orders":
+            raise ValueError("Only the kind orders takes a key")
+        return self

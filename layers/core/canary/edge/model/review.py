@@ -3,6 +3,8 @@
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
+from pydantic import Field
+
 from canary.common.record import Amount, Record
 from canary.edge.model.account import (
     AccountCalendar,
@@ -12,6 +14,8 @@ from canary.edge.model.account import (
     Returns,
 )
 from canary.edge.model.changes import BenchmarkMove, BenchmarkSummary, Change, PositionMovement
+from canary.edge.model.habit_rows import HabitTables
+from canary.edge.model.habits import Habits, PaymentRows, RoundTrips, WrittenOptions
 from canary.edge.model.history import Since
 from canary.edge.model.options import OptionDetail, Options
 from canary.edge.model.reporting import AccountChoice, EvidenceSummary, Setup
@@ -160,6 +164,25 @@ class Source(Record):
     amount_base: Amount
 
 
+class AccountResult(Record):
+    """In the account's own currency."""
+
+    account_key: str
+    label: str
+    base_currency: str | None
+    period_from: date
+    period_to: date
+    profit_loss_base: Amount | None
+    reason: Lack | None = Field(description="Why it has no result, or none in the common currency.")
+    ending_equity_base: Amount | None
+    time_weighted_pct: Amount | None
+    money_weighted_pct: Amount | None
+    closing_rate: Amount | None = Field(description="Of its currency in the common one.")
+    entered_on: date | None = Field(description="Its equity counts as a deposit on this day.")
+    left_on: date | None = Field(description="And as a withdrawal after this one.")
+    headline_sentence: str
+
+
 class Review(Record):
     """Whatever the evidence proves. With nothing published, only the state and set-up are given."""
 
@@ -197,6 +220,8 @@ class Review(Record):
     account: Account | None = None
     account_reason: AccountReason | None = None
     attribution: Attribution | None = None
+    by_account: list[AccountResult] = []
+    """Of all accounts together: each one's own result."""
     largest_sources: list[Source] = []
     """The attribution's three largest gains or losses."""
     largest_movement: PositionMovement | None = None
@@ -213,6 +238,11 @@ class Review(Record):
     overlapping: Overlapping | None = None
     realized_stocks: RealizedStocks | None = None
     options: Options | None = None
+    round_trips: RoundTrips | None = None
+    habits: Habits | None = None
+    written_options: WrittenOptions | None = None
+    costs: PaymentRows | None = None
+    income: PaymentRows | None = None
     coverage: Coverage | None = None
     warnings: list[str] = []
     method: Method
@@ -257,6 +287,13 @@ class Figures(Record):
     warnings: list[str]
     method: Method
     protection_state: ProtectionState
+    round_trips: RoundTrips | None = None
+    habits: Habits | None = None
+    written_options: WrittenOptions | None = None
+    costs: PaymentRows | None = None
+    income: PaymentRows | None = None
+    """These five are null in a snapshot of format 1 or 2."""
+    by_account: list[AccountResult] = []
 
 
 class PeriodReview(Record):
@@ -270,6 +307,7 @@ class PeriodReview(Record):
 class Built(NamedTuple):
     review: PeriodReview
     tables: Tables
+    habits: HabitTables
 
 
 class Brief(Record):

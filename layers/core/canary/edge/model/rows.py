@@ -1,6 +1,6 @@
 """The rows of a snapshot's tables. Their amounts are rounded, and all money is in base currency
 unless its name says otherwise. Positions, closes, multipliers and factors are rounded as they are
-stored."""
+stored. A row names its `account` only where several are joined."""
 
 from collections.abc import Sequence
 from datetime import date, datetime
@@ -47,6 +47,9 @@ class ChangeRow(NamedTuple):
     protection_bucket: str | None
     protection_evidence_at: str | None
     to_end_base: Decimal | None = None
+    realized_pnl_base: Decimal | None = None
+    underlying: str | None = None
+    account: str | None = None
 
 
 class ScoreRow(NamedTuple):
@@ -95,6 +98,7 @@ class EpisodeRow(NamedTuple):
     pnl_status: PnlStatus
     missing_evidence: tuple[str, ...]
     settled_in: str | None = None
+    account: str | None = None
 
 
 class LegRow(NamedTuple):
@@ -114,6 +118,7 @@ class LegRow(NamedTuple):
     realized_pnl_base: Decimal | None
     direct_costs_base: Decimal | None
     missing_evidence: tuple[str, ...]
+    account: str | None = None
 
 
 class OpenOptionRow(NamedTuple):
@@ -133,6 +138,7 @@ class OpenOptionRow(NamedTuple):
     mark_price: Decimal | None
     cost_basis_money: Decimal | None
     currency: str | None
+    account: str | None = None
 
 
 class CycleRow(NamedTuple):
@@ -146,6 +152,7 @@ class CycleRow(NamedTuple):
     pnl_status: PnlStatus
     missing_evidence: tuple[str, ...]
     linked_protection_count: int
+    account: str | None = None
 
 
 class EquityRow(NamedTuple):
@@ -192,6 +199,7 @@ class HoldingRow(NamedTuple):
     result_reason: Lack | None
     lacking_day: date | None
     effect_reason: Lack | None
+    account: str | None = None
 
 
 class HeldPricesRow(NamedTuple):
@@ -219,6 +227,7 @@ class MovementRow(NamedTuple):
     realized_pnl_base: Decimal | None
     to_end_base: Decimal | None
     option_symbol: str | None
+    account: str | None = None
 
 
 class EndedRow(NamedTuple):
@@ -238,6 +247,7 @@ class EndedRow(NamedTuple):
     delivery_symbol: str | None
     delivery_quantity: Decimal | None
     delivery_price: Decimal | None
+    account: str | None = None
 
 
 class SameFlowsRow(NamedTuple):

@@ -112,6 +112,7 @@ class Overlapping(Record):
 
 
 class RealizedStock(Record):
+    account: str | None = None
     symbol: str | None
     execution_count: int
     realized_pnl_base: Amount | None

@@ -49,6 +49,7 @@ Lack = Literal[
     "nearly_emptied",
     "no_single_rate",
     "delivery_unknown",
+    "other_options",
     "not_in_snapshot",
 ]
 """Why a figure of the whole account is unknown."""
@@ -94,6 +95,7 @@ LACK_TEXTS: dict[str, str] = {
     "nearly_emptied": "the account was nearly emptied in one day",
     "no_single_rate": "no single rate fits",
     "delivery_unknown": "no row shows what an option delivered",
+    "other_options": "it has other options than short puts and covered calls",
     "not_in_snapshot": "the version that built this review did not work it out",
 }
 
@@ -104,3 +106,8 @@ def sessions_text(count: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def as_typed(symbol: str) -> str:
+    """Option symbols are padded with spaces, which nobody types."""
+    return " ".join(symbol.upper().split())

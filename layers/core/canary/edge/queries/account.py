@@ -9,11 +9,10 @@ from canary.edge.model.changes import PositionMovement
 from canary.edge.model.charts import EquityCurve, EquityPoint, FundPoint, PriceLine
 from canary.edge.model.queries import ChangeFilter, SymbolsQuery
 from canary.edge.model.rows import HoldingRow, MovementRow
-from canary.edge.model.terms import ELIGIBLE_CLASSES, OPTION_CLASSES, State
+from canary.edge.model.terms import ELIGIBLE_CLASSES, OPTION_CLASSES, State, as_typed
 from canary.edge.queries.locate import Published
 from canary.edge.review.account.symbols import by_group, ranked, symbol_effect, symbol_result
 from canary.edge.review.arithmetic import ZERO
-from canary.edge.store.change_table import as_typed
 
 MAX_CONTRACTS = 200
 

@@ -1,9 +1,10 @@
 """Which snapshot a question is about, and the state that it is in."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
+from functools import partial
+from typing import get_args
 
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput, Unreadable
@@ -12,12 +13,13 @@ from canary.common.store.base import Store
 from canary.edge.model.queries import PeriodQuery
 from canary.edge.model.reporting import AccountChoice, EvidenceSummary
 from canary.edge.model.review import Figures
-from canary.edge.model.terms import ProtectionState, State, counted
+from canary.edge.model.terms import ProtectionState, State
 from canary.edge.queries import setup as edge_setup
 from canary.edge.queries.overdue import health_on
 from canary.edge.queries.reviews import Reviews
 from canary.edge.queries.state import Status, of_review, without_statements
 from canary.edge.store.accounts import Account, Catalog, Snapshot, read_catalog
+from canary.edge.store.names import choices_of, named, short_names
 from canary.edge.store.snapshots import Contents, history
 
 
@@ -27,7 +29,8 @@ def now() -> datetime:
 
 @dataclass(frozen=True, kw_only=True)
 class Published:
-    snapshot: Snapshot
+    snapshot: Snapshot | None
+    """`None` for all accounts together."""
     contents: Contents
     evidence: EvidenceSummary
     protection_state: ProtectionState
@@ -49,6 +52,8 @@ class Located:
     health: RefreshHealth
     account: Account | None = None
     published: Published | None = None
+    neediest: str | None = None
+    """Of all accounts together: the one whose state and evidence these are."""
 
     @property
     def evidence(self) -> EvidenceSummary | None:
@@ -59,8 +64,20 @@ class Located:
         return choices_of(self.catalog.accounts)
 
     @property
+    def steps(self) -> list[str]:
+        steps = list(edge_setup.steps_by_cause(self.reason, self.health, self.evidence).values())
+        if self.reason in ("account_required", "account_unknown") and self.catalog.accounts:
+            steps[0] += f" Held: {', '.join(short_names(self.catalog.accounts).values())}."
+        return [f"{self.neediest}: {step}" for step in steps] if self.neediest else steps
+
+    @property
     def next_step(self) -> str | None:
-        return next(iter(edge_setup.steps(self.reason, self.health, self.evidence)), None)
+        return next(iter(self.steps), None)
+
+    @property
+    def need(self) -> tuple[int, int, int]:
+        """The higher, the more attention it needs."""
+        return get_args(State).index(self.state), len(self.health.lapses), len(self.steps)
 
 
 class Locator:
@@ -75,38 +92,51 @@ class Locator:
         self, query: PeriodQuery, tables: Sequence[str] = (), catalog: Catalog | None = None
     ) -> Located:
         """`tables` are read at once, so that a damaged one gives a state and not an error."""
-        catalog, account_name = catalog or read_catalog(self._store), query.account
-        accounts = _named(account_name, catalog.accounts)
-        key = accounts[0].key if len(accounts) == 1 else None
-        health = health_on(new_york_day(self._clock()), catalog.health, key)
+        catalog = catalog or read_catalog(self._store)
+        name = None if query.names_all_accounts else query.account
+        accounts = named(self._store, name, catalog.accounts)
+        if len(accounts) == 1:
+            found = self._one(accounts[0], catalog, query, tables)
+            base = found.published.figures.base_currency if found.published else query.currency
+            if query.currency in (None, base):
+                return found
+        elif not (accounts and query.names_all_accounts):
+            health = self._health(catalog, None)
+            state, reason = self._without_an_account(name, accounts, catalog, health)
+            return Located(state=state, reason=reason, catalog=catalog, health=health)
+        return self._together(accounts, catalog, query)
 
-        def nothing(status: Status, account: Account | None = None) -> Located:
-            found, reason = status
-            return Located(
-                state=found, reason=reason, catalog=catalog, health=health, account=account
-            )
+    def _without_an_account(
+        self, name: str | None, accounts: Sequence[Account], catalog: Catalog, health: RefreshHealth
+    ) -> Status:
+        if accounts:
+            return "action_required", "account_required"
+        if named(self._store, name, catalog.archived):
+            return "action_required", "account_archived"
+        return ("unavailable", "account_unknown") if name else without_statements(health)
 
-        if not accounts and _named(account_name, catalog.archived):
-            return nothing(("action_required", "account_archived"))
-        if not accounts and account_name:
-            return nothing(("unavailable", "account_unknown"))
-        if not accounts:
-            return nothing(without_statements(health))
-        if len(accounts) > 1:
-            return nothing(("action_required", "account_required"))
-        [account] = accounts
+    def _one(
+        self,
+        account: Account,
+        catalog: Catalog,
+        query: PeriodQuery,
+        tables: Sequence[str] = (),
+        evidence: EvidenceSummary | None = None,
+    ) -> Located:
+        health = self._health(catalog, account.key)
+        located = partial(Located, catalog=catalog, health=health, account=account)
         snapshot = self.find(account, query.snapshot) if query.snapshot else account.snapshot
         if snapshot is None:
-            return nothing(("backfilling", "snapshot_pending"), account)
+            return located(state="backfilling", reason="snapshot_pending")
         try:
             contents = self.reviews.of(account, snapshot, query)
             # What is missing, and so the state, is the same in both windows.
             year = query.as_query(PeriodQuery, window="365d")
-            evidence = self.reviews.of(account, snapshot, year).review.evidence
+            evidence = evidence or self.reviews.of(account, snapshot, year).review.evidence
             for name in tables:
                 contents.table(name)
         except Unreadable:
-            return nothing(("unavailable", "snapshot_unreadable"), account)
+            return located(state="unavailable", reason="snapshot_unreadable")
 
         # Today's refresh and today's evidence say nothing about a review of the past.
         is_live = snapshot == account.snapshot
@@ -114,21 +144,52 @@ class Locator:
         built_with = account.basis and account.basis.protection
         has_changed = is_live and built_with != account.protection_key
         is_behind = is_live and catalog.is_behind(account)
-        found, reason = of_review(evidence, health, is_behind=is_behind)
+        state, reason = of_review(evidence, health, is_behind=is_behind)
         published = Published(
             snapshot=snapshot,
             contents=contents,
             evidence=edge_setup.evidence_of(evidence, contents.figures.attribution),
             protection_state="changed" if has_changed else contents.figures.protection_state,
         )
-        return Located(
-            state=found,
-            reason=reason,
-            catalog=catalog,
-            health=health,
-            account=account,
-            published=published,
+        return located(state=state, reason=reason, health=health, published=published)
+
+    def _together(
+        self, accounts: Sequence[Account], catalog: Catalog, query: PeriodQuery
+    ) -> Located:
+        """It is in the state of the account that needs the most attention."""
+        year, labels = PeriodQuery(snapshot=query.snapshot), short_names(catalog.accounts)
+        own, held = {each.key: self._one(each, catalog, year) for each in accounts}, []
+        for account in accounts:
+            if not (published := own[account.key].published) or not published.snapshot:
+                return replace(own[account.key], neediest=labels[account.key])
+            held.append((account, published.snapshot))
+        try:
+            contents, evidence = self.reviews.together(held, labels, query)
+        except Unreadable:
+            health = self._health(catalog, None)
+            return Located(
+                state="unavailable", reason="snapshot_unreadable", catalog=catalog, health=health
+            )
+        if not query.is_a_window:
+            own = {e.key: self._one(e, catalog, year, (), evidence.get(e.key)) for e in accounts}
+        key = max(evidence, key=lambda key: own[key].need)
+        states = {each.published.protection_state for each in own.values() if each.published}
+        return replace(
+            own[key],
+            account=accounts[0] if len(accounts) == 1 else None,
+            neediest=labels[key] if len(accounts) > 1 else None,
+            published=Published(
+                snapshot=None,
+                contents=contents,
+                evidence=own[key].evidence or evidence[key],
+                protection_state="changed"
+                if "changed" in states
+                else contents.figures.protection_state,
+            ),
         )
+
+    def _health(self, catalog: Catalog, key: str | None) -> RefreshHealth:
+        return health_on(new_york_day(self._clock()), catalog.health, key)
 
     def history(self, account: Account) -> list[Snapshot]:
         return history(self._store, account)
@@ -142,7 +203,7 @@ class Locator:
         except ValueError:
             cause = f"{name} is neither a snapshot's id nor a date of the form YYYY-MM-DD."
         else:
-            if found := _standing_on(day, snapshots):
+            if found := standing_on(day, snapshots):
                 return found
             cause = (
                 f"No snapshot is as old as {day}; `canary edge --as-of {day}` builds that review."
@@ -152,29 +213,7 @@ class Locator:
         )
 
 
-def choices_of(accounts: Sequence[Account]) -> list[AccountChoice]:
-    alike = Counter(each.masked for each in accounts)
-    return [
-        AccountChoice(
-            key=each.key,
-            masked=each.masked,
-            label=_told_apart(each) if alike[each.masked] > 1 else each.masked,
-        )
-        for each in accounts
-    ]
-
-
-def _told_apart(account: Account) -> str:
-    """The end of its key is unique, and its trading is what its owner will know it by."""
-    name, held = f"{account.masked} …{account.key[-4:]}", account.snapshot
-    return f"{name} ({counted(held.trade_changes, 'change')} to {held.as_of})" if held else name
-
-
-def _named(name: str | None, accounts: Sequence[Account]) -> list[Account]:
-    return [each for each in accounts if name in (None, each.key, each.masked)]
-
-
-def _standing_on(day: date, newest_first: Sequence[Snapshot]) -> Snapshot | None:
+def standing_on(day: date, newest_first: Sequence[Snapshot]) -> Snapshot | None:
     """The last one built by then; for a day before any was, the last that ends by then."""
     built = [each for each in newest_first if each.built_at.astimezone(UTC).date() <= day]
     return next(iter(built or [each for each in newest_first if each.as_of <= day]), None)

@@ -1,5 +1,6 @@
-"""The one rule that turns a question's window, year or dates into days."""
+"""The one rule that turns a question's window, year or dates into days, and checks its currency."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from canary.common.errors import BadInput
@@ -42,3 +43,11 @@ def held_part(first: date | None, last: date | None, held: Period, covered: Cove
             code="period_not_held",
         )
     return period
+
+
+def check_currency(currency: str | None, held: Sequence[str]) -> None:
+    if currency and currency not in held:
+        raise BadInput(
+            f"The statements give no rate for {currency}. They have {', '.join(held)}.",
+            code="currency_not_held",
+        )

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from canary.common.errors import BadInput
 from canary.common.store.base import Store
 from canary.edge.model.account import SymbolList
 from canary.edge.model.changes import ChangeList
 from canary.edge.model.charts import EquityCurve, PriceChart
+from canary.edge.model.habit_rows import HabitList
 from canary.edge.model.history import SnapshotEntry, SnapshotList
 from canary.edge.model.options import OptionList
 from canary.edge.model.queries import (
     AccountQuery,
     ChangeFilter,
     EdgeQuery,
+    HabitsQuery,
     OptionsQuery,
     PeriodQuery,
     PricesQuery,
@@ -22,9 +24,8 @@ from canary.edge.model.queries import (
 )
 from canary.edge.model.reporting import Local, Reporting
 from canary.edge.model.review import Review
-from canary.edge.model.terms import State
 from canary.edge.queries import setup as edge_setup
-from canary.edge.queries.locate import Located, Locator, Published, choices_of, now
+from canary.edge.queries.locate import Located, Locator, Published, now
 from canary.edge.queries.periods import days_asked, held_part
 from canary.edge.queries.review import Details, review_of
 from canary.edge.queries.reviews import FromEvidence, Reviews
@@ -32,6 +33,7 @@ from canary.edge.review.period import CoveredDays, Period
 from canary.edge.statements.flex import guide
 from canary.edge.statements.flex.manifest import VERSION
 from canary.edge.store.accounts import Catalog, read_catalog
+from canary.edge.store.names import choices_of
 from canary.edge.store.refusals import read_refusals
 
 if TYPE_CHECKING:
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from canary.edge.store.change_table import ChangeTable
 
 CHANGE_TABLES = ("changes", "scores", "benchmarks")
+_NO_PERIOD = dict.fromkeys(("window_end", "year", "start", "end", "period"))
 _OPTION_TABLES = ("episodes", "legs", "open_options")
 
 
@@ -80,7 +83,7 @@ class EdgeReader:
         tables = [*CHANGE_TABLES, "movements"]
         if query.cut_at_end or not (query.names_a_period or query.date_start or query.date_end):
             return self.locate(query, tables), query
-        window = PeriodQuery(account=query.account, snapshot=query.snapshot, window=query.window)
+        window = query.as_query(PeriodQuery, **_NO_PERIOD)
         found = self.locate(window)
         if found.published is None:
             return found, query
@@ -89,6 +92,11 @@ class EdgeReader:
         first = max(filter(None, (start, query.date_start)), default=None)
         last = min(filter(None, (end, query.date_end)), default=None)
         held = Period(evidence.first, figures.as_of)
+        if figures.by_account:
+            each = (
+                self.locate(PeriodQuery(account=e.key), (), found.catalog) for e in found.choices
+            )
+            held = held._replace(first=min(e.evidence.first for e in each if e.evidence))
         if held_part(first, last, held, CoveredDays([held])).first < figures.requested_from:
             window = window.as_query(PeriodQuery, window="365d", start=first or held.first)
         dated = query.model_copy(update={"date_start": first, "date_end": last})
@@ -114,7 +122,7 @@ class EdgeReader:
             state=found.state,
             reason=found.reason,
             next_step=found.next_step,
-            snapshot_id=published.snapshot.id,
+            snapshot_id=published.snapshot.id if published.snapshot else None,
             as_of=figures.as_of,
             window=figures.window,
             base_currency=figures.base_currency,
@@ -143,8 +151,24 @@ class EdgeReader:
 
         return option_list(found.state, found.published, query)
 
+    def habits(self, query: HabitsQuery) -> HabitList:
+        found = self.locate(query)
+        if found.published is None:
+            return HabitList(state=found.state)
+        from canary.edge.queries.habits import habit_list
+
+        return habit_list(found.state, found.published, query)
+
+    def review_with_habits(self, query: EdgeQuery) -> Review:
+        """A snapshot of format 1 or 2 has none, so its window is worked out afresh."""
+        review = self.review(query)
+        if review.as_of and review.habits is None:
+            return self.review(query.model_copy(update={"window_end": review.as_of}))
+        return review
+
     def snapshots(self, query: AccountQuery) -> SnapshotList:
-        found = self.locate(PeriodQuery(account=query.account))
+        asked = PeriodQuery(account=query.account)
+        found = self.locate(PeriodQuery() if asked.names_all_accounts else asked)
         entries = []
         if account := found.account:
             entries = [
@@ -197,7 +221,7 @@ class EdgeReader:
             missing=list(map(guide.requirement, keys)),
             unproved_sections=evidence.unproved_sections if evidence else [],
             action=found.next_step,
-            steps=edge_setup.steps(found.reason, found.health, evidence),
+            steps=found.steps,
             optional_missing=guide.optional_missing(evidence.present_sections)
             if keys and evidence
             else [],
@@ -215,11 +239,12 @@ class EdgeReader:
 
     def _neediest(self, account: str | None) -> Located:
         """Set-up health takes no arguments, so of several accounts it shows the worst."""
-        found = self.locate(PeriodQuery(account=account))
+        query = PeriodQuery(account=account)
+        found = self.locate(PeriodQuery() if query.names_all_accounts else query)
         if found.reason != "account_required":
             return found
-        each = (self.locate(PeriodQuery(account=choice.key)) for choice in found.choices)
-        return max(each, key=lambda one: (get_args(State).index(one.state), len(one.health.lapses)))
+        each = (self.locate(PeriodQuery(account=e.key), (), found.catalog) for e in found.choices)
+        return max(each, key=lambda one: one.need)
 
 
 def change_table(published: Published) -> "ChangeTable":

@@ -6,12 +6,17 @@ from typing import NamedTuple
 from canary.edge.model.changes import Change
 from canary.edge.model.history import Since
 from canary.edge.model.options import OptionDetail
-from canary.edge.model.queries import EdgeQuery
+from canary.edge.model.queries import ALL_ACCOUNTS, EdgeQuery
 from canary.edge.model.review import Figures, Review
 from canary.edge.queries.lead import largest_sources
 from canary.edge.queries.locate import Located
 from canary.edge.queries.setup import setup_of
 from canary.edge.review import method
+
+_EARLIER = (
+    "An earlier version built this review, by rules that have since been corrected. The next "
+    "import or refresh builds it again, and `canary rebuild` does now."
+)
 
 
 class Details(NamedTuple):
@@ -21,14 +26,14 @@ class Details(NamedTuple):
 
 
 def review_of(query: EdgeQuery, found: Located, details: Details) -> Review:
-    setup, account = setup_of(found.reason, found.health, found.evidence), found.account
+    setup, account = setup_of(found.steps, found.reason, found.evidence), found.account
     is_automatic = query.horizon_sessions is None
     answer = partial(
         Review,
         state=found.state,
         reason=found.reason,
         next_step=setup.steps[0] if setup else None,
-        account_key=account.key if account else None,
+        account_key=account.key if account else ALL_ACCOUNTS if found.published else None,
         accounts=found.choices,
         automatic_horizon=is_automatic,
         setup=setup,
@@ -42,11 +47,12 @@ def review_of(query: EdgeQuery, found: Located, details: Details) -> Review:
             method=method.METHOD,
         )
     figures = published.figures if published.with_links else _without_links(published.figures)
-    is_snapshots_own = query.is_a_window or query.snapshot
+    snapshot = published.snapshot if query.is_a_window or query.snapshot else None
+    is_earlier = figures.habits is None and account is not None and snapshot == account.snapshot
     view = figures.horizons[query.horizon_sessions] if query.horizon_sessions else figures.automatic
     return answer(
-        snapshot_id=published.snapshot.id if is_snapshots_own else None,
-        built_at=published.snapshot.built_at if is_snapshots_own else None,
+        snapshot_id=snapshot.id if snapshot else None,
+        built_at=snapshot.built_at if snapshot else None,
         as_of=figures.as_of,
         window=figures.window,
         requested_from=figures.requested_from,
@@ -81,8 +87,16 @@ def review_of(query: EdgeQuery, found: Located, details: Details) -> Review:
         patterns=figures.patterns,
         overlapping=figures.overlapping,
         options=figures.options,
+        round_trips=figures.round_trips,
+        habits=figures.habits,
+        written_options=figures.written_options,
+        costs=figures.costs,
+        income=figures.income,
+        by_account=figures.by_account,
         coverage=figures.coverage,
-        warnings=list(filter(None, (found.catalog.notice, *figures.warnings))),
+        warnings=list(
+            filter(None, (found.catalog.notice, _EARLIER * is_earlier, *figures.warnings))
+        ),
         method=figures.method,
         protection_state=published.protection_state,
         protection_as_of=account.protection.imported_at if account and account.protection else None,

@@ -1,18 +1,26 @@
 """Snapshots' reviews for any period. A snapshot never changes, so what it gave is kept a while."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
-from canary.common.errors import BadInput
 from canary.common.store.base import Store
+from canary.edge.model.habit_rows import HabitDetails
 from canary.edge.model.queries import PeriodQuery
+from canary.edge.model.reporting import EvidenceSummary
+from canary.edge.model.review import Built
 from canary.edge.model.terms import Scope, Window
-from canary.edge.queries.periods import resolve
-from canary.edge.review.period import Period
+from canary.edge.queries.periods import check_currency, resolve
+from canary.edge.review.period import CoveredDays, Period
 from canary.edge.store.accounts import Account, Snapshot
-from canary.edge.store.snapshots import Contents, built_contents, stored_book, stored_contents
+from canary.edge.store.snapshots import (
+    Contents,
+    SnapshotTooOld,
+    stored_book,
+    stored_review,
+    table_of,
+)
 
 if TYPE_CHECKING:
     from canary.edge.review.valuation.prices import PriceBook
@@ -41,32 +49,103 @@ class _Kept(Generic[T]):
             return found[0]
 
 
+class Together(NamedTuple):
+    contents: Contents
+    evidence: dict[str, EvidenceSummary]
+    """Of each account that has a part in the period, by its key."""
+
+
 class Reviews:
     def __init__(self, store: Store, from_evidence: FromEvidence | None) -> None:
         """A snapshot of format 1 or 2 has no ledger. `from_evidence` stands in for the latest's."""
         self._store = store
         self._from_evidence = from_evidence
         self._books = _Kept["PriceBook"]()
-        self._contents = _Kept[Contents | None]()
+        self._stored_windows = _Kept[Contents | None]()
+        self._built = _Kept[tuple[Built, Contents]]()
+        self._together = _Kept[Together]()
 
     def of(self, account: Account, snapshot: Snapshot, query: PeriodQuery) -> Contents:
-        if query.is_a_window and (stored := self.stored(snapshot, query.window)):
+        if query.is_a_window and (stored := self._stored(account, snapshot, query.window)):
             return stored
         ledger = self.book(account, snapshot).ledger
-        return self.built(account, snapshot, *resolve(query, ledger.held, ledger.covered))
+        return self._build(account, snapshot, *resolve(query, ledger.held, ledger.covered))[1]
 
-    def stored(self, snapshot: Snapshot, window: Window) -> Contents | None:
-        load = partial(stored_contents, self._store, snapshot, window)
-        return self._contents.get((*snapshot.objects.values(), window), load, _rows)
+    def together(
+        self,
+        held: Sequence[tuple[Account, Snapshot]],
+        labels: Mapping[str, str],
+        query: PeriodQuery,
+    ) -> Together:
+        asked = tuple(getattr(query, name) for name in PeriodQuery.model_fields)
+        key = (*((_name(*each), labels[each[0].key]) for each in held), asked)
+        join = partial(self._join, {each[0].key: each for each in held}, labels, query)
+        return self._together.get(key, join, lambda made: _rows(made.contents))
 
-    def built(self, account: Account, snapshot: Snapshot, scope: Scope, period: Period) -> Contents:
+    def _join(
+        self,
+        held: Mapping[str, tuple[Account, Snapshot]],
+        labels: Mapping[str, str],
+        query: PeriodQuery,
+    ) -> Together:
+        from canary.edge.review.household import members as household
+        from canary.edge.review.household.view import household_view
+
+        books = {key: self.book(*each) for key, each in held.items()}
+        ledgers = {key: book.ledger for key, book in books.items()}
+        check_currency(query.currency, household.currencies_of([*ledgers.values()]))
+        days = [each.held for each in ledgers.values()]
+        covered = CoveredDays(s for each in ledgers.values() for s in each.reports.statements)
+        scope, period = resolve(query, Period(min(days).first, max(e.last for e in days)), covered)
+        parts = {
+            key: (*held[key], own, part)
+            for key, own, part in household.parts_in(ledgers, scope, period)
+        }
+        members = [
+            household.Member(key, labels[key], books[key], self._build(*part, books[key])[0])
+            for key, part in parts.items()
+        ]
+        currency = query.currency or household.main_currency(members)
+        joint = household_view(members, currency, scope, period)
+
+        def details() -> HabitDetails:
+            return joint.details([self._details(*part) for part in parts.values()])
+
+        contents = Contents(joint.built.review, partial(table_of, joint.built), details)
+        return Together(contents, {each.key: each.built.review.evidence for each in members})
+
+    def _stored(self, account: Account, snapshot: Snapshot, window: Window) -> Contents | None:
+        def load() -> Contents | None:
+            stored = stored_review(self._store, snapshot, window)
+            asked = account, snapshot, window, Period.window(window, snapshot.as_of)
+            return stored and Contents(*stored, partial(self._details, *asked))
+
+        return self._stored_windows.get((*snapshot.objects.values(), window), load, _rows)
+
+    def _build(
+        self,
+        account: Account,
+        snapshot: Snapshot,
+        scope: Scope,
+        period: Period,
+        book: "PriceBook | None" = None,
+    ) -> tuple[Built, Contents]:
         from canary.edge.review.build import build_review
 
-        def build() -> Contents:
-            return built_contents(build_review(self.book(account, snapshot), scope, period))
+        def build() -> tuple[Built, Contents]:
+            built = build_review(book or self.book(account, snapshot), scope, period)
+            details = partial(self._details, account, snapshot, scope, period)
+            return built, Contents(built.review, partial(table_of, built), details)
 
         key = (_name(account, snapshot), scope, period)
-        return cast(Contents, self._contents.get(key, build, _rows))
+        return self._built.get(key, build, lambda made: _rows(made[1]))
+
+    def _details(
+        self, account: Account, snapshot: Snapshot, scope: Scope, period: Period
+    ) -> HabitDetails:
+        from canary.edge.review.build import build_details
+
+        return build_details(self.book(account, snapshot), scope, period)
 
     def book(self, account: Account, snapshot: Snapshot) -> "PriceBook":
         def load() -> "PriceBook":
@@ -74,11 +153,7 @@ class Reviews:
                 return book
             if self._from_evidence and snapshot == account.snapshot:
                 return self._from_evidence(account)
-            raise BadInput(
-                f"{snapshot.id} was built by an earlier version, and has only the two windows. "
-                "The next refresh, or `canary rebuild`, builds a review that has any period.",
-                code="snapshot_too_old",
-            )
+            raise SnapshotTooOld(snapshot)
 
         def postings(book: "PriceBook") -> int:
             return sum(len(each.postings) for each in book.ledger.histories.values())

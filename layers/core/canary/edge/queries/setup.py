@@ -33,9 +33,9 @@ _STEPS = {
     "is.",
     "snapshot_pending": "Statements are held, but no review is built yet. If no job is running, "
     "run `canary rebuild`.",
-    "account_required": "Several accounts are held. Choose one by giving its key as the "
-    "account (`--account KEY`).",
-    "account_unknown": "No such account is held. `canary reporting status` lists the keys.",
+    "account_required": "Several accounts are held. Choose one by its last digits, alias or key, "
+    "or `all` for their total (`--account all`).",
+    "account_unknown": "No such account is held. Give its last digits, alias or key, or `all`.",
     "account_archived": "The account is archived. `canary accounts` lists its key, and "
     "`canary accounts restore KEY` brings it back.",
     "snapshot_unreadable": "The stored review is damaged or missing. Run `canary rebuild`.",
@@ -53,10 +53,6 @@ def evidence_of(evidence: EvidenceSummary, result: Attribution) -> EvidenceSumma
     return evidence.model_copy(
         update={"missing_requirements": keys + rates, "query_unlocks_base": None}
     )
-
-
-def steps(reason: str | None, health: RefreshHealth, evidence: EvidenceSummary | None) -> list[str]:
-    return list(steps_by_cause(reason, health, evidence).values())
 
 
 def steps_by_cause(
@@ -92,8 +88,9 @@ def _by_money(evidence: EvidenceSummary, health: RefreshHealth) -> dict[str, str
     if flawed := [each for each in lacking if each.reason != "market_data_unavailable"]:
         money["flawed_closes"] = _money(flawed)
         found["flawed_closes"] = (
-            f"The closes of {_symbols(flawed, evidence)} have a gap, look like a split, or disagree with the broker's or each other. "
-            "Import complete, split-adjusted ones: `canary prices import --adjusted --replace FILE`."
+            f"The closes of {_symbols(flawed, evidence)} have a gap, look like a split, or "
+            "disagree with the broker's or each other. Import complete, split-adjusted ones: "
+            "`canary prices import --adjusted --replace FILE`."
         )
     return {code: found[code] for code in sorted(found, key=lambda code: -money[code])}
 
@@ -138,9 +135,8 @@ def after_ticking(health: RefreshHealth) -> str:
 
 
 def setup_of(
-    reason: str | None, health: RefreshHealth, evidence: EvidenceSummary | None
+    to_do: list[str], reason: str | None, evidence: EvidenceSummary | None
 ) -> Setup | None:
-    to_do = steps(reason, health, evidence)
     keys = to_tick(evidence) if evidence else []
     if not to_do:
         return None

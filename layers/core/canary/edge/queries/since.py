@@ -1,189 +1,128 @@
-"""What is new between two reviews: decisions, matured horizons, and restated figures."""
+"""What is new: the result of the days since, what happened on them, and what was revised."""
 
-from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
+from canary.common.calendars.nyse import DAY
 from canary.common.errors import BadInput
 from canary.edge.model.changes import PositionMovement
-from canary.edge.model.history import Decision, Matured, Restated, Since
-from canary.edge.model.queries import EdgeQuery
-from canary.edge.model.review import Figures
-from canary.edge.model.rows import ChangeRow, EpisodeRow, EquityRow, Scored, ScoreRow
-from canary.edge.model.terms import HORIZONS
-from canary.edge.queries.locate import Located, Locator
-from canary.edge.review.arithmetic import sum_if_known
-from canary.edge.review.ledger.posting import moment_text
+from canary.edge.model.history import Decision, Since
+from canary.edge.model.options import EndedOption
+from canary.edge.model.queries import EdgeQuery, PeriodQuery
+from canary.edge.queries.locate import Located, Locator, standing_on
+from canary.edge.queries.revisions import MAX_LISTED, decision_fields, revisions
+from canary.edge.review.arithmetic import ZERO, sum_if_known
+from canary.edge.review.period import Period, last_weekday
 from canary.edge.store.accounts import Snapshot
-from canary.edge.store.change_table import ChangeTable
-from canary.edge.store.snapshots import Contents
-
-MAX_LISTED = 200
-
-_CHANGE_FIGURES = ("delta_quantity", "execution_vwap", "direct_costs_base")
-
-
-class Rows(NamedTuple):
-    changes: Sequence[Scored]
-    episodes: Sequence[EpisodeRow]
-    equity: Sequence[EquityRow]
+from canary.edge.store.snapshots import Contents, SnapshotTooOld
 
 
 def since(locator: Locator, found: Located, query: EdgeQuery) -> Since | None:
-    """`None` when `previous` is asked of the first snapshot. What left the window is not news."""
-    assert found.account and found.published and query.since  # noqa: PT018
-    account, latest = found.account, found.published.snapshot
-    if query.since == "previous":
-        older = (each for each in locator.history(account) if each.sequence < latest.sequence)
-        if (earlier := next(older, None)) is None:
-            return None
-    else:
-        earlier = locator.find(account, query.since)
-    if earlier.sequence > latest.sequence:
-        raise BadInput(f"{earlier.id} is later than the review that it is to be compared with.")
-    return _compared(earlier, locator.reviews.of(account, earlier, query), found.published.contents)
-
-
-def _compared(earlier: Snapshot, then: Contents, now: Contents) -> Since:
-    before, after = (
-        Rows(ChangeTable.of(each).rows(), each.rows("episodes"), each.rows("equity"))
-        for each in (then, now)
-    )
-    first_day = now.figures.requested_from
-    old = {each.change.id: each for each in before.changes}
-    ids = {change.id for change, _ in after.changes}
-    new = [change for change, _ in after.changes if change.id not in old]
-    gone = [c for c, _ in before.changes if c.id not in ids and c.statement_day >= first_day]
-    kept = [(old[each.change.id], each) for each in after.changes if each.change.id in old]
-    matured = [
-        (now.change, sessions, score)
-        for was, now in kept
-        for sessions, earlier, score in zip(HORIZONS, was.scores, now.scores, strict=True)
-        if _has_matured(earlier, score)
-    ]
-    repriced = sum(
-        any(
-            earlier.horizon_close != score.horizon_close and not _has_matured(earlier, score)
-            for earlier, score in zip(was.scores, now.scores, strict=True)
-        )
-        for was, now in kept
-    )
-    restated = sorted(_restated(kept, before, after, first_day), key=lambda each: each.day)
-    old_options = {episode.id for episode in before.episodes}
-    seen = {row.id for row in then.rows("movements")}
-    moved = [row for row in now.rows("movements") if row.id not in seen]
-    result = now.figures.attribution.profit_loss_base
-    same_base = then.figures.base_currency == now.figures.base_currency
-    was = then.figures.attribution.profit_loss_base if same_base else None
-    return Since(
-        snapshot_id=earlier.id,
-        built_at=earlier.built_at,
-        as_of=earlier.as_of,
-        new_movement_count=len(moved),
-        new_movements=[PositionMovement(**row._asdict()) for row in moved[-MAX_LISTED:]],
-        profit_loss_before_base=was,
-        profit_loss_change_base=None if was is None else sum_if_known([result, -was]),
-        profit_loss_since_base=_gain_after(then.figures, after.equity),
-        revised=_revised(then, now) if then.figures.as_of == now.figures.as_of else [],
-        new_count=len(new),
-        matured_count=len(matured),
-        repriced_count=repriced,
-        restated_count=len(restated),
-        removed_count=len(gone),
-        new_changes=[Decision(**_named(change)) for change in new[-MAX_LISTED:]],
-        matured=[
-            Matured(
-                **_named(change),
-                sessions=sessions,
-                decision_impact_base=score.decision_impact_base,
-                reason=score.reason,
-            )
-            for change, sessions, score in matured[-MAX_LISTED:]
-        ],
-        restated=restated[-MAX_LISTED:],
-        removed=[Decision(**_named(change)) for change in gone[-MAX_LISTED:]],
-        new_option_ids=[e.id for e in after.episodes if e.id not in old_options][-MAX_LISTED:],
-    )
-
-
-def _revised(before: Contents, after: Contents) -> list[str]:
-    """Closes, rates or a fuller statement change these without any new decision."""
-
-    def views(contents: Contents) -> dict[str, Any]:
-        review = contents.figures
-        returns = review.returns
-        return {
-            "the account's result": review.attribution,
-            "trading against not trading": review.against_not_trading,
-            "the same flows in index funds": [fund.profit_loss_base for fund in returns.benchmarks],
-            "the market beside each score": contents.table("benchmarks"),
-        }
-
-    then = views(before)
-    return [name for name, view in views(after).items() if view != then[name]]
-
-
-def _gain_after(earlier: Figures, equity: Sequence[EquityRow]) -> Decimal | None:
-    day = earlier.account.actual_to if earlier.account else date.max
-    rows = [row for row in equity if row.day >= day]
-    if (
-        not rows
-        or rows[0].day != day
-        or (flows := sum_if_known(r.flow_base for r in rows[1:])) is None
-    ):
+    """`None` when `previous` is asked of the first snapshot."""
+    assert found.published and query.since  # noqa: PT018
+    window, day = found.published.contents, _as_date(query.since)
+    earlier, last = _earlier(locator, found, query.since, day), window.figures.as_of
+    if earlier and (day is None or day > last or _lacks_equity(window, day)):
+        day = earlier.as_of
+    if day is None:
         return None
-    return rows[-1].equity_base - rows[0].equity_base - flows
+    days = Period(min(day, last) + DAY, last)
+    fields = _happened(window, days) | _from_equity(window, days)
+    if any(days.weekdays()):
+        currency = window.figures.base_currency
+        asked = query.as_query(PeriodQuery, window="365d", start=days.first, currency=currency)
+        with suppress(SnapshotTooOld):
+            if published := locator.locate(asked, (), found.catalog).published:
+                fields = _happened(published.contents, days) | _result(published.contents)
+    if earlier and found.account:
+        then = locator.reviews.of(found.account, earlier, query)
+        fields |= revisions(then, window) | {
+            "snapshot_id": earlier.id,
+            "built_at": earlier.built_at,
+        }
+    return Since(as_of=days.opening, **fields)
 
 
-def _has_matured(earlier: ScoreRow, score: ScoreRow) -> bool:
-    return earlier.reason != score.reason and (
-        score.reason is None or earlier.reason == "missing_horizon"
-    )
+def _as_date(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        return None
 
 
-def _named(change: ChangeRow) -> dict[str, Any]:
+def _lacks_equity(window: Contents, day: date) -> bool:
+    """Inside a statement that has equity only at its ends."""
+    days = [row.day for row in window.rows("equity")]
+    return bool(days) and days[0] < day and last_weekday(day) not in days and day not in days
+
+
+def _earlier(locator: Locator, found: Located, name: str, day: date | None) -> Snapshot | None:
+    account, latest = found.account, found.published and found.published.snapshot
+    if not account or not latest:
+        if day is None:
+            raise BadInput("For all accounts together, since takes a date: YYYY-MM-DD.")
+        return None
+    older = [each for each in locator.history(account) if each.sequence <= latest.sequence]
+    if day:
+        return standing_on(day, older)
+    if name == "previous":
+        return next(iter(older[1:]), None)
+    if (earlier := locator.find(account, name)) not in older:
+        raise BadInput(f"{earlier.id} is later than the review that it is to be compared with.")
+    return earlier
+
+
+def _happened(contents: Contents, days: Period) -> dict[str, Any]:
+    changes = [row for row in contents.rows("changes") if days.holds(row.statement_day)]
+    trades = [Decision(**decision_fields(row)) for row in changes[-MAX_LISTED:]]
+    moved = [row for row in contents.rows("movements") if days.holds(row.date)]
+    ended = [row for row in contents.rows("ended_options") if days.holds(row.ended_on)]
+    ended.sort(key=lambda row: row.ended_on)
+    episodes = [row.id for row in contents.rows("episodes") if row.activity_to >= str(days.first)]
     return {
-        "change_id": change.id,
-        "symbol": change.symbol,
-        "action": change.action,
-        "direction": change.direction,
-        "executed_at": moment_text(change.trading_day, change.time),
+        "trade_count": len(changes),
+        "trades": trades,
+        "new_count": len(changes),
+        "new_changes": trades,
+        "ended_count": len(ended),
+        "ended_options": [EndedOption(**row._asdict()) for row in ended[-MAX_LISTED:]],
+        "new_movement_count": len(moved),
+        "new_movements": [PositionMovement(**row._asdict()) for row in moved[-MAX_LISTED:]],
+        "new_option_ids": episodes[-MAX_LISTED:],
     }
 
 
-def _restated(
-    kept: Sequence[tuple[Scored, Scored]], before: Rows, after: Rows, first_day: date
-) -> Iterator[Restated]:
-    for (was, _), (now, _) in kept:
-        yield from _moved(was, now, _CHANGE_FIGURES, now.trading_day, now.id, now.symbol)
-    episodes = {episode.id: episode for episode in before.episodes}
-    for episode in after.episodes:
-        day = date.fromisoformat(episode.activity_from[:10])
-        earlier = episodes.get(episode.id, episode)
-        figures = ["realized_pnl_base"]
-        yield from _moved(earlier, episode, figures, day, episode.id, episode.underlying)
-    days = {row.day: row for row in before.equity}
-    # A row's flows are those since the row before, so they compare only over the same span.
-    spans = {(one.day, then.day) for one, then in pairwise(before.equity)}
-    for previous, row in pairwise([None, *after.equity]):
-        if row and row.day >= first_day:
-            same_span = previous and (previous.day, row.day) in spans
-            figures = ["equity_base", "flow_base"] if same_span else ["equity_base"]
-            yield from _moved(days.get(row.day, row), row, figures, row.day)
+def _result(contents: Contents) -> dict[str, Any]:
+    figures, payments = contents.figures, sorted(contents.details().payments, key=lambda e: e.day)
+    result = figures.attribution
+    reasons = [*(e.reason for e in figures.by_account), *(e.reason for e in result.unvalued)]
+    return {
+        "first": result.period_from + DAY,
+        "last": result.period_to,
+        "profit_loss_since_base": result.profit_loss_base,
+        "reason": next(filter(None, reasons), None) if result.profit_loss_base is None else None,
+        "time_weighted_pct": figures.returns.time_weighted_pct,
+        "flows_base": result.external_flows_base,
+        "payment_count": len(payments),
+        "payments": payments[-MAX_LISTED:],
+        "income_base": figures.income and figures.income.total_base,
+        "costs_base": figures.costs and figures.costs.total_base,
+    }
 
 
-def _moved(
-    was: Any,
-    now: Any,
-    figures: Sequence[str],
-    day: date,
-    row_id: str | None = None,
-    symbol: str | None = None,
-) -> Iterator[Restated]:
-    """A figure that was unknown on one side has been completed, not restated."""
-    for figure in figures:
-        old, new = getattr(was, figure), getattr(now, figure)
-        if old != new and old is not None and new is not None:
-            yield Restated(id=row_id, symbol=symbol, day=day, figure=figure, before=old, after=new)
+def _from_equity(window: Contents, days: Period) -> dict[str, Any]:
+    """For no trading days at all, and for a snapshot that has only its windows."""
+    rows = [row for row in window.rows("equity") if row.day >= last_weekday(days.opening)]
+    gain: Decimal | None = None if any(days.weekdays()) else ZERO
+    if rows and rows[0].day <= days.opening:
+        moved = sum_if_known(row.flow_base for row in rows[1:])
+        gain = sum_if_known([rows[-1].equity_base - rows[0].equity_base, moved and -moved])
+    reason = "not_in_snapshot" if gain is None else None
+    return {
+        "first": days.first,
+        "last": days.last,
+        "profit_loss_since_base": gain,
+        "reason": reason,
+    }

@@ -1,13 +1,15 @@
 """The review of one period: the stages in a row.
 
-evidence -> ledger.post -> PriceBook -> decisions, account and options -> coverage
+evidence -> ledger.post -> PriceBook -> decisions, account, options and habits -> coverage
 """
 
 from canary.common.calendars.nyse import DAY
+from canary.edge.model.habit_rows import HabitDetails
 from canary.edge.model.review import Built, Figures, PeriodReview
 from canary.edge.model.rows import Tables
 from canary.edge.model.terms import HORIZONS, Scope
 from canary.edge.review import method
+from canary.edge.review.account.costs import payment_rows
 from canary.edge.review.account.movements import largest_movement
 from canary.edge.review.account.stocks import open_stocks, realized_stocks
 from canary.edge.review.account.view import account_view
@@ -16,6 +18,13 @@ from canary.edge.review.coverage.warnings import warnings_about
 from canary.edge.review.decisions.changes import changes_in
 from canary.edge.review.decisions.view import decisions_view
 from canary.edge.review.fingerprint import fingerprint
+from canary.edge.review.habits.round_trips import round_trips
+from canary.edge.review.habits.view import (
+    habit_details,
+    habit_tables,
+    habits_of,
+    written_options_of,
+)
 from canary.edge.review.options.view import options_view
 from canary.edge.review.period import Period
 from canary.edge.review.valuation.holdings import Holdings
@@ -27,12 +36,7 @@ METHOD_VERSION = 3
 
 
 def build_review(book: PriceBook, scope: Scope, period: Period) -> Built:
-    ledger = book.ledger
-    holdings = Holdings(book, ledger.result_period(scope, period))
-    # A window's first trades lie before the close at which its result opens.
-    to_end = ToEnd(
-        book, Period(min(holdings.period.first, period.first - 2 * DAY), holdings.period.last)
-    )
+    ledger, (holdings, to_end) = book.ledger, _valued(book, scope, period)
 
     changes = changes_in(book, period, to_end)
     account = account_view(holdings, scope, period, to_end, changes.scored)
@@ -45,6 +49,7 @@ def build_review(book: PriceBook, scope: Scope, period: Period) -> Built:
         is_rebuilt=account.attribution.rebuilt,
     )
     options = options_view(ledger, period, account.movements)
+    habits = habit_tables(holdings, to_end)
 
     covered = ledger.covered.within(period)
     figures = Figures(
@@ -69,6 +74,11 @@ def build_review(book: PriceBook, scope: Scope, period: Period) -> Built:
         patterns=decisions.patterns,
         overlapping=decisions.overlapping,
         options=options.summary,
+        round_trips=round_trips(habits.round_trips),
+        habits=habits_of(habits),
+        written_options=written_options_of(habits.written),
+        costs=account.costs,
+        income=account.income,
         coverage=coverage_of(ledger, period, changes.scored, decisions.horizons),
         warnings=warnings_about(ledger, period),
         method=method.METHOD,
@@ -90,8 +100,21 @@ def build_review(book: PriceBook, scope: Scope, period: Period) -> Built:
         same_flows=account.same_flows,
         held_prices=account.held_prices,
     )
-    evidence = evidence_summary(holdings, period, changes.scored, account)
-    return Built(
-        PeriodReview(figures=figures, evidence=evidence, fingerprint=fingerprint(figures, tables)),
-        tables,
+    evidence = evidence_summary(holdings, period, changes.scored, account, habits.written)
+    review = PeriodReview(
+        figures=figures, evidence=evidence, fingerprint=fingerprint(figures, tables)
+    )
+    return Built(review, tables, habits)
+
+
+def build_details(book: PriceBook, scope: Scope, period: Period) -> HabitDetails:
+    holdings, to_end = _valued(book, scope, period)
+    return habit_details(holdings, to_end, payment_rows(holdings))
+
+
+def _valued(book: PriceBook, scope: Scope, period: Period) -> tuple[Holdings, ToEnd]:
+    days = book.ledger.result_period(scope, period)
+    # A window's first trades lie before the close at which its result opens.
+    return Holdings(book, days), ToEnd(
+        book, Period(min(days.first, period.first - 2 * DAY), days.last)
     )

@@ -65,6 +65,8 @@ class Account(Record):
     """A digest of the closes that it got."""
     reading: int = 0
     """The version of the readers that made `evidence`."""
+    alias_key: str | None = None
+    """Stands for the alias in its newest statement, as `key` does for its number."""
     archived: bool = False
     """Put away by the owner: all of it is kept, and none of it is reviewed."""
 
@@ -135,9 +137,23 @@ def set_notice(store: Store, text: str) -> None:
 class AccountKeys:
     """Opaque keys, which are stable within a store and say nothing outside it."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, salt: str) -> None:
+        self._salt = bytes.fromhex(salt)
+
+    @classmethod
+    def made_in(cls, store: Store) -> "AccountKeys":
         made = update(store, "meta", "salt", lambda held: held or {"salt": secrets.token_hex(32)})
-        self._salt = bytes.fromhex(made["salt"])
+        return cls(made["salt"])
+
+    @classmethod
+    def held_in(cls, store: Store) -> "AccountKeys":
+        """For a reader, of a store that holds an account."""
+        if (item := store.read("meta", "salt")) is None:
+            raise Unreadable("The index of accounts is damaged.")
+        return cls(item.data["salt"])
+
+    def alias_key(self, alias: str) -> str:
+        return self.key("alias " + " ".join(alias.casefold().split()))
 
     def key(self, number: str) -> str:
         return _PREFIX + hmac.new(self._salt, number.encode(), hashlib.sha256).hexdigest()[:16]

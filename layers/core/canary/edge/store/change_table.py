@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,7 +11,7 @@ from canary.common.store.rows import from_table
 from canary.edge.model.changes import ChangeTotals, HorizonTotals
 from canary.edge.model.queries import ChangeFilter
 from canary.edge.model.rows import ChangeRow, Scored, ScoreRow
-from canary.edge.model.terms import ELIGIBLE_CLASSES, HORIZONS
+from canary.edge.model.terms import ELIGIBLE_CLASSES, HORIZONS, as_typed
 from canary.edge.review.arithmetic import money_coverage
 from canary.edge.store.snapshots import Contents
 
@@ -34,7 +35,7 @@ class ChangeTable:
         return len(self.changes)
 
     def matching(self, query: ChangeFilter) -> "ChangeTable":
-        table = self.of_symbol(query.symbol) if query.symbol else self
+        table = self.of_symbol(query.symbol, "underlying") if query.symbol else self
         for compare, column, value in (
             (pc.equal, "action", query.action),
             (pc.equal, "direction", query.direction),
@@ -45,11 +46,12 @@ class ChangeTable:
                 table = table._where(compare(table.changes[column], value))
         return table._eligible() if query.stocks_only else table
 
-    def of_symbol(self, symbol: str) -> "ChangeTable":
-        wanted = as_typed(symbol)
-        held = pc.unique(self.changes["symbol"]).to_pylist()
-        names = pa.array([name for name in held if name and as_typed(name) == wanted], pa.string())
-        return self._where(pc.is_in(self.changes["symbol"], names))
+    def of_symbol(self, symbol: str, *more_columns: str) -> "ChangeTable":
+        wanted, masks = as_typed(symbol), []
+        for column in map(self.changes.column, ("symbol", *more_columns)):
+            names = [e for e in pc.unique(column).to_pylist() if e and as_typed(e) == wanted]
+            masks.append(pc.is_in(column, pa.array(names, pa.string())))
+        return self._where(reduce(pc.or_, masks))
 
     def of_contract(self, contract: int) -> "ChangeTable":
         return self._where(pc.equal(self.changes["contract"], contract))
@@ -125,8 +127,3 @@ def _count(column: pa.ChunkedArray) -> int:
 def _sum(column: pa.ChunkedArray) -> Decimal | None:
     total: Decimal | None = pc.sum(column).as_py()
     return total
-
-
-def as_typed(symbol: str) -> str:
-    """Option symbols are padded with spaces, which nobody types."""
-    return " ".join(symbol.upper().split())

@@ -1,5 +1,6 @@
 """A snapshot's rows as flat tables, for pandas, DuckDB, Athena and spreadsheets."""
 
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -8,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from canary.common.record import PLACES
-from canary.common.store.rows import to_table
+from canary.common.store.rows import records_table, to_table
+from canary.edge.model.habit_rows import Payment, RoundTrip
 from canary.edge.model.review import Figures
 from canary.edge.model.terms import HORIZONS
 from canary.edge.store.change_table import ChangeTable
-from canary.edge.store.snapshots import Contents
+from canary.edge.store.snapshots import Contents, SnapshotTooOld
 
 _WITHHELD = {
     "protection_status": "unavailable",
@@ -55,7 +57,12 @@ def export_tables(contents: Contents, *, with_links: bool) -> dict[str, pa.Table
     for name, stored in _TABLES.items():
         table = contents.table(stored)
         tables[name] = table if with_links else _without_links(table)
-    return tables | {"attribution": _attribution(contents.figures)}
+    tables["attribution"] = _attribution(contents.figures)
+    with suppress(SnapshotTooOld):  # an empty table would say that there were none
+        details = contents.details()
+        tables["round_trips"] = records_table(RoundTrip, details.round_trips, PLACES)
+        tables["payments"] = records_table(Payment, details.payments, PLACES)
+    return {name: _of_one_account(table) for name, table in tables.items()}
 
 
 def wide_changes(changes: ChangeTable, *, with_links: bool) -> pa.Table:
@@ -64,7 +71,13 @@ def wide_changes(changes: ChangeTable, *, with_links: bool) -> pa.Table:
     for sessions, block in zip(HORIZONS, changes.scores, strict=True):
         for name in block.column_names:
             table = table.append_column(f"{name}_{sessions}", block[name])
-    return table
+    return _of_one_account(table)
+
+
+def _of_one_account(table: pa.Table) -> pa.Table:
+    """A row names its account only where several are joined."""
+    is_unnamed = "account" in table.column_names and table["account"].null_count == len(table)
+    return table.drop_columns("account") if is_unnamed else table
 
 
 def _attribution(review: Figures) -> pa.Table:

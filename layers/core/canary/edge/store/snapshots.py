@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
 from pydantic import ValidationError
 
-from canary.common.errors import Unreadable
+from canary.common.errors import BadInput, Unreadable
 from canary.common.record import PLACES
 from canary.common.store.base import Delete, Put, Store, put_by_content
 from canary.common.store.documents import get_document, put_document
+from canary.edge.model.habit_rows import HabitDetails
 from canary.edge.model.review import Built, PeriodReview
 from canary.edge.model.rows import Tables
 from canary.edge.model.terms import Window
@@ -27,15 +28,28 @@ LEDGER = "ledger-"
 ROW_TYPES: dict[str, Any] = {
     name: get_args(hint)[0] for name, hint in get_type_hints(Tables).items()
 }
+TableReader = Callable[[str], "pa.Table"]
+
+
+class SnapshotTooOld(BadInput):
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(
+            f"{snapshot.id} was built by an earlier version, and has only the two windows. "
+            "The next refresh, or `canary rebuild`, builds a review that has any period.",
+            code="snapshot_too_old",
+        )
 
 
 class Contents:
     """One period's review and tables. Each table is read once, and only they need pyarrow."""
 
-    def __init__(self, review: PeriodReview, table: Callable[[str], "pa.Table"]) -> None:
+    def __init__(
+        self, review: PeriodReview, table: TableReader, details: Callable[[], HabitDetails]
+    ) -> None:
         self.review = review
         self.figures = review.figures
         self.table = cache(table)
+        self.details = cache(details)
 
     def rows(self, name: str, **equal: object) -> list[Any]:
         """A table's rows, or those whose columns have the given values."""
@@ -49,7 +63,9 @@ class Contents:
         return from_table(ROW_TYPES[name], table)
 
 
-def stored_contents(store: Store, snapshot: Snapshot, window: Window) -> Contents | None:
+def stored_review(
+    store: Store, snapshot: Snapshot, window: Window
+) -> tuple[PeriodReview, TableReader] | None:
     """`None` for a window that has to be worked out from the ledger."""
 
     def table(name: str) -> "pa.Table":
@@ -59,12 +75,12 @@ def stored_contents(store: Store, snapshot: Snapshot, window: Window) -> Content
 
     try:
         if window in snapshot.objects:
-            from canary.edge.store.upgrade import upgraded_contents
+            from canary.edge.store.upgrade import upgraded
 
-            return upgraded_contents(store, snapshot, window)
+            return upgraded(store, snapshot, window)
         if window == "365d" and REVIEW in snapshot.objects:
             review = PeriodReview.model_validate(get_document(store, snapshot.objects[REVIEW]))
-            return Contents(review, table)
+            return review, table
     except ValidationError as error:
         raise Unreadable(f"The review of {snapshot.id} is damaged.") from error
     return None
@@ -76,10 +92,6 @@ def stored_book(store: Store, snapshot: Snapshot) -> "PriceBook | None":
 
     keys = [key for name, key in sorted(snapshot.objects.items()) if name.startswith(LEDGER)]
     return get_book(store, keys) if keys else None
-
-
-def built_contents(built: Built) -> Contents:
-    return Contents(built.review, lambda name: table_of(built, name))
 
 
 def table_of(built: Built, name: str) -> "pa.Table":

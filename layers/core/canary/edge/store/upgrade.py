@@ -15,10 +15,10 @@ from canary.edge.model.account import AgainstNotTrading, Attribution, OpenStocks
 from canary.edge.model.options import EndedOptions
 from canary.edge.model.review import HorizonSelection, PeriodReview
 from canary.edge.model.summaries import PatternHorizon
-from canary.edge.model.terms import HORIZONS, WINDOW_DAYS, Window
+from canary.edge.model.terms import HORIZONS, OPTION_CLASSES, WINDOW_DAYS, Window
 from canary.edge.review.decisions.headline import changes_sign, is_thin
 from canary.edge.store.accounts import Snapshot
-from canary.edge.store.snapshots import ROW_TYPES, Contents
+from canary.edge.store.snapshots import ROW_TYPES, TableReader
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -27,9 +27,9 @@ _ABSENT = "not_in_snapshot"
 _DATED_BY = {"movements": "date", "ended_options": "ended_on"}
 
 
-def upgraded_contents(store: Store, snapshot: Snapshot, window: Window) -> Contents:
+def upgraded(store: Store, snapshot: Snapshot, window: Window) -> tuple[PeriodReview, TableReader]:
     review = _review(get_document(store, snapshot.objects[window]), window, snapshot.as_of)
-    return Contents(review, partial(_table, store, snapshot, window, review.figures.requested_from))
+    return review, partial(_table, store, snapshot, window, review.figures.requested_from)
 
 
 def _review(stored: Data, window: Window, last: date) -> PeriodReview:
@@ -116,6 +116,10 @@ def _table(store: Store, snapshot: Snapshot, window: Window, first: date, name: 
         table = table.filter(pc.greater_equal(table[_DATED_BY[name]], first))
     elif "window" in table.column_names:
         table = table.filter(pc.equal(table["window"], window))
+    if name == "changes":  # an option's symbol begins with its underlying's
+        roots = pc.list_element(pc.split_pattern(table["symbol"], " "), 0)
+        is_option = pc.is_in(table["asset_class"], pa.array(OPTION_CLASSES))
+        table = table.append_column("underlying", pc.if_else(is_option, roots, None))
     for column in empty.schema:
         if column.name not in table.column_names:
             table = table.append_column(column, pa.nulls(len(table), column.type))

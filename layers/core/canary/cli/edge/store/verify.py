@@ -12,8 +12,8 @@ from canary.edge.jobs.upkeep.originals import Rereader
 from canary.edge.jobs.upkeep.verify import verify as verify_account
 from canary.edge.model.history import Verification
 from canary.edge.model.terms import counted
-from canary.edge.queries.locate import choices_of
 from canary.edge.store.accounts import read_catalog
+from canary.edge.store.names import choices_of
 
 app = new_app()
 

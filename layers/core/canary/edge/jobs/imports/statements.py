@@ -71,7 +71,7 @@ def import_statements(
 
 
 def keep_uploads(store: Store, uploads: Sequence[Upload], *, now: datetime) -> Imported:
-    keys, imported = AccountKeys(store), Imported()
+    keys, imported = AccountKeys.made_in(store), Imported()
     summaries = [_summary(upload, keys) for upload in uploads]
     read = {u.archive.digest: (u, s) for u, s in zip(uploads, summaries, strict=True) if not u.held}
     for batch in _batches(list(read.values())):

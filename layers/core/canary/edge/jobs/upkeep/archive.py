@@ -6,10 +6,10 @@ from canary.common.errors import BadInput
 from canary.common.store.base import Store, retry_on_conflict
 from canary.edge.jobs.publish import publish
 from canary.edge.store.accounts import Account, read_catalog
+from canary.edge.store.names import named
 
 
 def archive_account(store: Store, name: str) -> Account:
-    """`name` is the account's key or its masked number."""
     return retry_on_conflict(lambda: _mark(store, name, archived=True))
 
 
@@ -22,9 +22,9 @@ def restore_account(store: Store, name: str, *, now: datetime) -> Account:
 
 def _mark(store: Store, name: str, *, archived: bool) -> Account:
     catalog = read_catalog(store)
-    named = [a for a in (*catalog.accounts, *catalog.archived) if name in (a.key, a.masked)]
-    if len(named) != 1:
-        cause = "Several accounts have that masked number" if named else "No such account is held"
+    found = named(store, name, [*catalog.accounts, *catalog.archived])
+    if len(found) != 1:
+        cause = "Several accounts answer to that" if found else "No such account is held"
         raise BadInput(f"{cause}. `canary accounts` lists the keys.", code="account_unknown")
-    store.commit(named[0].put(archived=archived))
-    return named[0]
+    store.commit(found[0].put(archived=archived))
+    return found[0]

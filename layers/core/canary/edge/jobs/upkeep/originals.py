@@ -22,7 +22,7 @@ class Rereader:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._keys = AccountKeys(store)
+        self._keys = AccountKeys.made_in(store)
         self._waiting: dict[tuple[str, int, str], Evidence] = {}
         self._listed_at: dict[str, Account] = {}
         self._originals: dict[str, list[Original]] = {}

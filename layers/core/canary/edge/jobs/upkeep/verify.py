@@ -13,7 +13,7 @@ from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import READING
 from canary.edge.store.accounts import Account, Snapshot, read_catalog
 from canary.edge.store.ledger import year_objects
-from canary.edge.store.snapshots import LEDGER, ROW_TYPES, stored_contents, table_of
+from canary.edge.store.snapshots import LEDGER, ROW_TYPES, stored_review, table_of
 from canary.prices.store.closes import is_outdated
 
 
@@ -70,13 +70,11 @@ def _compare(store: Store, account: Account, rereader: Rereader) -> Verification
 
 def _differences(store: Store, snapshot: Snapshot, book: PriceBook, built: Built) -> Iterator[str]:
     try:
-        stored = stored_contents(store, snapshot, "365d")
-        if not stored or built.review.model_dump(mode="json") != stored.review.model_dump(
-            mode="json"
-        ):
+        review, table = stored_review(store, snapshot, "365d") or (None, None)
+        if not review or built.review.model_dump(mode="json") != review.model_dump(mode="json"):
             yield "The review differs."
         for name in ROW_TYPES:
-            if stored and not table_of(built, name).equals(stored.table(name)):
+            if table and not table_of(built, name).equals(table(name)):
                 yield f"The table of {name.replace('_', ' ')} differs."
         for year, body in year_objects(book).items():
             key = snapshot.objects.get(f"{LEDGER}{year}")

@@ -1,4 +1,4 @@
-"""Options that were held when a period opened run their course in an account that does not trade."""
+"""Options held at the opening run their course in an account that does not trade."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -52,7 +52,7 @@ def untouched(holdings: Holdings) -> Untouched:
 def _course(
     held: Holding, opening: Decimal, holdings: Holdings
 ) -> Iterator[tuple[Posting, Decimal, bool]]:
-    """Each posting with its share, and whether the account has it too. The oldest lot ends first."""
+    """Each posting, its share, and whether the account has it too. The oldest lot ends first."""
     contract, left, kept = held.contract, opening, opening
     for each in held.postings:
         if each.ending and each.quantity and kept * each.quantity < 0:

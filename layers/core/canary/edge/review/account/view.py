@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from canary.edge.model.account import AccountCalendar, AgainstNotTrading, Attribution, Returns
+from canary.edge.model.habits import PaymentRows
 from canary.edge.model.review import Account, AccountReason
 from canary.edge.model.rows import (
     EquityRow,
@@ -19,6 +20,7 @@ from canary.edge.model.terms import ELIGIBLE_CLASSES, Scope
 from canary.edge.review.account.attribution import attribution_of, sources_of
 from canary.edge.review.account.calendar import calendar_view
 from canary.edge.review.account.cash import Cash
+from canary.edge.review.account.costs import costs_and_income
 from canary.edge.review.account.movements import movements_in
 from canary.edge.review.account.not_trading import against_not_trading, effects_of
 from canary.edge.review.account.result import (
@@ -36,6 +38,7 @@ from canary.edge.review.account.untouched import untouched
 from canary.edge.review.period import Period
 from canary.edge.review.unknown import Unknown
 from canary.edge.review.valuation.holdings import Holdings
+from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.review.valuation.to_end import ToEnd
 from canary.prices.model.closes import INDEX_FUNDS
 
@@ -47,6 +50,8 @@ class AccountView(NamedTuple):
     against_not_trading: AgainstNotTrading
     returns: Returns
     calendar: AccountCalendar
+    costs: PaymentRows
+    income: PaymentRows
     lacks_deposits: bool
     closes_lacking: dict[str, list[date]]
     """By an underlying's conid, the days on which a close would tell how an option ended."""
@@ -68,10 +73,8 @@ def account_view(
     result = (has_equity and brokers_result(ledger, period)) or rebuilt_result(holdings, cash)
     sources = sources_of(holdings, cash, effects, has_equity=has_equity)
     result = checked(result, cash, sources.explained_in_full)
-    movements, index = (
-        movements_in(holdings, asked, to_end, alternative.shared),
-        index_of(ledger, result),
-    )
+    movements = movements_in(holdings, asked, to_end, alternative.shared)
+    growth = growth_of(book, scope, asked, result)
 
     def check_part(part: Result) -> Result:
         def explained() -> Decimal | None:
@@ -81,9 +84,8 @@ def account_view(
 
         return checked(part, cash, explained)
 
-    flows = Unknown("result_unknown") if result.gain is None else ledger.flows.by_day(period)
-    funds = [same_flows(key, result, flows, book.outside, ledger.rates) for key in INDEX_FUNDS]
     reason: AccountReason = "too_few_equity_dates" if ledger.equity.on else "query_field_missing"
+    costs, income = costs_and_income(holdings, sources, result)
     return AccountView(
         account=account_of(ledger, asked, result),
         reason=None if has_equity else reason,
@@ -91,8 +93,10 @@ def account_view(
         against_not_trading=against_not_trading(
             holdings, sources.rows, effects, changes, movements
         ),
-        returns=returns_of(ledger, result, flows, index, [fund for fund, _ in funds]),
+        returns=growth.returns,
         calendar=calendar_view(book, result, check_part),
+        costs=costs,
+        income=income,
         lacks_deposits=result.cash_gap is not None,
         closes_lacking={
             under: [lack.day]
@@ -104,13 +108,27 @@ def account_view(
         gate_equity=gate_equity(ledger, result),
         holdings=list(sources.rows.values()),
         movements=movements,
-        equity=equity_rows(
-            ledger,
-            ledger.equity.days(scope, asked),
-            {} if isinstance(index, Unknown) else index.drawdowns,
-        ),
-        same_flows=funds[0][1],
+        equity=growth.equity,
+        same_flows=growth.same_flows,
         held_prices=list(_held_prices(holdings)),
+    )
+
+
+class Growth(NamedTuple):
+    returns: Returns
+    equity: list[EquityRow]
+    same_flows: list[SameFlowsRow]
+
+
+def growth_of(book: PriceBook, scope: Scope, asked: Period, result: Result) -> Growth:
+    ledger, index = book.ledger, index_of(book.ledger, result)
+    flows = Unknown("result_unknown") if result.gain is None else ledger.flows.by_day(result.period)
+    funds = [same_flows(key, result, flows, book.outside, ledger.rates) for key in INDEX_FUNDS]
+    drawdowns = {} if isinstance(index, Unknown) else index.drawdowns
+    return Growth(
+        returns_of(ledger, result, flows, index, [fund for fund, _ in funds]),
+        equity_rows(ledger, ledger.equity.days(scope, asked), drawdowns),
+        funds[0][1],
     )
 
 

@@ -96,15 +96,16 @@ def missing_closes(
 
 
 def _unmarked_days(book: PriceBook, period: Period) -> dict[str, list[date]]:
-    """By conid, of stocks with no outside closes. What was held at the opening needs a closing
+    """By conid, before a stock has outside closes. What was held at the opening needs a closing
     mark too, to be left untouched."""
     days, positions = defaultdict(list), book.ledger.positions
     for listing in stock_listings(book.ledger):
-        if not (prices := book.of(listing.conid)).outside:
-            ends = period.opening, period.last
+        prices, ends = book.of(listing.conid), (period.opening, period.last)
+        begins = min(series.begins for series in prices.series)
+        if begins > period.opening:
             first, last = (positions.may_hold(prices.contract, day) for day in ends)
             for day, is_held in zip(ends, (first, first or last), strict=True):
-                if is_held and not prices.is_marked(day):
+                if is_held and begins > day and not prices.is_marked(day):
                     days[listing.conid].append(prices.last_session(day))
     return days
 

@@ -1,15 +1,16 @@
 """How much of a period the evidence proves, and what would prove the rest."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
+from canary.edge.model.habits import Written
 from canary.edge.model.reporting import DEPOSITS, RATES, EvidenceSummary
 from canary.edge.model.review import Coverage, HorizonView
 from canary.edge.model.rows import Scored
 from canary.edge.model.terms import HORIZONS
 from canary.edge.review.account.view import AccountView
-from canary.edge.review.coverage.closes import missing_closes, stock_money
+from canary.edge.review.coverage.closes import missing_closes, stock_listings, stock_money
 from canary.edge.review.coverage.requirements import missing_requirements, query_gaps
 from canary.edge.review.coverage.warnings import contradictions
 from canary.edge.review.ledger.executions import STRAY_CANCEL
@@ -56,13 +57,19 @@ def coverage_of(
 
 
 def evidence_summary(
-    holdings: Holdings, period: Period, changes: Sequence[Scored], account: AccountView
+    holdings: Holdings,
+    period: Period,
+    changes: Sequence[Scored],
+    account: AccountView,
+    written: Iterable[Written],
 ) -> EvidenceSummary:
     ledger, statements = holdings.ledger, holdings.ledger.reports.statements
     gaps = missing_requirements(ledger, period)
     gaps += [DEPOSITS] * (account.lacks_deposits and DEPOSITS not in gaps)
     gaps += [RATES] * ("missing_fx" in {score.reason for row in changes for score in row.scores})
-    lacking = missing_closes(holdings, period, changes, account.closes_lacking)
+    wheels = {row.symbol for row in written if row.reason == "market_data_unavailable"}
+    more = {e.conid: [*holdings.period] for e in stock_listings(ledger) if e.symbol in wheels}
+    lacking = missing_closes(holdings, period, changes, account.closes_lacking | more)
     observed = {section for each in statements for section in each.observed}
     flex = [each for each in statements if each.source == "flex"]
     csv_only = map(CoveredDays(flex).last_gap, ledger.covered.within(period))

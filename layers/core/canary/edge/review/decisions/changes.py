@@ -102,6 +102,8 @@ def _row(decision: Decision, place: int, history: History, closes: LaterCloses) 
         link.bucket,
         link.evidence_at,
         rounded_or_none(decision.to_end),
+        rounded_or_none(decision.realized),
+        last.underlying,
     )
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from canary.common.record import rounded
 from canary.edge.model.terms import Action, Direction, Reason
-from canary.edge.review.arithmetic import ZERO, stable_id
-from canary.edge.review.ledger.ledger import History
+from canary.edge.review.arithmetic import ZERO, sum_if_known
+from canary.edge.review.ledger.ledger import History, change_id, named_orders
 from canary.edge.review.ledger.posting import Posting
 from canary.edge.review.period import Period
 from canary.edge.review.valuation.to_end import ToEnd
@@ -41,6 +41,7 @@ class Decision:
     notional: Decimal | None
     costs: Decimal | None
     to_end: Decimal | None
+    realized: Decimal | None
     is_complete: bool
     """Whether the rows give everything that a score needs, exchange rates aside."""
     blockers: Blockers
@@ -52,15 +53,12 @@ def decisions_in(history: History, period: Period, to_end: ToEnd) -> list[Decisi
         return []
     fills = [fill for order, _ in orders for fill in order]
     amounts = iter(to_end.amounts(history.contract.conid, fills))
-    ranks: dict[str, int] = {}
     decisions = []
-    for order, blockers in orders:
-        # Named by its first fill, so that a change keeps its id when more fills or prices arrive.
-        name = f"{order[0].conid} {order[0].moment} {order[0].sign > 0}"
-        rank = ranks[name] = ranks.get(name, -1) + 1
-        decision = _decision(f"{name} {rank}", order, amounts, blockers)
+    names = named_orders(order for order, _ in orders)
+    for (order, name), (_, blockers) in zip(names, orders, strict=True):
+        decision = _decision(name, order, amounts, blockers)
         if decision.before * decision.after < ZERO:
-            decisions += _exit_and_open(decision, f"{name} {rank}")
+            decisions += _exit_and_open(decision, name)
         else:
             decisions.append(decision)
     return decisions
@@ -132,7 +130,7 @@ def _decision(
     has_terms = bool(first.currency) and (vwap or ZERO) > ZERO and (multiplier or ZERO) > ZERO
     after = fills[-1].position
     return Decision(
-        stable_id("change_", f"{name} 0"),
+        change_id(name, 0),
         fills,
         after - delta,
         delta,
@@ -143,6 +141,9 @@ def _decision(
         notional,
         costs,
         worth,
+        first.realized_base
+        if len(fills) == 1
+        else sum_if_known(each.realized_base for each in fills),
         is_complete and has_terms,
         blockers,
     )
@@ -170,12 +171,13 @@ def _exit_and_open(order: Decision, name: str) -> list[Decision]:
     return [
         replace(
             order,
-            id=stable_id("change_", f"{name} {half}"),
+            id=change_id(name, half),
             before=before,
             delta=after - before,
             after=after,
             notional=notionals[half],
             costs=costs[half],
+            realized=order.realized and (ZERO if half else order.realized),
             to_end=order.to_end and order.to_end * (after - before) / order.delta,
         )
         for half, (before, after) in enumerate([(order.before, ZERO), (ZERO, order.after)])

@@ -1,7 +1,7 @@
 """The ledger: all that the views may know of an account. It holds no identifier of the broker's."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from canary.edge.model.evidence import BASE_SUMMARY, Evidence
 from canary.edge.model.terms import Scope
+from canary.edge.review.arithmetic import stable_id
 from canary.edge.review.evidence.contracts import Contract
 from canary.edge.review.ledger.corporate import PostedAction, actions_among
 from canary.edge.review.ledger.equity import DailyEquity
@@ -168,3 +169,18 @@ def days_held(evidence: Evidence) -> Period:
     ends = [each.last for each in evidence.statements]
     ends += [row.day for row in evidence.equity if row.day]
     return Period(min(each.first for each in evidence.statements), max(ends))
+
+
+def named_orders(steps: Iterable[Sequence[Posting]]) -> Iterator[tuple[Sequence[Posting], str]]:
+    """An order is named by its first fill, so that it keeps its id when more fills arrive."""
+    ranks: dict[str, int] = {}
+    for step in steps:
+        if step[-1].fill_count:
+            name = f"{step[0].conid} {step[0].moment} {step[0].sign > 0}"
+            rank = ranks[name] = ranks.get(name, -1) + 1
+            yield step, f"{name} {rank}"
+
+
+def change_id(order: str, half: int) -> str:
+    """An order that passes through flat is two changes."""
+    return stable_id("change_", f"{order} {half:d}")

@@ -1,6 +1,7 @@
 """Cash rows, taxes, conversions and flows as postings."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -41,7 +42,8 @@ def post_payments(
     for row in evidence.cash_transactions:
         if not _is_flow(row) and (day := booked_on(row)):
             kinds = (kind for word, kind in _KINDS.items() if word in (row.kind or ""))
-            yield paid(next(kinds, "other"), row, day)
+            posting = paid(next(kinds, "other"), row, day)
+            yield replace(posting, cause=_purpose(posting.kind, row))
     for flow in flow_rows(evidence):
         if day := booked_on(flow):
             yield from _flows(flow, day, rates.of_row(flow.currency, flow.fx, day))
@@ -55,7 +57,7 @@ def post_payments(
         if fills:
             yield from _tax_paid_in_another_currency(tax, fills[0], day, rates)
         elif tax.transaction_id not in listed:
-            yield paid("fees", tax, day)
+            yield replace(paid("fees", tax, day), cause="transaction_taxes")
     for fill in evidence.trades:
         if fill.asset_class == "CASH" and (day := fill.report_day or fill.day):
             yield from _conversion(fill, day, rates)
@@ -108,6 +110,12 @@ def tax_in_currency_of(
     if tax.currency in (None, currency):
         return tax.amount
     return base and (base / rate if rate else None)
+
+
+def _purpose(kind: PostingKind, row: CashRow) -> str | None:
+    if kind not in ("interest", "fees"):
+        return None
+    return "bond_interest" if "BOND" in (row.kind or "") else row.purpose
 
 
 def _is_flow(row: CashRow) -> bool:

@@ -104,7 +104,9 @@ def _in_time_order(postings: Sequence[Posting]) -> list[Posting]:
 def _reports(evidence: Evidence, contracts: Contracts) -> Evidence:
     positions = (row._replace(conid=contracts.conid_of(row)) for row in evidence.open_positions)
     return Evidence(
-        statements=[each._replace(model=None, query="") for each in evidence.statements],
+        statements=[
+            each._replace(model=None, query="", alias=None) for each in evidence.statements
+        ],
         open_positions=list(map(contracts.completed, positions)),
         equity=evidence.equity,
         nav_changes=evidence.nav_changes,

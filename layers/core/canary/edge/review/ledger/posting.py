@@ -76,6 +76,8 @@ class Posting:
     open_close: str | None = None
     has_costs: bool = True
     """Whether the row gives its commission and taxes, exchange rates aside."""
+    taxes_base: Decimal | None = ZERO
+    """Those on its own row, which are inside its cash."""
     position: Decimal = ZERO
     """After it."""
     fill_count: int = 0
@@ -85,7 +87,7 @@ class Posting:
     value_base: Decimal | None = None
     """What a corporate action says that its shares were worth."""
     cause: str | None = None
-    """How an option ended, a corporate action's kind, or the line that sums a flow."""
+    """How an option ended, a corporate action's kind, a payment's purpose, or a flow's line."""
     group: int | None = None
     """Shared within a day by the rows of one corporate action, or of one option order."""
     sequence: int = 0

@@ -121,6 +121,7 @@ def _priced(fill: Fill, rates: Rates) -> Posting:
         stated_side(fill) or 0,
         fill.open_close,
         fill.commission is not None and taxes is not None,
+        taxes_base,
     )
 
 

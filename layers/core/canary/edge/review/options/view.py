@@ -56,14 +56,25 @@ def options_view(ledger: Ledger, period: Period, movements: Iterable[MovementRow
     activity, completed = option_activity(options, period), completed_positions(options, period)
     day, held = open_options(ledger, period.last)
     ended = ended_positions(options, period, movements)
-    summary = Options(
+    in_all = _realized_in_all(ledger, options, period)
+    summary = options_summary(activity, in_all, (day, held), completed, ended)
+    return OptionsView(summary, activity.episodes, activity.legs, held, completed.rows, ended)
+
+
+def options_summary(
+    activity: Activity,
+    realized_in_all: Decimal | None,
+    held: tuple[date | None, Sequence[OpenOptionRow]],
+    completed: Completed,
+    ended: Sequence[EndedRow],
+) -> Options:
+    return Options(
         coverage=activity.coverage,
-        realized=_realized(activity, _realized_in_all(ledger, options, period)),
-        open=_open(day, held),
+        realized=_realized(activity, realized_in_all),
+        open=_open(*held),
         cycles=_cycles(completed),
         ended=_ended(ended),
     )
-    return OptionsView(summary, activity.episodes, activity.legs, held, completed.rows, ended)
 
 
 def _realized_in_all(ledger: Ledger, options: Iterable[History], period: Period) -> Decimal | None:

@@ -48,7 +48,7 @@ class PriceBook:
         self.ledger = ledger
         self._days = _days_priced(ledger)
         self.outside = outside
-        self._splits = listed_splits(ledger)
+        self.splits = listed_splits(ledger)
         self._positions: dict[str | None, dict[date, Position]] = defaultdict(dict)
         self._reported: dict[str | None, dict[date, Decimal]] = defaultdict(dict)
         for conid, day, price in _summary_prices(ledger.reports.mark_to_market):
@@ -86,7 +86,7 @@ class PriceBook:
                 self.ledger.daily_closes.get(conid, {}),
                 self.outside.by_conid.get(conid, ()) if is_stock else (),
                 self._sessions_of(history.contract.calendar) if is_stock else None,
-                self._splits.get(conid, ()),
+                self.splits.get(conid, ()),
                 self._strikes.get(conid, {}),
             )
         return self._prices[conid]
@@ -203,6 +203,12 @@ class Prices:
 
     def last_session(self, day: date) -> date:
         return _same_close(self.contract.calendar, day)[0]
+
+    def session_after(self, day: date, count: int) -> date | None:
+        """The session that is `count` after `day`, if the series reaches it."""
+        sessions = max((each.sessions for each in self.series), key=len)
+        at = bisect_right(sessions, day) + count - 1
+        return sessions[at] if at < len(sessions) else None
 
     def line(self, period: Period) -> tuple[str, dict[date, Decimal]]:
         """A source and its closes to draw: the first outside one that fits, else the broker."""

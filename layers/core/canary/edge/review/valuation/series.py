@@ -89,11 +89,14 @@ class Series:
         self._has_calendar = sessions is not None
         self._outside_days = sorted(self.outside)
         self._daily, self._marked, self._actions = brokers[1:]
-        self._begins = self._outside_days[0] if self.outside else date.max
-        self._sessions = sessions.days if sessions else sorted({*self.outside, *self._daily})
+        self.begins = self._outside_days[0] if self.outside else date.max
+        self.sessions = sessions.days if sessions else sorted({*self.outside, *self._daily})
         self._moves = large_moves(self.outside) if self.outside else self._brokers_moves()
         least = UNIT_LIKE if self.is_split_adjusted else SPLIT_LIKE
-        moves = self._moves.items() if self.outside else ()
+        # A move on the day of a corporate action has its cause.
+        moves = [
+            (d, by) for d, by in self._moves.items() if self.outside and d not in self._actions
+        ]
         self._jumps = [day for day, move in moves if max(move, 1 / move) >= least]
         self._falls = [day for day, move in moves if move < 1 and not self.is_split_adjusted]
 
@@ -108,7 +111,7 @@ class Series:
             check, factor = "mismatch", None
         if self.shifts.near(day):
             check, factor, flaw = "mismatch", None, "price_shifted"
-        start, suspect_from = bisect_right(self._sessions, day), date.max
+        start, suspect_from = bisect_right(self.sessions, day), date.max
         if self.outside and (close is None or self._moves):
             suspect_from = self.first_suspect_day(day, factor or ONE, trade.close or trade.price)
         horizons = [
@@ -154,7 +157,7 @@ class Series:
     ) -> Horizon:
         """`flaw` is why there is no `factor`."""
         at = start + count - 1
-        if at >= len(self._sessions) or (day := self._sessions[at]) > through:
+        if at >= len(self.sessions) or (day := self.sessions[at]) > through:
             return Horizon(None, None, None, self._why_no_session(traded, start, count, through))
         problem: Reason | None = None
         if not self._has_calendar and self._has_gap(traded, start, count):
@@ -168,7 +171,7 @@ class Series:
         if brokers and (not is_other or any(traded < on <= day for on in self._actions)):
             is_confirmed = problem == "suspected_split" and day in self._marked
             return Horizon(day, brokers, BROKER, None if is_confirmed else problem)
-        if self._begins > through and day > self._daily_end(through):
+        if day < self.begins and day > self._daily_end(through):
             return Horizon(day, None, None, "market_data_unavailable")
         if close is None:
             is_absent = (problem or outside is None) and flaw != "price_shifted"
@@ -183,20 +186,24 @@ class Series:
         return day is not None and abs(self.broker[day] / self.outside[day] - 1) > NEAR
 
     @cached_property
+    def is_exact(self) -> bool:
+        """Whether it has some of the broker's closes, and all of those to the digit."""
+        shared = self._shared_days
+        return bool(shared) and all(self.broker[day] == self.outside[day] for day in shared)
+
+    @cached_property
     def _shared_days(self) -> list[date]:
         return sorted(self.broker.keys() & self.outside.keys())
 
     def _why_no_session(self, traded: date, start: int, count: int, through: date) -> Reason:
-        has_outside, ends = self._begins <= through, self._daily_end(through)
+        has_outside, ends = self.begins <= through, self._daily_end(through)
         if not has_outside and ends == date.min:
             return "market_data_unavailable"
         if has_outside or self._has_calendar or ends >= through:
             return "missing_horizon"
         # The broker's closes stop when the position is sold. Weekdays show whether time is up.
         since = Period.between_closes(max(traded, ends), through)
-        is_due = len(list(since.weekdays())) >= start + count - bisect_right(
-            self._sessions, through
-        )
+        is_due = len(list(since.weekdays())) >= start + count - bisect_right(self.sessions, through)
         return "market_data_unavailable" if is_due else "missing_horizon"
 
     def _daily_end(self, through: date) -> date:
@@ -204,12 +211,12 @@ class Series:
         return self._daily[at - 1] if at else date.min
 
     def _has_gap(self, traded: date, start: int, count: int) -> bool:
-        days = [traded, *self._sessions[start : start + count]]
+        days = [traded, *self.sessions[start : start + count]]
         return any((b - a).days > MAX_DAYS_BETWEEN_CLOSES for a, b in pairwise(days))
 
     def _brokers_moves(self) -> dict[date, Decimal]:
         """The broker leaves out days on which nothing was held, so most of its gaps are no day."""
-        sessions, moves = self._sessions, large_moves(self.broker) if self._sessions else {}
+        sessions, moves = self.sessions, large_moves(self.broker) if self.sessions else {}
         return {
             d: by
             for d, by in moves.items()

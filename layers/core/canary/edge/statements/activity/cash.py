@@ -11,6 +11,7 @@ from canary.edge.statements.activity.contracts import class_in
 from canary.edge.statements.activity.heading import currency_in
 from canary.edge.statements.activity.sheet import Row
 from canary.edge.statements.activity.source import CENT, Source
+from canary.edge.statements.purposes import purpose_of
 
 DEPOSITS = "Deposits & Withdrawals"
 TRANSACTION_FEES = "Transaction Fees"
@@ -34,6 +35,7 @@ FAMILIES = {
         "Fees": "OTHER FEES",
         "Other Fees": "OTHER FEES",
         "Advisor Fees": "ADVISOR FEES",
+        "CYEP/Broker Fees": "BROKER FEES",
     },
     "commissions": {"Commission Adjustments": "COMMISSION ADJUSTMENTS"},
 }
@@ -84,6 +86,8 @@ def _cash_row(source: Source, row: Row, kind: str) -> CashRow:
         settle_day=settle_day,
         day=day,
         transaction_id=None,
+        purpose=purpose_of(description)
+        or ("lending_income" if kind == "BROKER FEES" and amount > 0 else None),
         conid=contract.conid if contract else None,
         symbol=contract.symbol if contract else None,
         **source.event(currency_in(row)),

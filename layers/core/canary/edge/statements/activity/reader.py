@@ -65,6 +65,7 @@ def _evidence(source: Source) -> Evidence:
     observed = {section for section in ROW_TYPES if getattr(evidence, section)}
     present = observed.union(_known_to_be_empty(source, evidence))
     needed = [section.key for section in SECTIONS if section.required and section.key != "equity"]
+    alias = source.sheet.field(INFORMATION, "Account Alias")
     statement = Statement(
         first=source.heading.first,
         last=source.heading.last,
@@ -74,6 +75,7 @@ def _evidence(source: Source) -> Evidence:
         gaps=tuple(section for section in needed if section not in present),
         generated=source.heading.generated,
         source="activity_csv",
+        alias=alias.text("Field Value")[:200] or None if alias else None,
         discrepancies=discrepancies(source, evidence, orders, families),
     )
     accruals = [] if statement.discrepancies else list(reports.read_accruals(source))

@@ -19,6 +19,8 @@ class Kind(Enum):
     MOMENT = auto()
     DESCRIPTION = auto()
     """Text that is cut short rather than refused."""
+    PURPOSE = auto()
+    """A description, of which only the kind of payment is kept."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def _extras(unlocks: str, *fields: Field | tuple[str, str, str]) -> tuple[Field,
     )
 
 
-TEXT, CODE, ID, NUMBER, DAY, MOMENT, DESCRIPTION = Kind
+TEXT, CODE, ID, NUMBER, DAY, MOMENT, DESCRIPTION, PURPOSE = Kind
 
 _SCORES = "decision scores"
 _REPLAY = "positions before and after each trade"
@@ -243,6 +245,8 @@ SECTIONS = (
             _need(_CURRENCY, _FLOWS), _need(_FX, _FLOWS), _need(_REPORT_DAY, _FLOWS, ("dateTime",)),
             _SETTLE_DAY, replace(_DATE_TIME, spellings=("date",)), _TRANSACTION,
             *_extras("dividends beside their symbol", _CONID, _SYMBOL),
+            *_extras("interest and fees by kind",
+                     Field("description", "Description", "purpose", PURPOSE, "")),
         ),
     ),
     Section(
@@ -404,7 +408,9 @@ SECTIONS = (
         "account_information", "Account Information", "AccountInformation", "AccountInformation",
         "the base currency",
         required=False,
-        fields=(replace(_CURRENCY, unlocks="the base currency"), _MODEL),
+        fields=(replace(_CURRENCY, unlocks="the base currency"), _MODEL,
+                *_extras("naming the account by its alias",
+                         Field("acctAlias", "Account Alias", "alias", DESCRIPTION, ""))),
     ),
 )
 # fmt: on

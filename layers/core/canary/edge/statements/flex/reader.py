@@ -112,6 +112,7 @@ def _evidence(scanned: ScannedStatement, order: DateOrder) -> Evidence:
         gaps=tuple(_gaps(scanned)),
         generated=generated,
         model=model,
+        alias=next(iter(information.values.get("alias", ())), None) if information else None,
     )
     return Evidence(statements=[statement], **tables)
 

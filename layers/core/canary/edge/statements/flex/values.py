@@ -8,6 +8,7 @@ from typing import Any
 
 from canary.edge.model.evidence import PLACES
 from canary.edge.statements.flex.manifest import Kind
+from canary.edge.statements.purposes import purpose_of
 
 BLANKS = frozenset({"", "-", "--", "N/A", "n/a", "MULTI"})
 MAX_TEXT = 200
@@ -62,6 +63,7 @@ def converters() -> dict[Kind, Callable[[Sequence[str | None]], list[Any]]]:
         Kind.NUMBER: partial(_numbers, Memo(number)),
         Kind.DAY: text,
         Kind.MOMENT: partial(_unique_texts, BLANKS),
+        Kind.PURPOSE: Memo(purpose_of).column,
         Kind.DESCRIPTION: Memo(lambda text: text[: 2 * MAX_TEXT]).column,
     }
 

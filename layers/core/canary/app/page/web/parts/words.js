@@ -28,6 +28,7 @@ const LACKS = {
   nearly_emptied: "the account was nearly emptied in one day",
   no_single_rate: "no single rate fits",
   delivery_unknown: "no row shows what an option delivered",
+  other_options: "it has other options than short puts and covered calls",
   not_in_snapshot: "the version that built this review did not work it out",
 };
 

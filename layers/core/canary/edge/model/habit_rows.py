@@ -1,0 +1,125 @@
+"""The rows behind the habits. They are worked out when asked for, and are not stored."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from canary.common.record import Amount, Record
+from canary.edge.model.habits import HabitKey, Written
+from canary.edge.model.terms import Direction, State
+
+Outcome = Literal["winner", "loser", "open", "unproved"]
+HabitKind = Literal["round_trips", "orders", "wheel_days", "payments"]
+
+
+class RoundTrip(Record):
+    symbol: str | None
+    currency: str | None
+    direction: Direction
+    outcome: Outcome
+    opened_on: date | None
+    closed_on: date | None
+    days: int | None
+    result_base: Amount | None
+    largest_quantity: Amount
+    add_count: int
+    is_assigned: bool = Field(description="Whether an option's delivery began or ended it.")
+    worst_base: Amount | None
+    best_base: Amount | None
+    account: str | None = None
+
+
+class HabitOrder(Record):
+    key: HabitKey
+    change_id: str | None
+    day: date
+    symbol: str | None
+    quantity: Amount
+    price: Amount | None
+    traded_base: Amount | None
+    result_base: Amount | None = Field(description="Of a sale. Purchases have one only together.")
+    account: str | None = None
+
+
+class WheelDay(Record):
+    """Since the period's opening, in the underlying's currency."""
+
+    symbol: str | None
+    day: date
+    result: Amount = Field(description="The shares' and the premium so far, open options aside.")
+    holding: Amount
+    account: str | None = None
+
+
+class Payment(Record):
+    day: date
+    kind: str = Field(description="A key of `costs` or of `income`.")
+    symbol: str | None
+    currency: str | None
+    amount: Amount | None
+    rate: Amount | None
+    amount_base: Amount | None
+    account: str | None = None
+
+
+HabitRow = RoundTrip | HabitOrder | WheelDay | Payment
+
+
+class HabitList(Record):
+    """Round trips and orders have the largest first, and the others the oldest."""
+
+    state: State
+    base_currency: str | None = None
+    total_count: int = 0
+    next_offset: int | None = None
+    rows: list[HabitRow] = []
+
+
+class HabitDetails(NamedTuple):
+    round_trips: list[RoundTrip]
+    orders: list[HabitOrder]
+    wheel_days: list[WheelDay]
+    payments: list[Payment]
+
+
+class Tally(NamedTuple):
+    """One stock's orders of one habit."""
+
+    key: HabitKey
+    symbol: str | None
+    order_count: int
+    traded_base: Decimal | None
+    result_base: Decimal | None
+    """Of those that have one."""
+    unknown_count: int
+    unknown_base: Decimal | None
+    """The money of the orders without a result."""
+    unpriced_base: Decimal | None
+    """And of those that cannot be set beside SPY."""
+    lacks_closes: bool
+
+
+class DayExcess(NamedTuple):
+    key: HabitKey
+    day: date
+    excess_base: Decimal | None
+
+
+class Basis(NamedTuple):
+    """What one account's tallies rest on."""
+
+    are_known: bool
+    """Whether its stocks are sure to be all those held."""
+    has_index: bool
+
+
+class HabitTables(NamedTuple):
+    """What the figures are added up from, for one account or for several."""
+
+    round_trips: list[RoundTrip]
+    tallies: list[Tally]
+    excess: list[DayExcess]
+    written: list[Written]
+    bases: list[Basis]

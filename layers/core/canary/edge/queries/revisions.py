@@ -1,0 +1,158 @@
+"""How a review differs from an earlier one: decisions, matured horizons and restated figures."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from canary.edge.model.changes import PositionMovement
+from canary.edge.model.history import Decision, Matured, Restated
+from canary.edge.model.rows import ChangeRow, EpisodeRow, EquityRow, Scored, ScoreRow
+from canary.edge.model.terms import HORIZONS
+from canary.edge.review.arithmetic import sum_if_known
+from canary.edge.review.ledger.posting import moment_text
+from canary.edge.store.change_table import ChangeTable
+from canary.edge.store.snapshots import Contents
+
+MAX_LISTED = 200
+
+_CHANGE_FIGURES = ("delta_quantity", "execution_vwap", "direct_costs_base")
+
+
+class Rows(NamedTuple):
+    changes: Sequence[Scored]
+    episodes: Sequence[EpisodeRow]
+    equity: Sequence[EquityRow]
+
+
+def revisions(then: Contents, now: Contents) -> dict[str, Any]:
+    """Fields of `Since`. What left the window is not news."""
+    before, after = (
+        Rows(ChangeTable.of(each).rows(), each.rows("episodes"), each.rows("equity"))
+        for each in (then, now)
+    )
+    first_day = now.figures.requested_from
+    old = {each.change.id: each for each in before.changes}
+    ids = {change.id for change, _ in after.changes}
+    new = [change for change, _ in after.changes if change.id not in old]
+    gone = [c for c, _ in before.changes if c.id not in ids and c.statement_day >= first_day]
+    kept = [(old[each.change.id], each) for each in after.changes if each.change.id in old]
+    matured = [
+        (now.change, sessions, score)
+        for was, now in kept
+        for sessions, earlier, score in zip(HORIZONS, was.scores, now.scores, strict=True)
+        if _has_matured(earlier, score)
+    ]
+    repriced = sum(
+        any(
+            earlier.horizon_close != score.horizon_close and not _has_matured(earlier, score)
+            for earlier, score in zip(was.scores, now.scores, strict=True)
+        )
+        for was, now in kept
+    )
+    restated = sorted(_restated(kept, before, after, first_day), key=lambda each: each.day)
+    old_options = {episode.id for episode in before.episodes}
+    seen = {row.id for row in then.rows("movements")}
+    moved = [row for row in now.rows("movements") if row.id not in seen]
+    result = now.figures.attribution.profit_loss_base
+    same_base = then.figures.base_currency == now.figures.base_currency
+    was = then.figures.attribution.profit_loss_base if same_base else None
+    return {
+        "new_movement_count": len(moved),
+        "new_movements": [PositionMovement(**row._asdict()) for row in moved[-MAX_LISTED:]],
+        "profit_loss_before_base": was,
+        "profit_loss_change_base": None if was is None else sum_if_known([result, -was]),
+        "revised": _revised(then, now) if then.figures.as_of == now.figures.as_of else [],
+        "new_count": len(new),
+        "matured_count": len(matured),
+        "repriced_count": repriced,
+        "restated_count": len(restated),
+        "removed_count": len(gone),
+        "new_changes": [Decision(**decision_fields(change)) for change in new[-MAX_LISTED:]],
+        "matured": [
+            Matured(
+                **decision_fields(change),
+                sessions=sessions,
+                decision_impact_base=score.decision_impact_base,
+                reason=score.reason,
+            )
+            for change, sessions, score in matured[-MAX_LISTED:]
+        ],
+        "restated": restated[-MAX_LISTED:],
+        "removed": [Decision(**decision_fields(change)) for change in gone[-MAX_LISTED:]],
+        "new_option_ids": [e.id for e in after.episodes if e.id not in old_options][-MAX_LISTED:],
+    }
+
+
+def _revised(before: Contents, after: Contents) -> list[str]:
+    """Closes, rates or a fuller statement change these without any new decision."""
+
+    def views(contents: Contents) -> dict[str, Any]:
+        review = contents.figures
+        returns = review.returns
+        return {
+            "the account's result": review.attribution,
+            "trading against not trading": review.against_not_trading,
+            "the same flows in index funds": [fund.profit_loss_base for fund in returns.benchmarks],
+            "the market beside each score": contents.table("benchmarks"),
+        }
+
+    then = views(before)
+    return [name for name, view in views(after).items() if view != then[name]]
+
+
+def _has_matured(earlier: ScoreRow, score: ScoreRow) -> bool:
+    return earlier.reason != score.reason and (
+        score.reason is None or earlier.reason == "missing_horizon"
+    )
+
+
+def decision_fields(change: ChangeRow) -> dict[str, Any]:
+    return {
+        "change_id": change.id,
+        "symbol": change.symbol,
+        "action": change.action,
+        "direction": change.direction,
+        "executed_at": moment_text(change.trading_day, change.time),
+        "quantity": change.delta_quantity,
+        "price": change.execution_vwap,
+        "currency": change.currency,
+        "realized_pnl_base": change.realized_pnl_base,
+        "account": change.account,
+    }
+
+
+def _restated(
+    kept: Sequence[tuple[Scored, Scored]], before: Rows, after: Rows, first_day: date
+) -> Iterator[Restated]:
+    for (was, _), (now, _) in kept:
+        yield from _moved(was, now, _CHANGE_FIGURES, now.trading_day, now.id, now.symbol)
+    episodes = {episode.id: episode for episode in before.episodes}
+    for episode in after.episodes:
+        day = date.fromisoformat(episode.activity_from[:10])
+        earlier = episodes.get(episode.id, episode)
+        figures = ["realized_pnl_base"]
+        yield from _moved(earlier, episode, figures, day, episode.id, episode.underlying)
+    days = {row.day: row for row in before.equity}
+    # A row's flows are those since the row before, so they compare only over the same span.
+    spans = {(one.day, then.day) for one, then in pairwise(before.equity)}
+    for previous, row in pairwise([None, *after.equity]):
+        if row and row.day >= first_day:
+            same_span = previous and (previous.day, row.day) in spans
+            figures = ["equity_base", "flow_base"] if same_span else ["equity_base"]
+            yield from _moved(days.get(row.day, row), row, figures, row.day)
+
+
+def _moved(
+    was: Any,
+    now: Any,
+    figures: Sequence[str],
+    day: date,
+    row_id: str | None = None,
+    symbol: str | None = None,
+) -> Iterator[Restated]:
+    """A figure that was unknown on one side has been completed, not restated."""
+    for figure in figures:
+        old, new = getattr(was, figure), getattr(now, figure)
+        if old != new and old is not None and new is not None:
+            yield Restated(id=row_id, symbol=symbol, day=day, figure=figure, before=old, after=new)

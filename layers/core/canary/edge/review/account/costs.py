@@ -1,0 +1,121 @@
+"""What the account paid and earned, by kind. These are the attribution's lines and memos."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from operator import attrgetter
+from typing import get_args
+
+from canary.common.record import rounded_or_none
+from canary.edge.model.habit_rows import Payment
+from canary.edge.model.habits import CostKey, IncomeKey, PaymentRows, Payments
+from canary.edge.review.account.attribution import Sources
+from canary.edge.review.account.result import Result
+from canary.edge.review.arithmetic import percentage, sum_if_known
+from canary.edge.review.ledger.ledger import Ledger
+from canary.edge.review.ledger.posting import PostingKind
+from canary.edge.review.unknown import amount_of, reason_of
+from canary.edge.review.valuation.holdings import Holdings
+
+LABELS: dict[CostKey | IncomeKey, str] = {
+    "commissions": "Commissions",
+    "transaction_taxes": "Transaction taxes",
+    "conversion_commissions": "Commissions on conversions",
+    "margin_interest": "Margin interest",
+    "borrow_fees": "Borrow fees",
+    "withholding": "Withholding tax",
+    "other_fees": "Other fees",
+    "dividends": "Dividends",
+    "credit_interest": "Interest on cash",
+    "lending_income": "Lending income",
+    "bond_interest": "Bond interest",
+    "other": "Other",
+}
+_KEYS: dict[PostingKind, str] = {
+    "dividends": "dividends",
+    "withholding": "withholding",
+    "interest": "other",
+    "fees": "other_fees",
+    "sales_tax": "other_fees",
+    "conversion_fees": "conversion_commissions",
+    "other": "other",
+    "tax": "transaction_taxes",
+}
+"""By a posting's kind, where its cause does not say more."""
+
+
+def payment_rows(holdings: Holdings) -> list[Payment]:
+    """Each dividend, tax, interest payment and fee that is no part of a trade's row."""
+    ledger = holdings.ledger
+    taxes = [p for held in holdings.by_conid.values() for p in held.postings if p.kind == "tax"]
+    paid = [
+        p for p in (*ledger.payments_in(holdings.period), *taxes) if p.kind in _KEYS and p.cash != 0
+    ]
+    return [
+        Payment(
+            day=each.statement_day,
+            kind=each.cause or _KEYS[each.kind],
+            symbol=ledger.contract(each.conid).symbol
+            if each.conid in ledger.histories
+            else each.symbol,
+            currency=each.currency,
+            amount=each.cash,
+            rate=each.rate,
+            amount_base=rounded_or_none(each.cash_base),
+        )
+        for each in sorted(paid, key=attrgetter("statement_day"))
+    ]
+
+
+def costs_and_income(
+    holdings: Holdings, sources: Sources, result: Result
+) -> tuple[PaymentRows, PaymentRows]:
+    amounts = defaultdict(list)
+    for row in payment_rows(holdings):
+        amounts[row.kind].append(row.amount_base)
+    postings = [each for held in holdings.by_conid.values() for each in held.postings]
+    amounts["transaction_taxes"] += [
+        each.taxes_base and -each.taxes_base for each in postings if each.taxes_base != 0
+    ]
+    counts: dict[str, int | None] = {key: len(amounts[key]) for key in LABELS}
+    totals: dict[str, Decimal | None] = {key: sum_if_known(amounts[key]) for key in LABELS}
+    if reason_of(sources.lines["other"]) == "query_field_missing":  # no cash rows are listed
+        counts, totals = dict.fromkeys(LABELS), dict.fromkeys(LABELS)
+    # Where rows have no rate, the broker's own line may give a kind.
+    for key in ("dividends", "withholding"):
+        totals[key] = amount_of(sources.lines[key])
+    totals["conversion_commissions"] = sources.conversion_fees
+    if sources.are_known:
+        counts["commissions"] = sum(each.commission_base != 0 for each in postings)
+        totals["commissions"] = sum_if_known(row.commissions_base for row in sources.rows.values())
+    else:
+        counts["commissions"] = totals["commissions"] = totals["transaction_taxes"] = None
+    return payment_totals(totals, counts, average_equity(holdings.ledger, result))
+
+
+def payment_totals(
+    totals: Mapping[str, Decimal | None], counts: Mapping[str, int | None], equity: Decimal | None
+) -> tuple[PaymentRows, PaymentRows]:
+    """The costs, and the income."""
+
+    def rows(keys: Iterable[CostKey | IncomeKey]) -> PaymentRows:
+        found = [
+            Payments(
+                key=key,
+                label=LABELS[key],
+                amount_base=rounded_or_none(amount := totals[key]),
+                count=counts[key],
+                pct_of_equity=None if amount is None or not equity else percentage(amount, equity),
+            )
+            for key in keys
+        ]
+        return PaymentRows(rows=found, total_base=sum_if_known(row.amount_base for row in found))
+
+    return rows(get_args(CostKey)), rows(get_args(IncomeKey))
+
+
+def average_equity(ledger: Ledger, result: Result) -> Decimal | None:
+    closes = [ledger.equity.on[day] for day in ledger.equity.closes_of(result.period)]
+    values = [amount_of(result.starting), amount_of(result.ending)] if result.is_rebuilt else closes
+    summed = sum_if_known(values)
+    return summed / len(values) if summed and summed > 0 else None

@@ -1,0 +1,211 @@
+"""Each stock's moves, carried through splits and renames, and classed as they were made."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from itertools import chain, groupby
+from typing import NamedTuple
+
+from canary.edge.model.habits import HabitKey
+from canary.edge.model.terms import ELIGIBLE_CLASSES
+from canary.edge.review.arithmetic import ONE, ZERO, sum_if_known
+from canary.edge.review.evidence.contracts import Contract
+from canary.edge.review.ledger.corporate import UNNAMED_PARENT
+from canary.edge.review.ledger.ledger import History
+from canary.edge.review.ledger.posting import Posting
+from canary.edge.review.period import Period
+from canary.edge.review.unknown import amount_of, attempt
+from canary.edge.review.valuation.holdings import Holdings
+from canary.edge.review.valuation.prices import PriceBook
+
+_CARRYING = ("split", "rename")
+
+
+@dataclass(slots=True)
+class Move:
+    """An order, half of one that flips the position, or what moved it with no order."""
+
+    posting: Posting
+    """Its last."""
+    key: HabitKey | None
+    """`None` for a split, and for what took shares away or paid cash with no order."""
+    before: Decimal
+    quantity: Decimal
+    price: Decimal | None
+    cash: Decimal | None
+    cash_base: Decimal | None
+    """With all its costs. Shares that a merger or a spin-off moves count at their value."""
+    fills: Sequence[Posting]
+    is_split: bool = False
+
+
+class Stock(NamedTuple):
+    """The contracts that a split or a rename made of one another, the latest last."""
+
+    histories: Sequence[History]
+    initial: Decimal
+    moves: Sequence[Move]
+
+    @property
+    def contract(self) -> Contract:
+        return self.histories[-1].contract
+
+    def moves_in(self, period: Period) -> list[Move]:
+        return [move for move in self.moves if move.posting.statement_day >= period.first]
+
+
+def stocks_of(holdings: Holdings) -> Iterator[Stock]:
+    """Those that were held or moved in the period, with their moves up to its end."""
+    book, ledger, last = holdings.book, holdings.ledger, holdings.period.last
+    stocks = [
+        c for c, each in ledger.histories.items() if each.contract.asset_class in ELIGIBLE_CLASSES
+    ]
+    earlier = defaultdict(list)
+    for conid in stocks:
+        for split in book.splits.get(conid, ()):
+            if split.into != conid and split.day <= last:
+                earlier[split.into].append(conid)
+    replaced, values = set(chain.from_iterable(earlier.values())), _values_moved(book)
+    for conid in stocks:
+        line = [conid]
+        for each in line:
+            line += [other for other in earlier.get(each, ()) if other not in line]
+        if conid not in replaced and any(each in holdings.by_conid for each in line):
+            histories = [ledger.histories[each] for each in reversed(line)]
+            initial = sum((each.replay.initial for each in histories), ZERO)
+            cost = _opening_cost(histories[0], book)
+            yield Stock(
+                histories, initial, list(_moves(_steps(histories, last), initial, cost, values))
+            )
+
+
+def _steps(histories: Sequence[History], last: date) -> list[Sequence[Posting]]:
+    """The legs of a split stand together."""
+    steps = [step for each in histories for step in each.steps if step[-1].statement_day <= last]
+    steps += [
+        [p]
+        for each in histories
+        for p in each.postings
+        if p.kind == "action" and not p.quantity and p.cash and p.statement_day <= last
+    ]
+    if all(step[-1].kind == "order" for step in steps) and len(histories) == 1:
+        return steps
+    steps.sort(key=lambda step: (step[-1].day, step[-1].kind not in ("action", "spun_off")))
+
+    def split_of(step: Sequence[Posting]) -> object:
+        is_carried = step[-1].kind == "action" and step[-1].cause in _CARRYING
+        return (step[-1].day, step[-1].group) if is_carried else step[-1]
+
+    return [list(chain.from_iterable(legs)) for _, legs in groupby(steps, key=split_of)]
+
+
+def _moves(
+    steps: Iterable[Sequence[Posting]],
+    position: Decimal,
+    cost: Decimal | None,
+    values: Mapping[Posting, Decimal | None],
+) -> Iterator[Move]:
+    """`cost` is the average of the fill prices, which a sale leaves unchanged."""
+    for step in steps:
+        last = step[-1]
+        quantity, price, cash, cash_base = _summed(step)
+        if last in values:
+            value = values[last]
+            cash_base = sum_if_known([cash_base, value])
+            price = abs(value / quantity / last.rate) if value and quantity and last.rate else None
+        after = position + quantity
+        if not quantity or (
+            last.kind == "action" and last.cause in _CARRYING and position and after
+        ):
+            cost = cost and cost * position / after if after else cost
+            yield Move(last, None, position, quantity, None, cash, cash_base, step, bool(quantity))
+            position = after
+            continue
+        for part in (-position, after) if position * after < 0 else (quantity,):
+            key = _habit(position, part, price, cost) if last.kind == "order" else None
+            if position * part >= 0:
+                key, paid = key or "delivered", None if last.kind == "transfer" else price
+                if position:
+                    paid = cost and paid and (cost * position + paid * part) / (position + part)
+                cost = paid
+            if part is quantity:
+                yield Move(last, key, position, part, price, cash, cash_base, step)
+            else:
+                own, base = (each and each * part / quantity for each in (cash, cash_base))
+                yield Move(last, key, position, part, price, own, base, step)
+            position += part
+
+
+def _habit(
+    position: Decimal, quantity: Decimal, price: Decimal | None, cost: Decimal | None
+) -> HabitKey:
+    if not position:
+        return "opening"
+    is_adding = (position > 0) == (quantity > 0)
+    if price is None or cost is None:
+        return "adding_unknown" if is_adding else "closing_unknown"
+    gain = price - cost if position > 0 else cost - price
+    if is_adding:
+        return "adding_at_loss" if gain < 0 else "adding_at_gain"
+    return "closing_at_gain" if gain > 0 else "closing_at_loss"
+
+
+def _summed(
+    step: Sequence[Posting],
+) -> tuple[Decimal, Decimal | None, Decimal | None, Decimal | None]:
+    """The quantity, the average price, and the cash in both currencies."""
+    if len(step) == 1 and (only := step[0]).charges_base == 0:
+        return only.quantity or ZERO, only.price or None, only.cash, only.cash_base
+    quantity = sum([each.quantity or ZERO for each in step], ZERO)
+    worth = sum_if_known(
+        [each.quantity and each.price and each.quantity * each.price for each in step]
+    )
+    base = sum_if_known(
+        [each.cash_base for each in step] + [e.charges_base and -e.charges_base for e in step]
+    )
+    price = worth / quantity if worth and quantity else None
+    return quantity, price, sum_if_known([each.cash for each in step]), base
+
+
+def _values_moved(book: PriceBook) -> dict[Posting, Decimal | None]:
+    """What a merger or a spin-off hands from one stock to another, as if sold and bought."""
+    values: dict[Posting, Decimal | None] = {}
+    for action in book.ledger.actions:
+        own = [p for p in action.postings if p.cause != UNNAMED_PARENT]
+        arrived = [p for p in own if p.quantity and p.position * p.quantity > 0]
+        givers = [p for p in own if p not in arrived and (p.quantity or p.kind == "spun_off")]
+        if action.kind in _CARRYING or not arrived or not givers:
+            continue
+        for each in arrived:
+            unit = amount_of(attempt(book.unit_in_base, each.conid, action.day))
+            worth = each.value_base or (unit and unit * (each.quantity or ZERO))
+            values[each] = worth and -worth
+        received = sum_if_known(values[each] for each in arrived)
+        values[givers[0]] = received and -received
+    return values
+
+
+def _opening_cost(history: History, book: PriceBook) -> Decimal | None:
+    """The broker's cost of what was held before the statements, worked back from its first list."""
+    initial, positions = history.replay.initial, book.of(history.contract.conid).positions
+    if not initial:
+        return None
+    listed = positions[min(positions)] if positions else None
+    basis = ZERO
+    for each in history.listed_in(Period(date.min, listed.day if listed else date.max)):
+        if each.kind in ("cancelled", "tax") or (each.cause == "split" and not each.cash):
+            continue
+        is_closing = (each.position - (each.quantity or ZERO)) * (each.quantity or ZERO) < 0
+        if each.kind != "order" or each.cash is None or (is_closing and not each.realized):
+            return None
+        basis += each.cash - (each.realized or ZERO)
+        if not each.position:
+            break
+    else:
+        if listed is None or not listed.cost_basis:
+            return None
+        basis += listed.cost_basis
+    cost = basis / initial / (history.contract.multiplier or ONE)
+    return cost if cost > 0 else None

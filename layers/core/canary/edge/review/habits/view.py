@@ -1,0 +1,131 @@
+"""The rows behind a period's round trips, habits and written options, and what they add up to."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+
+from canary.common.record import rounded_or_none
+from canary.edge.model.habit_rows import (
+    Basis,
+    DayExcess,
+    HabitDetails,
+    HabitTables,
+    Payment,
+    RoundTrip,
+    Tally,
+)
+from canary.edge.model.habits import HABIT_LABELS, Habit, HabitKey, Habits, Written, WrittenOptions
+from canary.edge.review.arithmetic import ZERO, percentage, sum_if_known
+from canary.edge.review.habits.market import Excess, beside_chance
+from canary.edge.review.habits.results import CLOSING
+from canary.edge.review.habits.round_trips import trips_of
+from canary.edge.review.habits.stocks import stocks_of
+from canary.edge.review.habits.tallies import BESIDE_THE_MARKET, orders_of, tallies_of
+from canary.edge.review.habits.written import written_options
+from canary.edge.review.valuation.holdings import Holdings
+from canary.edge.review.valuation.to_end import ToEnd
+
+MIN_ORDERS = 10
+MIN_COVERED_PCT = 95
+MAX_LISTED = 50
+
+
+def habit_tables(holdings: Holdings, to_end: ToEnd) -> HabitTables:
+    excess, trips, tallies = (
+        Excess(holdings.book, holdings.period),
+        list[RoundTrip](),
+        list[Tally](),
+    )
+    for stock in stocks_of(holdings):
+        trips += trips_of(stock, holdings, with_closes=False)
+        tallies += tallies_of(stock, holdings, to_end, excess)
+    days = [
+        DayExcess(key, day, Decimal(f"{gain:.6f}"))
+        for key in sorted(excess.totals)
+        for day, gain in zip(excess.days[1:], excess.totals[key], strict=True)
+    ]
+    written = [row for row, _ in written_options(holdings, to_end, with_days=False)]
+    return HabitTables(trips, tallies, days, written, [Basis(holdings.are_known, excess.has_index)])
+
+
+def habit_details(holdings: Holdings, to_end: ToEnd, payments: list[Payment]) -> HabitDetails:
+    """Each order, each trip with its worst and best, and the wheels' daily curves."""
+    stocks, wheels = list(stocks_of(holdings)), written_options(holdings, to_end, with_days=True)
+    return HabitDetails(
+        [trip for stock in stocks for trip in trips_of(stock, holdings, with_closes=True)],
+        [order for stock in stocks for order in orders_of(stock, holdings, to_end)],
+        [day for _, curve in wheels for day in curve],
+        payments,
+    )
+
+
+def habits_of(tables: HabitTables) -> Habits:
+    are_known, has_index = map(all, zip(*tables.bases, strict=True))
+    rows = [_habit(key, tables, are_known=are_known) for key in HABIT_LABELS]
+    lacking: dict[str, Decimal] = defaultdict(Decimal)
+    for each in tables.tallies:
+        if each.lacks_closes and each.key in BESIDE_THE_MARKET:
+            lacking[each.symbol or "?"] += each.traded_base or ZERO
+    for row in tables.written:
+        if row.reason == "market_data_unavailable":
+            lacking[row.symbol or "?"] += ZERO
+    names = sorted(lacking, key=lambda symbol: (-lacking[symbol], symbol))
+    names += ["SPY"] * (not has_index and "SPY" not in names and any(row.count for row in rows[:5]))
+    return Habits(
+        rows=[row for row in rows if row.count or row.key != "closing_unknown"],
+        lacking_closes=names[:MAX_LISTED],
+        lacking_closes_count=len(names),
+    )
+
+
+def _habit(key: HabitKey, tables: HabitTables, *, are_known: bool) -> Habit:
+    own = [each for each in tables.tallies if each.key == key]
+    count, traded = (
+        sum(each.order_count for each in own),
+        sum_if_known(each.traded_base for each in own),
+    )
+
+    def share_without(amounts: Iterable[Decimal | None]) -> Decimal | None:
+        left_out = sum_if_known(amounts)
+        return None if traded is None or left_out is None else percentage(traded - left_out, traded)
+
+    covered = share_without(each.unknown_base for each in own)
+    is_covered = not any(each.unknown_count for each in own) or (covered or 0) >= MIN_COVERED_PCT
+    priced = share_without(each.unpriced_base for each in own) if key in BESIDE_THE_MARKET else None
+    beside = chance = None
+    if (priced or 0) >= MIN_COVERED_PCT:
+        days: dict[date, Decimal] = defaultdict(Decimal)
+        for each in tables.excess:
+            if each.key == key:
+                days[each.day] += each.excess_base or ZERO
+        beside, chance = beside_chance(days.values())
+    result = sum_if_known(each.result_base for each in own)
+    return Habit(
+        key=key,
+        label=HABIT_LABELS[key],
+        count=count,
+        traded_base=rounded_or_none(traded),
+        result_base=rounded_or_none(result)
+        if is_covered and (are_known or (key in CLOSING and own))
+        else None,
+        covered_pct=covered,
+        closes_pct=priced,
+        beside_index_base=beside,
+        chance_base=chance,
+        beyond_chance=None
+        if beside is None or chance is None or count < MIN_ORDERS
+        else abs(beside) > chance,
+    )
+
+
+def written_options_of(rows: Iterable[Written]) -> WrittenOptions:
+    ranked = sorted(
+        rows,
+        key=lambda r: (
+            r.reason == "other_options",
+            -abs(r.difference_base or ZERO),
+            r.symbol or "",
+        ),
+    )
+    return WrittenOptions(rows=ranked[:MAX_LISTED], symbol_count=len(ranked))

@@ -1,0 +1,1 @@
+"""All accounts together: their own reviews, joined in one currency."""

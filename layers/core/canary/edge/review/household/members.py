@@ -1,0 +1,115 @@
+"""The accounts that have a part in a period, and the rates between their currencies."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from canary.common.calendars.nyse import DAY
+from canary.edge.model.review import Built
+from canary.edge.model.terms import Scope
+from canary.edge.review.arithmetic import ZERO
+from canary.edge.review.ledger.ledger import Ledger
+from canary.edge.review.ledger.rates import Quotes, Rates
+from canary.edge.review.period import Period, last_weekday
+from canary.edge.review.valuation.prices import PriceBook
+
+_WEEK = 7 * DAY
+
+
+class Member(NamedTuple):
+    key: str
+    label: str
+    book: PriceBook
+    built: Built
+    """Its own review, in its own currency."""
+
+    @property
+    def days(self) -> Period:
+        """Those of its result."""
+        result = self.built.review.figures.attribution
+        return Period(result.period_from + DAY, result.period_to)
+
+
+def parts_in(
+    ledgers: Mapping[str, Ledger], scope: Scope, period: Period
+) -> Iterator[tuple[str, Scope, Period]]:
+    """What to review of each account, so that all that were held then open at the same close."""
+    own = {
+        key: Period(
+            max(period.first, each.held.first) if scope == "period" else period.first,
+            min(period.last, each.held.last),
+        )
+        for key, each in ledgers.items()
+        if each.covered.within(period)
+    }
+    firsts = {key: ledgers[key].result_period(scope, days).first for key, days in own.items()}
+    # After a gap in one account's statements the total begins where that account's result does.
+    after_a_gap = [
+        first
+        for key, first in firsts.items()
+        if ledgers[key].covered.within(Period(period.first, first - _WEEK))
+    ]
+    first = max(after_a_gap, default=min(firsts.values()))
+    for key, days in own.items():
+        if firsts[key] == first or (ledgers[key].held.first > first and not after_a_gap):
+            yield key, scope, days
+        elif days.last >= first:
+            yield key, "period", Period(max(first, ledgers[key].held.first), days.last)
+
+
+def days_of(members: Sequence[Member]) -> Period:
+    """Those of the total."""
+    return Period(min(e.days.first for e in members), max(e.days.last for e in members))
+
+
+def entered_on(member: Member, days: Period) -> date | None:
+    is_late = last_weekday(member.days.opening) > last_weekday(days.opening)
+    return member.days.first if is_late else None
+
+
+def left_on(member: Member, days: Period) -> date | None:
+    return member.days.last if last_weekday(member.days.last) < last_weekday(days.last) else None
+
+
+def currencies_of(ledgers: Sequence[Ledger]) -> list[str]:
+    """Those that the statements give a rate for."""
+    quoted = (name for each in ledgers for quotes in each.quotes for name in quotes)
+    return sorted({*quoted, *filter(None, (each.base for each in ledgers))})
+
+
+def main_currency(members: Sequence[Member]) -> str | None:
+    """The base of the account with the largest closing equity."""
+    days, ledgers = days_of(members), [each.book.ledger for each in members]
+    rates = joint_rates(ledgers, ledgers[0].base)
+
+    def size(member: Member) -> Decimal:
+        equity = member.built.review.figures.attribution.ending_equity_base
+        rate = rates.on(member.book.ledger.base, days.last)
+        return ZERO if equity is None or left_on(member, days) else equity * (rate or 1)
+
+    return max(members, key=size).book.ledger.base
+
+
+def joint_rates(ledgers: Sequence[Ledger], currency: str | None) -> Rates:
+    """The broker's, from any account's statements. An account with that base has the last word."""
+    wanted = {"USD", *(each.base for each in ledgers)} - {currency}  # the funds are in dollars
+    daily: dict[str, dict[date, Decimal]] = {name: {} for name in wanted if name}
+    at_ends: dict[str, dict[date, Decimal]] = {name: {} for name in daily}
+    for name in daily:
+        for each in sorted(ledgers, key=lambda e: (e.base == currency, e.base == name)):
+            daily[name] |= _quoted(each.quotes.daily, each.base, name, currency)
+            at_ends[name] |= _quoted(each.quotes.at_ends, each.base, name, currency)
+    statements = [statement for each in ledgers for statement in each.reports.statements]
+    return Rates(currency, Quotes(daily, at_ends), statements)
+
+
+def _quoted(
+    quotes: Mapping[str, Mapping[date, Decimal]], base: str | None, name: str, into: str | None
+) -> Mapping[date, Decimal]:
+    own, other = quotes.get(name, {}), quotes.get(into or "", {})
+    if base == into:
+        return own
+    if base == name:
+        return {day: 1 / rate for day, rate in other.items()}
+    return {day: rate / other[day] for day, rate in own.items() if day in other}

@@ -1,0 +1,192 @@
+"""Round trips, habits, written options and costs, worked by hand."""
+
+from datetime import date
+
+import pytest
+
+from canary.common.calendars.nyse import sessions_between
+from tests.support.account import cents, year
+from tests.support.api import ApiClient
+from tests.support.flex import (
+    ACME,
+    booked,
+    buy,
+    cash,
+    corporate_action,
+    held,
+    marked,
+    option,
+    sell,
+    stock,
+    transfer,
+)
+from tests.support.review import column
+
+OAK, ELM = stock("OAK"), stock("ELM")
+DAYS = sessions_between(date(2025, 2, 28), date(2025, 4, 30))
+
+
+def path(price, **steps):
+    """`path(50, d0310=45)` closes at 45 from 10 March."""
+    return {day: (price := steps.get(f"d{day:%m%d}", price)) for day in DAYS}
+
+
+def habits(review, field="result_base"):
+    return {row.key: getattr(row, field) for row in review.habits.rows if row.count}
+
+
+def test_the_example_of_the_method_page():
+    review = year(
+        buy("03-03", 100, 50),
+        buy("03-10", 100, 40),
+        sell("03-20", 100, 48),
+        held(100, markPrice=44),
+        closes={"ACME": path(50, d0310=40, d0320=48, d0430=44), "SPY": path(500)},
+    )
+
+    # Half of each kind was sold at 48, and half is worth 44.
+    assert habits(review) == {"opening": -400, "adding_at_loss": 600, "closing_at_gain": 400}
+    assert habits(review, "beside_index_base") == habits(review)  # since SPY stood still
+    assert review.attribution.positions_base == 200
+    assert habits(review, "chance_base")["closing_at_gain"] == cents(2.6 * 400)
+    assert set(habits(review, "beyond_chance").values()) == {None}
+
+
+def test_the_same_money_in_the_market_is_taken_off():
+    review = year(
+        buy("03-03", 100, 50),
+        held(100, markPrice=55),
+        closes={"ACME": path(50, d0310=55), "SPY": path(500, d0310=540)},
+    )
+
+    assert habits(review, "beside_index_base") == {"opening": 500 - 400}
+
+
+def test_round_trips_need_no_closes_and_the_open_ones_stand_beside_them():
+    review = year(
+        *(buy("03-03", 10, 50, ibCommission=-1), sell("03-13", 10, 55, ibCommission=-1)),
+        *(buy("03-03", 10, 20, OAK), sell("03-05", 30, 19, OAK), buy("03-09", 20, 18, OAK)),
+        *(buy("04-01", 10, 30, ELM), held(10, ELM, markPrice=21)),
+    )
+    trips = review.round_trips
+
+    assert [tuple(dict(g).values()) for g in (trips.winners, trips.losers, trips.open)] == [
+        (2, 48 + 20, 7),
+        (1, -10, 2),
+        (1, -90, 29),
+    ]
+    assert review.habits.lacking_closes == ["OAK", "ACME", "ELM", "SPY"]
+    assert habits(review)["closing_at_gain"] is None
+
+
+def test_a_trip_whose_start_is_not_in_the_statements_is_counted_apart():
+    review = year(
+        *(sell("03-03", 10, 50), held(0)),
+        *(transfer("03-04", 5, OAK, worth=100), sell("03-05", 5, 21, OAK)),
+    )
+
+    assert (review.round_trips.unproved_count, review.round_trips.winners.count) == (2, 0)
+
+
+def test_the_average_cost_is_carried_through_a_split():
+    review = year(
+        *(buy("03-03", 100, 50), corporate_action("03-10", 100), buy("03-12", 10, 26)),
+        held(210, markPrice=27),
+    )
+
+    assert habits(review) == {"opening": 400, "adding_at_gain": 10}
+
+
+def test_a_short_adds_at_a_loss_above_its_cost():
+    review = year(sell("03-03", 10, 50), sell("03-10", 10, 60), buy("03-20", 20, 52))
+
+    assert habits(review, "count") == {"opening": 1, "adding_at_loss": 1, "closing_at_gain": 1}
+    assert (habits(review)["opening"], habits(review)["adding_at_loss"]) == (-20, 80)
+
+
+@pytest.mark.parametrize(("basis", "key"), [(6_500, "adding_at_loss"), (None, "adding_unknown")])
+def test_a_holding_from_before_takes_the_brokers_cost(basis, key):
+    review = year(
+        buy("03-03", 10, 50),
+        held(110, markPrice=55, costBasisMoney=basis),
+        marked((100, 52), (110, 55)),
+    )
+
+    assert habits(review) == {key: 50, "held_before": 300}
+
+
+def wheel():
+    put = option("P", 45, expiry="2025-03-21", underlyingConid=ACME["conid"])
+    call = option("C", 46, expiry="2025-04-17", underlyingConid=ACME["conid"])
+    return (
+        sell("03-03", 1, 1, put),
+        *(booked("03-21", 1, 0, put, notes="A"), booked("03-21", 100, 45, notes="A")),
+        sell("03-24", 1, 2, call),
+        *(booked("04-17", 1, 0, call, notes="A"), booked("04-17", -100, 46, notes="A")),
+    )
+
+
+def test_a_wheel_stands_beside_holding_the_shares():
+    review = year(*wheel(), closes={"ACME": path(47, d0321=44, d0410=50, d0417=54, d0422=60)})
+    [row] = review.written_options.rows
+
+    assert (row.result, row.holding, row.difference, row.premium) == (400, 700, -300, 300)
+    assert (row.assigned_count, row.expired_count, row.bought_back_count) == (2, 0, 0)
+    assert [(str(e.opened_on), str(e.closed_on), e.result) for e in row.cycles] == [
+        ("2025-03-03", "2025-04-17", 400)
+    ]
+    assert review.round_trips.assigned_count == 1
+
+
+def test_a_wheel_without_closes_asks_for_them(review):
+    edge = review(*wheel()).edge
+
+    assert column(edge["written_options"]["rows"], "result holding reason") == [
+        (400, None, "market_data_unavailable")
+    ]
+    assert column(edge["setup"]["missing_closes"], "symbol") == ["ACME"]
+
+
+def test_a_naked_call_is_named_and_not_compared():
+    call = option("C", 50, underlyingConid=ACME["conid"])
+
+    [row] = year(sell("03-03", 1, 2, call), buy("03-10", 1, 1, call)).written_options.rows
+
+    assert (row.symbol, row.reason, row.difference) == ("ACME", "other_options", None)
+
+
+def test_interest_is_told_apart_by_its_description(review):
+    paid, received = "Broker Interest Paid", "Broker Interest Received"
+    store = review(
+        cash("03-05", -30, paid, description="USD DEBIT INT FOR FEB-2025"),
+        cash("03-06", 5, received, description="USD Debit Interest for Jan-2025"),
+        cash("03-07", -7, paid, description="USD BORROW FEES FOR FEB-2025"),
+        cash("03-10", -2, paid, description="CHF CREDIT INT FOR FEB-2025"),
+        cash("03-11", 9, received, description="USD SHORT CREDIT INTEREST FOR FEB-2025"),
+        cash("03-12", 4, received, description="USD IBKR MANAGED SECURITIES (SYEP) FOR FEB"),
+        cash("03-13", 1, received, description="Something private"),
+    )
+
+    rows = [*store.edge["costs"]["rows"], *store.edge["income"]["rows"]]
+    payments = ApiClient.of(store.store).get("/api/edge/habits", kind="payments")
+
+    assert {row["key"]: (row["amount_base"], row["count"]) for row in rows if row["count"]} == {
+        "margin_interest": (-25, 2),
+        "borrow_fees": (-7, 1),
+        "credit_interest": (7, 2),
+        "lending_income": (4, 1),
+        "other": (1, 1),
+    }
+    assert payments.json["total_count"] == 7
+    assert b"private" not in payments.body
+
+
+def test_a_habit_opens_into_its_orders(review):
+    store = review(buy("03-03", 100, 50), buy("03-10", 100, 40), sell("03-20", 300, 48))
+    api = ApiClient.of(store.store)
+
+    orders = api.get("/api/edge/habits", kind="orders").json["rows"]
+    adds = api.get("/api/edge/habits", kind="orders", key="adding_at_loss").json["rows"]
+
+    assert sorted(column(orders, "change_id")) == sorted(column(store.changes, "id"))
+    assert column(adds, "day quantity price") == [("2025-03-10", 100, 40)]
