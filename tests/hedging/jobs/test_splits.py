@@ -41,6 +41,14 @@ def test_downloads_that_share_days_are_put_on_the_latest_basis(store, tmp_path, 
     assert not load_paths(store, paths).changed
 
 
+def test_downloads_that_were_joined_in_one_file_are_still_two(store):
+    load(store, "both.csv", download([400, 404, 408]) + download([101, 102, 103], 1))
+
+    assert held(store) == [100, 101, 102, 103]
+    with pytest.raises(BadInput, match="where two downloads meet"):
+        load(store, "both.csv", download([103, 104], 3) + download([52, 53], 5))
+
+
 def test_a_dividend_between_two_downloads_is_no_return(store):
     load(store, "old.csv", download([100, 100, 100]))
 

@@ -165,6 +165,13 @@ def test_an_adjusted_column_shows_whether_the_close_is_raw(store, closes, known)
     assert split_adjusted(store) == [known]
 
 
+def test_an_adjusted_column_shows_nothing_of_downloads_joined_in_one_file(store):
+    parts = (f"date,close,adj close\n{DAYS[at]},{c},{c}\n" for at, c in enumerate((10, 8)))
+    keep(store, "".join(parts).encode())
+
+    assert split_adjusted(store) == [False]
+
+
 def test_nightly_files_make_one_row_and_a_repair_makes_it_again(store):
     for at in range(30):
         rows = "".join(f"{name},{DAYS[at]},{100 + at},{99 + at}\n" for name in ("ACME", "B", "C"))

@@ -45,6 +45,8 @@ class Layout(NamedTuple):
     separator: str
     headings: list[str]
     titles: list[list[str]]
+    repeats: list[int]
+    """The lines on which the header comes again. Reading the rows fills it."""
 
 
 def find_layout(opening: Sequence[str], is_header: HeaderTest) -> Layout | None:
@@ -56,7 +58,7 @@ def find_layout(opening: Sequence[str], is_header: HeaderTest) -> Layout | None:
             headings = _split(line, separator)
             if len(headings) > 1 and is_header(set(map(heading_key, headings))):
                 titles = [_split(title, separator) for title in opening[:at]]
-                return Layout(at + 1, separator, headings, [row for row in titles if any(row)])
+                return Layout(at + 1, separator, headings, [row for row in titles if any(row)], [])
     return None
 
 
@@ -138,7 +140,9 @@ def _rows(name: str, text: Iterable[str], layout: Layout) -> Iterator[tuple[int,
                 f"{name}, line {line}: a quote opens here and takes in the rows down to line "
                 f'{line + len(taken) - 1}. Close it, or write a quote inside text as "".'
             )
-        if row and (row[0].strip() or "".join(row).strip()) and row != layout.headings:
+        if row == layout.headings:
+            layout.repeats.append(line)
+        elif row and (row[0].strip() or "".join(row).strip()):
             first = first or row
             yield line, row, taken[-1][-1] == "\n"
         line += len(taken)

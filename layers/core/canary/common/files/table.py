@@ -51,6 +51,8 @@ class Table:
     """None for a typed source such as parquet."""
     titles: Sequence[Sequence[str]] = ()
     """The rows above the header."""
+    repeats: Sequence[int] = ()
+    """The lines on which the header comes again, as where files were joined end to end."""
     encoding: str | None = None
 
     def __len__(self) -> int:
@@ -187,6 +189,7 @@ def read_table(header: Header, shelves: Shelves | None = None) -> Table:
         lines=lines,
         separator=layout.separator,
         titles=layout.titles,
+        repeats=layout.repeats,
         encoding=text.encoding,
     )
 

@@ -155,10 +155,11 @@ class _Reader:
 
     def _add_prices(self, table: Table) -> None:
         """The price is the adjusted close. Where a symbol has none at all, the close stands in."""
-        file, plain, kept = BarFile(table, self._options), [], 0
+        file, kept = BarFile(table, self._options), 0
+        plain: list[str] = []
         if len(file.symbols) > MAX_SYMBOLS:
             raise BadInput(f"{table.name} has more than {MAX_SYMBOLS:,} symbols.")
-        for bars in file.symbols:
+        for bars in (part for each in file.symbols for part in file.downloads(each)):
             if not (symbol := market_symbol(bars.written)):
                 raise BadInput(f"{file.layout.table.where(bars.rows[0])}: the row needs a ticker.")
             adjusted = file.prices(bars, bars.columns.adjusted)
@@ -173,7 +174,8 @@ class _Reader:
             known = self._options.adjusted or bool(adjusted and bars.columns.covers_splits)
             known |= bars.ticker.root == "VIX"  # An index never splits.
             self.batch.prices[symbol].append(Download(table.name, series, known))
-            plain += [symbol] * (not adjusted)
+            if not (adjusted or symbol in plain):
+                plain.append(symbol)
             kept += len(days)
         if plain:
             self.batch.warnings.append(

@@ -2,13 +2,14 @@
 
 import unicodedata
 from array import array
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cache, partial
-from itertools import pairwise, repeat
+from itertools import groupby, pairwise, repeat
 from typing import Literal
 
 from canary.common.errors import BadInput
@@ -55,6 +56,14 @@ class BarFile:
         self.symbol_from: SymbolFrom = "column"
         self.symbols = self._named(found, options.symbol, unnamed or symbol_in_name(table.name))
         self._left_out = len(layout.prices) * len(layout.table) - sum(len(b.rows) for b in found)
+
+    def downloads(self, bars: Bars) -> list[Bars]:
+        """The symbol's bars under each header, since each may be adjusted up to another day."""
+        lines, repeats = self.layout.table.lines, self.layout.table.repeats
+        if not repeats:
+            return [bars]
+        runs = groupby(sorted(bars.rows), key=lambda row: bisect(repeats, lines[row]))
+        return [replace(bars, rows=list(rows)) for _, rows in runs]
 
     def prices(self, bars: Bars, column: Column | None) -> dict[date, Decimal]:
         """By trading day, without the rows that have no price above zero."""

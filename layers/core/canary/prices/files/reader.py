@@ -59,7 +59,8 @@ def _series(file: BarFile, bars: Bars, vouched: bool) -> Iterator[FileCloses]:
     with suppress(*[BadInput] * bool(closes)):
         adjusted = file.prices(bars, bars.columns.adjusted)
     series = FileCloses(str(bars.ticker), bars.conid, _quoted(closes or adjusted))
-    known = vouched or (bars.columns.covers_splits and _moves_alike(closes or adjusted, adjusted))
+    is_one_download = bars.columns.covers_splits and len(file.downloads(bars)) == 1
+    known = vouched or (is_one_download and _moves_alike(closes or adjusted, adjusted))
     if series.packed.days:
         yield series._replace(kind="plain" if closes else "adjusted", split_adjusted=known)
     if len(adjusted) > 1:
