@@ -65,12 +65,13 @@ def main(ollama, weights):
     with served(Path(ollama).absolute(), Path(weights).absolute()) as endpoint:
         canary("backtest", "model", f"ollama:{MODEL}", "--endpoint", endpoint, check=True)
         began = time.monotonic()
-        canary("backtest", "--start", DAYS[0], "--end", DAYS[-1], "--strategy", AGENT, "--id=real")
+        asked = "--start", DAYS[0], "--end", DAYS[-1], "--strategy", AGENT, "--id=real"
+        status = canary("backtest", *asked).returncode
         print(f"It took {time.monotonic() - began:.0f} s.", flush=True)
     canary("backtest", "show", "real", "--window", DAYS[0], check=True)
     report = json.loads(canary("backtest", "show", "real", "--json", capture_output=True).stdout)
     (window,) = report["windows"]["rows"]
-    assert (window["status"], window["days_recorded"]) == ("completed", len(DAYS)), window
+    assert (status, window["days_recorded"]) == (0, len(DAYS)), window
 
 
 if __name__ == "__main__":

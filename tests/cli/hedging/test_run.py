@@ -180,6 +180,21 @@ def test_the_same_command_resumes_and_no_other_does(run):
     assert "starts on 2025-01-06, after --end" in earlier.err
 
 
+def test_days_between_two_saves_are_kept_when_the_run_is_interrupted(run, monkeypatch):
+    monkeypatch.setattr("canary.hedging.jobs.agent.run._SAVING_SHARE", 1e-9)
+
+    def until_the_ninth(command, values, *more, **named):
+        if values["date"] == "2025-01-09":
+            assert len(records()) == 1
+            raise KeyboardInterrupt
+        return run_command(command, values, *more, **named)
+
+    monkeypatch.setattr("canary.app.agent.run_command", until_the_ninth)
+
+    assert run(6, 10, "write()").status == 130
+    assert len(records()) == 3
+
+
 def test_the_prices_that_were_served_are_stored(run, store):
     days = [january(day) for day in (6, 7, 8, 10)]
     replace_prices(store, {leg: dict.fromkeys(days, Bar(1.0)) for leg in PAIR})
@@ -384,6 +399,21 @@ subprocess.check_call([{sys.executable!r}, "-m", "canary", "hedging", "step", *l
 
     assert (outside["left"], outside["scores"]) == (built_in["left"], built_in["scores"])
     assert not re.search(r"AAA|BBB|CCC|DDD|2025-", (tmp_path / "seen").read_text())
+
+
+def test_a_command_is_handed_all_its_record_between_two_saves(backtest, store, monkeypatch):
+    monkeypatch.setattr("canary.hedging.deciders.driver._STORED_DAILY", 1)
+    week = "--end=2025-01-15", "--window-days=8"
+    body = """
+held = [json.loads(path.read_text())["recommendations"] for path in root.glob("*.json")]
+call("record_decision", action="HOLD", reason=str(sum(map(len, held))))
+"""
+    backtest("--agent-cmd", agent(body), "--pair=AAA,BBB", *week, "--id=a")
+
+    (made,) = backtests.runs(store, "a")
+    told = {day: int(figures["reason"]) for day, figures in made.figures.items()}
+    assert len(told) > 4
+    assert told.items() <= {(record.date, at) for at, record in enumerate(made.records)}
 
 
 def test_a_failed_command_resumes_unless_its_script_was_edited(backtest, canary, tmp_path):

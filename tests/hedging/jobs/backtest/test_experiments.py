@@ -1,16 +1,19 @@
 """Sweeps, repeats, costs, eligibility and progress, from the request to the report."""
 
 import shlex
+import threading
 from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 
 from canary.common.errors import BadInput
+from canary.common.store.documents import get_document
 from canary.common.store.folder import FolderStore
-from canary.hedging.jobs.backtest import plan, resume, run_here
+from canary.hedging.jobs.backtest import plan, resume, run_here, summarise
 from canary.hedging.jobs.backtest.estimate import estimate, in_words
 from canary.hedging.jobs.backtest.strategies import expanded
+from canary.hedging.jobs.backtest.windows import WindowRunner
 from canary.hedging.model.backtests.backtest import ResumeRequest
 from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.queries.tables import backtest_tables
@@ -167,3 +170,19 @@ def test_with_overlapping_windows_the_best_is_the_best_of_the_table(store):
     )
     assert len(swept.sweep.walk_forward.choices) == swept.window_count - 4
     assert len(backtest_tables(swept, [])["starts"]) == 4 * 5
+
+
+def test_a_summary_reads_its_windows_several_at_a_time(store, monkeypatch):
+    made = services(store)
+    planned = plan(made, "test", request(strategies="hold", end="2025-02-28"))
+    assert all(map(WindowRunner(made, planned, "first").run, planned.slots()))
+    both = threading.Barrier(planned.window_count, timeout=20)
+
+    def together(store, key):
+        if "/windows/" in key:
+            both.wait()
+        return get_document(store, key)
+
+    monkeypatch.setattr("canary.hedging.store.backtests.get_document", together)
+
+    assert (both.parties, summarise(made, "test").status) == (2, "completed")

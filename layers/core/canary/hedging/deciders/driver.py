@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import islice
 
 from canary.common.errors import BadInput
-from canary.hedging.deciders.agent.decider import AgentDecider
+from canary.hedging.deciders.agent.base import Agent
 from canary.hedging.deciders.agent.outside import BenchmarkAgent, CommandDecider
 from canary.hedging.deciders.base import Decider, Decision, DecisionFailed, Selection, Situation
 from canary.hedging.deciders.rules.formation import require_history, with_history
@@ -110,9 +110,7 @@ def advance(
 
 def _stretch(decider: Decider, run: Run) -> int:
     """The days from one save to the next. A save writes the whole run, so a long one has fewer."""
-    if isinstance(decider, CommandDecider):
-        return 1
-    if isinstance(decider, AgentDecider):
+    if isinstance(decider, Agent):
         return 1 + len(run.records) // _STORED_DAILY
     return _STRETCH + len(run.records)
 
@@ -134,6 +132,8 @@ def _decisions(
                 decision = decider.decide(today, situation) if asked else _CLOSED
                 record = DayRecord(day, prices[0], prices[1], decision.action)
                 situation = _after(situation, record)
+                if situation.run:
+                    situation = situation._replace(run=_with(situation.run, [(record, decision)]))
                 yield record, decision
     except DecisionFailed as failure:
         failure.day = day

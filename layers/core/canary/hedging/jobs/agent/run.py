@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
+from time import monotonic
 
 from canary.common.calendars.nyse import is_weekday
 from canary.common.errors import BadInput, CanaryError
@@ -17,6 +18,8 @@ from canary.hedging.store.runs_folder import FolderRuns
 
 DEFAULT_MODEL = "agent"
 MAX_DAYS = 36_600
+_SAVING_SHARE = 0.1
+"""Of the time, at most. A save writes every transcript again, so a quick agent gets fewer."""
 
 
 def days_of(start: date, end: date, *, weekends: bool) -> list[date]:
@@ -39,12 +42,18 @@ def run_agent(
     """It resumes after the last record. Without `model`, the agent's file names the run."""
     strategy = Strategy(COMMAND, {"source_hash": source_hash})
 
+    next_save = 0.0
+
     def save(run: Run) -> Run:
+        nonlocal next_save
         if not run.records:
             return run
         first = run.figures.get(run.records[0].date, {})
         run = replace(run, model=model or first.get("recorded_as", run.model), strategy=strategy)
-        return runs.update(run.model, lambda _: run)
+        began = monotonic()
+        runs.update(run.model, lambda _: run)
+        next_save = began + (monotonic() - began) / _SAVING_SHARE
+        return run
 
     run = runs.find(model) if model else None
     if run and run.records:
@@ -61,24 +70,25 @@ def run_agent(
         for day in ahead:
             check = check_day(view, run.pair, day)
             if check.prices:
-                run = save(advance(view, agent, replace(run, status=Status.IN_PROGRESS), [day]))
+                run = advance(view, agent, replace(run, status=Status.IN_PROGRESS), [day])
+                run = save(run) if monotonic() >= next_save else run
                 tell(f"{day}  {run.pair}  {run.records[-1].action}")
             else:
                 tell(f"{day}  skipped: {check.explain(run.pair, day)}")
-    except DecisionFailed as failure:
+    except BaseException as failure:
         if run:
             save(replace(run, status=Status.PARTIAL))
+        if not isinstance(failure, DecisionFailed):
+            raise
         raise CanaryError(
             f"The agent did not record {failure.day or ahead[0]}. {failure.message} "
             "Run the same command again to resume.",
             code=failure.code,
         ) from None
-    if ahead and check_day(view, run.pair, ahead[-1]).reason is Reason.NOT_LOADED:
-        closing = closing_of(view, run, ahead[-1])
-        if closing is None:
-            tell("The run is partial: load the last days' prices, and run this again.")
-            return save(replace(run, status=Status.PARTIAL))
     closing = closing_of(view, run, ahead[-1]) if ahead else run.closing
+    if ahead and not closing and check_day(view, run.pair, ahead[-1]).reason is Reason.NOT_LOADED:
+        tell("The run is partial: load the last days' prices, and run this again.")
+        return save(replace(run, status=Status.PARTIAL))
     return save(replace(run, status=Status.COMPLETED, closing=closing))
 
 
