@@ -6,6 +6,7 @@ Agents decide a sixth of those days. Times are this process's own processor time
 Python hides no growth. The page, which the browser draws, is timed by the clock.
 """
 
+import gc
 import io
 import os
 import sys
@@ -23,6 +24,7 @@ from canary.common.store.folder import FolderStore
 from canary.hedging.deciders import Decider
 from canary.hedging.jobs.market import set_pool
 from canary.hedging.jobs.models import save_model
+from canary.hedging.scoring import luck
 from tests.app.page.browser import Visit, chromium
 from tests.benchmarks.concurrency import AGENT
 from tests.support.api import TOKEN, ApiClient, serving
@@ -74,7 +76,7 @@ def commands(years):
         "runs import": f"hedging runs import {result}",
         "runs list": "hedging runs list",
         "runs show": "hedging runs show restless",
-        "step": f"hedging step --store --model restless --date {2005 + years}-01-15 --action HOLD",
+        "step": f"hedging step --store --model restless --date {2005 + years}-01-10 --action HOLD",
     }
     for name, line in lines.items():
         yield name, lambda line=line: canary(line)
@@ -110,6 +112,9 @@ def requests(api, years):
 
 
 def seconds(work, clock=time.process_time):
+    luck._streams.cache_clear()  # A command starts without it.
+    gc.collect()
+    gc.freeze()  # Or a long case would also pay for sweeping what earlier ones left.
     began = clock()
     work()
     return clock() - began
