@@ -33,7 +33,8 @@ def test_the_year_shows_every_part_of_the_habits(year):
 
     assert all(edge["round_trips"][group]["count"] for group in ("winners", "losers", "open"))
     assert all(row["chance_base"] for row in edge["habits"]["rows"][:5])
-    assert wheel["difference_base"] and wheel["cycles"][0]["closed_on"]
+    assert wheel["difference_base"]
+    assert wheel["cycles"][0]["closed_on"]
     paid = [
         row["key"] for part in ("costs", "income") for row in edge[part]["rows"] if row["count"]
     ]
