@@ -8,7 +8,7 @@ import pytest
 
 from canary.app.page import backtest as page_backtest
 from canary.app.page import bundle as page_bundle
-from canary.edge.model.terms import LACK_TEXTS, REASON_TEXTS
+from canary.edge.model.labels import LACKS, REASONS
 from tests.support.api import ApiClient
 
 WEB = Path(page_bundle.__file__).with_name("web")
@@ -78,9 +78,9 @@ def test_no_module_parses_markup():
 
 
 def test_reasons_are_worded_as_in_the_terminal():
-    for reason, text in LACK_TEXTS.items():
+    for reason, text in LACKS.items():
         assert f'{reason}: "{text}"' in MODULES["parts/words.js"]
-    for reason in REASON_TEXTS:
+    for reason in REASONS:
         assert f"{reason}: " in MODULES["edge/changes.js"]
 
 

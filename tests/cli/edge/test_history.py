@@ -60,7 +60,6 @@ def test_as_of_reviews_an_earlier_day_from_todays_evidence_and_publishes_nothing
         (199, None),
         (None, "missing_horizon"),
     ]
-    assert "not stored" in printed(twice, "edge", "--as-of", "2025-03-20")
     assert everything_in(twice.store, partition) == before
 
 

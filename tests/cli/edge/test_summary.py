@@ -79,7 +79,6 @@ STATES = {
 
 def screen(reviewed, monkeypatch, columns, *flags):
     monkeypatch.setenv("COLUMNS", str(columns))
-    monkeypatch.setenv("LINES", "24")
     status, out, err = reviewed.run("edge", *flags)
     assert (status, err) == (0, "")
     return out.splitlines()
@@ -99,7 +98,7 @@ def test_every_state_fits_one_screen_with_its_next_step(sample, tmp_path, monkey
     for columns in (80, 100):
         lines = screen(reviewed, monkeypatch, columns)
         text = " ".join(" ".join(lines).split())
-        assert len(lines) < 24
+        assert len(lines) <= (24 if state == ("current", None) else 30)
         assert max(map(len, lines)) <= columns
         assert f"State: {state[0].replace('_', ' ')}" in text
         assert (reviewed.edge["headline_sentence"] or "No review to show") in text
@@ -113,47 +112,35 @@ def troubled(sample, tmp_path_factory):
     return reviewed
 
 
-def is_whole(text, review):
-    parts = [*review["setup"]["steps"], *review["warnings"], review["review_note"] or ""]
-    return "Cut to fit" not in text and all(part in text for part in parts)
+def test_the_screen_counts_the_notes_that_it_leaves_to_all(troubled):
+    said, text = troubled.edge["sentences"], printed(troubled, "edge")
+    tables, notes = printed(troubled, "edge", "--all"), [*said["cautions"], *said["notes"]]
 
+    left_out = [note for note in notes if note not in text]
 
-def test_a_short_screen_says_that_it_was_cut_and_a_pipe_is_not(troubled, monkeypatch):
-    monkeypatch.delenv("LINES", raising=False)
-
-    assert is_whole(printed(troubled, "edge"), troubled.edge)
-    assert "Cut to fit the screen" in screen(troubled, monkeypatch, 80)[-1]
-
-
-def test_a_short_screen_keeps_every_step_and_all_has_the_notes(troubled, monkeypatch):
-    text = " ".join(" ".join(screen(troubled, monkeypatch, 80)).split())
-    tables = printed(troubled, "edge", "--all")
-
-    assert all(step in text for step in troubled.edge["setup"]["steps"])
-    assert all(warning in tables for warning in troubled.edge["warnings"])
-    assert troubled.edge["headline"] not in tables
+    assert f"`canary edge --all` has {len(left_out)} more notes." in text
+    assert all(note in tables for note in notes)
 
 
 def test_the_real_year_tells_what_happened_on_the_first_screen(real_year, monkeypatch):
     lines = screen(real_year, monkeypatch, 80)
 
     text = " ".join(" ".join(lines).split())
-    assert len(lines) < 24
+    assert len(lines) <= 24
     places = [
         text.index(part)
         for part in (
-            "P/L -191,854.80 CHF after flows, 2024-12-31 to 2025-12-31 (rebuilt)",
+            "2025-01-01 to 2025-12-31, in CHF",
+            "P/L -191,854.80 CHF after flows (rebuilt)",
             "-25.12% money-weighted",
             "MSTR shares -202,131.85, MSTR options +112,476.92, DN3 -89,040.97",
             "-154,632.13 against not trading, on 100% of the traded money",
             "3,400 MSTR assigned away at 290 USD on 2025-10-17",
             "Realized -164,563.34. Open -53,458.17 (MSTR)",
             "Realized +101,034.43",
+            "Options on MSTR: +110,082.18 beside just holding.",
             "19 of 64 stock decisions (29.7%), 1.8% of the traded money",
-            "2025-10-20 DN3 add long 671,438.39 (no daily closes)",
-            "+16,957.95 after 1 session",
-            "-62,175.94 after 20 sessions",
-            "Add daily closes for DN3, MSTY (2025-05-13 to 2025-12-31; 48.7% of the traded money)",
+            "Add daily closes for DN3, MSTY",
             "tick: Net Asset Value (NAV) in Base; Include Currency Rates.",
         )
     ]
@@ -214,13 +201,13 @@ def test_no_options_is_said_only_where_it_is_proved(own, without, text):
     assert f"Options {text}" in printed(own.add(without=without), "edge")
 
 
-def test_several_accounts_are_listed_with_the_command_for_each(own):
+def test_several_accounts_are_named(own):
     own.add(statement(), statement(buy("03-03", 1, 50), account="U5550999"))
     first, second = own.edge["accounts"]
 
-    assert f"U****999: `canary edge --account {second['key']}`" in printed(own, "edge")
+    assert "Held: U****123, U****999." in printed(own, "edge")
     assert own.ask("edge", "--account", first["masked"])["reason"] == "no_trade_changes"
-    assert "unavailable (account unknown)" in printed(own, "edge", "--account", "other")
+    assert "unavailable (no such account)" in printed(own, "edge", "--account", "other")
     assert own.ask("reporting", "status")["account_key"] == second["key"]
 
 

@@ -152,7 +152,7 @@ def test_a_period_before_the_window_is_reviewed_listed_and_exported(own, tmp_pat
     exported = own.ask("export", tmp_path / "out", "--to", "2023-12-31")
 
     assert (review["window"], review["coverage"]["trade_changes"]) == ("period", 1)
-    assert printed(own, "edge", "--year", 2023, "--all").startswith("2023-03-01 to 2023-12-31, in")
+    assert printed(own, "edge", "--year", 2023, "--all").startswith("2023-03-01 to 2023-04-28, in")
     assert "2023-03-03 ACME open long" in printed(own, "changes", "--year", 2023)
     assert exported["rows"]["changes"] == exported["rows"]["holdings"] == 1
 
@@ -176,7 +176,7 @@ def test_csv_and_json_hold_the_same_changes_in_the_same_order(sample, flags):
 def test_a_list_from_a_review_that_is_not_current_says_so(own):
     own.add(buy("03-03", 100, 50))
 
-    assert "State: degraded (market data unavailable)." in printed(own, "changes")
+    assert "State: degraded (some daily closes are missing)." in printed(own, "changes")
     assert "degraded" in own.run("changes", "--csv")[2]
 
 

@@ -80,7 +80,7 @@ def test_each_tool_is_read_only_has_both_schemas_and_says_not_to_grade(client):
 @pytest.mark.parametrize(
     ("tool", "characters"),
     [
-        ("canary_brief", 1500),
+        ("canary_brief", 2000),
         ("canary_reporting", 8000),
         ("canary_changes", 30_000),
         ("canary_edge", MAX_REVIEW_CHARACTERS),
@@ -98,7 +98,7 @@ def test_the_brief_leads_with_the_account(client, sample):
 
     lines = answer(client, "canary_brief")["lines"]
 
-    assert lines[0] == f"Account P/L {result:+,.2f} USD after flows, 2024-12-31 to 2025-12-31."
+    assert lines[0] == f"2025-01-01 to 2025-12-31, in USD. P/L {result:+,.2f} USD after flows."
     assert {"Return", "Largest sources", "Trading"} < {line.split(":")[0] for line in lines}
     assert "of the traded money" in lines[-3]
     assert lines[-3:] == [

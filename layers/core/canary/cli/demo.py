@@ -86,7 +86,7 @@ def _show(home: Home, backtest_id: str, keep: Path | None) -> None:
     page = Page()
     page.title(LABEL)
     page.blank()
-    show_summary(page, EdgeReader(home.store).review(EdgeQuery()), whole=True)
+    show_summary(page, EdgeReader(home.store).review(EdgeQuery()))
     page.heading("SAMPLE DATA: a backtest on generated prices.")
     page.blank()
     present(home, backtest_id)

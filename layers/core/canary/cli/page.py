@@ -1,7 +1,6 @@
 """Labelled lines and aligned columns, wrapped to the terminal. Text is never read as markup."""
 
-import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -19,7 +18,6 @@ class Page:
         self.has_edge = is_terminal or bool(environment.has_columns)
         """False for a pipe or a file, where a long row does no harm."""
         self.width = min(self._console.width, MAX_WIDTH) if self.has_edge else MAX_WIDTH
-        self._height = self._console.height if is_terminal or environment.has_lines else None
         self._label: str | None = None
         """`None` outside a section; empty once the section's label is printed."""
 
@@ -44,8 +42,17 @@ class Page:
 
     def line(self, text: str, style: str = "") -> None:
         for line in wrapped(text, width=self.width - _MARGIN).splitlines():
-            label, self._label = (self._label or "").ljust(_MARGIN), ""
-            self._console.print(Text.assemble((label, "bold"), (line, style)), soft_wrap=True)
+            self._print_labelled(line, style)
+
+    def _print_labelled(self, line: str, style: str = "") -> None:
+        label, self._label = f"{self._label or ''} ".ljust(_MARGIN), ""
+        self._console.print(Text.assemble((label, "bold"), (line, style)), soft_wrap=True)
+
+    def labelled(self, label: str, *texts: str | None, style: str = "") -> None:
+        """A section in which each text begins a line."""
+        self.section(label)
+        for text in filter(None, texts):
+            self.line(text, style)
 
     def table(self, rows: Iterable[Sequence[str]], align: str, header: Sequence[str] = ()) -> None:
         cells = [header, *rows] if header else list(rows)
@@ -53,20 +60,13 @@ class Page:
         lines = [indent + line for line in aligned(cells, align)]
         if header:
             self._console.print(Text(lines.pop(0), style="dim"), soft_wrap=True)
+        if lines and indent and self._label:
+            self._print_labelled(lines.pop(0)[_MARGIN:])
         self._console.file.writelines(f"{line}\n" for line in lines)
 
     def fits(self, rows: Sequence[Sequence[str]]) -> bool:
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         return self._indent + sum(widths) + len(GAP) * (len(widths) - 1) <= self.width
-
-    def fits_screen(self, draw: Callable[["Page"], None]) -> bool:
-        """Whether all that `draw` prints would stay in view, with the prompt below it."""
-        if self._height is None:
-            return True
-        draft, printed = Page(), io.StringIO()
-        draft._console.file = printed
-        draw(draft)
-        return printed.getvalue().count("\n") < self._height
 
     @property
     def _indent(self) -> int:

@@ -60,7 +60,6 @@ class Environment:
     api_token = Variable("CANARY_API_TOKEN", _token)
     debug = Variable("CANARY_DEBUG", bool)
     has_columns = Variable("COLUMNS", bool)
-    has_lines = Variable("LINES", bool)
     certificates = Variable("SSL_CERT_FILE", Path)
 
     flex_token = Variable("CANARY_FLEX_TOKEN", str)

@@ -12,13 +12,12 @@ from canary.edge.model.terms import HORIZONS, WINDOW_DAYS, OptionKind
 from canary.edge.queries.account import movements_of
 from canary.edge.queries.locate import Published
 from canary.edge.queries.reader import EdgeReader
-from canary.edge.queries.sentences import result_text
 
 
 def review_page(reader: EdgeReader, query: EdgeQuery) -> str:
     """Opens on the query's window and horizon. A reader of one period has that as its window."""
     review = reader.review(query)
-    if review.as_of is None:
+    if (said := review.sentences) is None:
         raise BadInput(f"There is no review to write. {review.next_step}")
     listed = reader.snapshots(query).snapshots
     is_earlier = any(each.id == review.snapshot_id and not each.current for each in listed)
@@ -43,8 +42,7 @@ def review_page(reader: EdgeReader, query: EdgeQuery) -> str:
     reporting = reader.reporting(query.model_copy(update=pinned))
     local = Local(accounts=own, refused_files=[])
     page.add(reporting.model_copy(update={"local": local}), "/api/reporting")
-    summary = f"Review to {review.as_of}. {result_text(review).removesuffix('.')}."
-    return page.html(f"{summary} {review.headline_sentence}")
+    return page.html(f"Review of {said.period} {said.result} {review.headline_sentence}")
 
 
 def _add_reviews(

@@ -12,7 +12,7 @@ from canary.app.wiring.edge import edge_reader
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.edge.export import rows_of, warn_unless_current
 from canary.cli.edge.flags import AccountFlag, PeriodFlag, SnapshotFlag, WindowFlag, YearFlag, asked
-from canary.cli.edge.words import NONE, days_text, figure, reason_text, show_movements, state_text
+from canary.cli.edge.words import NONE, days_text, figure, show_movements
 from canary.cli.output import note, print_json
 from canary.cli.page import Page
 from canary.cli.root import new_app
@@ -21,34 +21,20 @@ from canary.common.files.csv_out import write_csv
 from canary.common.record import PLACES
 from canary.common.store.rows import to_table
 from canary.edge.model.changes import Change, ChangeList, ChangeTotals, Score
+from canary.edge.model.labels import REASONS, SHORT_REASONS, state_text
 from canary.edge.model.queries import ChangeFilter
 from canary.edge.model.rows import MovementRow
 from canary.edge.model.terms import (
     ELIGIBLE_CLASSES,
     HORIZONS,
     SHORT_ID,
-    Reason,
     counted,
     sessions_text,
 )
 from canary.edge.queries.account import movements_of
 from canary.edge.queries.locate import Published
 from canary.edge.queries.reader import EdgeReader, change_rows
-from canary.edge.queries.sentences import coverage_text
-
-_MARKS: dict[Reason, str] = {
-    "query_field_missing": "field",
-    "position_path_unbalanced": "path",
-    "missing_fx": "no FX",
-    "market_data_unavailable": "no data",
-    "missing_horizon": "early",
-    "corporate_action": "action",
-    "intervening_change": "moved",
-    "price_gap": "gap",
-    "price_mismatch": "differ",
-    "price_shifted": "day off",
-    "suspected_split": "split",
-}
+from canary.edge.queries.sentences.account import covered_days_text
 
 _COLUMNS = ["Date", "Symbol", "Action", "Quantity", "Price"]
 _IMPACTS = [f"After {sessions}" for sessions in HORIZONS]
@@ -143,7 +129,7 @@ def _show(
     elif not listing.changes:
         statements = f"The statements run from {held.first} to {held.last}."
         page.paragraph(
-            f"No changes match. {statements if is_dated else coverage_text(review) or ''}"
+            f"No changes match. {statements if is_dated else covered_days_text(review) or ''}"
         )
     elif is_dated:
         first = max(query.date_start or held.first, held.first)
@@ -152,7 +138,7 @@ def _show(
         page.title(
             f"Changes in the {days_text(review.window, review.requested_from, review.as_of)}"
         )
-        page.paragraph(coverage_text(review) or "")
+        page.paragraph(covered_days_text(review) or "")
     _show_changes(page, listing)
     show_movements(page, listing.movements)
     if listing.changes:
@@ -180,7 +166,7 @@ def _show_changes(page: Page, listing: ChangeList) -> None:
         page.heading(f"Stocks and ETFs: impact in {currency} after 1, 5 and 20 sessions")
         _show_table(page, stocks, _IMPACTS)
         used = {score.reason for change in stocks for score in change.scores}
-        legend = [f"{mark}: {reason_text(why)}" for why, mark in _MARKS.items() if why in used]
+        legend = [f"{mark}: {REASONS[why]}" for why, mark in SHORT_REASONS.items() if why in used]
         page.paragraph("; ".join(legend), "dim")
         remarks = ((c.symbol, s.remark) for c in stocks for s in c.scores if s.remark)
         for symbol, remark in dict.fromkeys(remarks):
@@ -214,7 +200,7 @@ def _show_table(page: Page, changes: Sequence[Change], impacts: Sequence[str]) -
 
 
 def _cell(score: Score) -> str:
-    cell = _MARKS[score.reason] if score.reason else money(score.decision_impact_base)
+    cell = SHORT_REASONS[score.reason] if score.reason else money(score.decision_impact_base)
     return f"*{cell}" if score.remark else cell
 
 

@@ -20,13 +20,13 @@ from canary.cli.edge.flags import (
     YearFlag,
     asked,
 )
-from canary.cli.edge.words import state_text
 from canary.cli.output import plain, print_json, say, warn
 from canary.cli.root import new_app
 from canary.cli.saving import ForceFlag, save_files
 from canary.common.errors import BadInput
 from canary.common.files.csv_out import write_csv
 from canary.common.store.parquet import table_bytes
+from canary.edge.model.labels import state_text
 from canary.edge.model.queries import PeriodQuery
 from canary.edge.model.terms import counted
 from canary.edge.queries.locate import Located

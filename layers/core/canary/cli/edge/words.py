@@ -7,37 +7,19 @@ from decimal import Decimal
 from canary.cli.page import Page
 from canary.common.figures import money, number, percent
 from canary.edge.model.changes import BenchmarkMove, BenchmarkSummary, PositionMovement
+from canary.edge.model.labels import REASONS, label, state_text
 from canary.edge.model.review import Finding, Review
+from canary.edge.model.sentences import Sentences
 from canary.edge.model.summaries import Unscored
-from canary.edge.model.terms import REASON_TEXTS, SHORT_ID, Scope, counted
-from canary.edge.queries.sentences import coverage_text, movement_kind
+from canary.edge.model.terms import SHORT_ID, Scope
+from canary.edge.queries.sentences.events import movement_kind
 
 NONE = "-"
-
-_MISSING = {
-    "realized_pnl": "realized P/L",
-    "open_pnl": "open P/L",
-    "fx_conversion": "an exchange rate",
-    "instrument_metadata": "expiry, strike or right",
-    "asset_class": "the asset class",
-}
 
 
 def figure(value: Decimal | None) -> str:
     """For a table, where a dash is a figure that does not exist."""
     return NONE if value is None else money(value)
-
-
-def reason_text(reason: str) -> str:
-    return {str(key): text for key, text in REASON_TEXTS.items()}.get(reason, spaced(reason))
-
-
-def spaced(code: str) -> str:
-    return code.replace("_", " ")
-
-
-def state_text(state: str, reason: str | None) -> str:
-    return spaced(state) + (f" ({spaced(reason)})" if reason else "")
 
 
 def status_text(status: str) -> str:
@@ -50,11 +32,7 @@ def days_text(window: Scope, first: date | None, last: date | None) -> str:
 
 def reasons_text(counts: Mapping[str, int]) -> str:
     ordered = sorted(counts.items(), key=lambda each: -each[1])
-    return "; ".join(f"{reason_text(reason)} ({count:,})" for reason, count in ordered)
-
-
-def missing_text(evidence: Sequence[str]) -> str:
-    return ", ".join(_MISSING.get(each, each) for each in evidence)
+    return "; ".join(f"{label(REASONS, reason)} ({count:,})" for reason, count in ordered)
 
 
 def market_text(found: Sequence[BenchmarkMove | BenchmarkSummary], missing: Sequence[str]) -> str:
@@ -95,27 +73,9 @@ def show_more(page: Page, listed: int, total: int) -> None:
         )
 
 
-def show_title(page: Page, review: Review) -> None:
-    days = days_text(review.window, review.requested_from, review.as_of)
-    currency = review.base_currency or "an unknown currency"
-    page.title(f"{days}, in {currency}. State: {state_text(review.state, review.reason)}")
-    page.paragraph(coverage_text(review) or "")
-    if review.snapshot_id is None:
-        page.paragraph("Built just now from the statements held, and not stored.", "dim")
-
-
-def notes_of(review: Review) -> list[str]:
-    coverage, notes = review.coverage, list(review.warnings)
-    if coverage:
-        shown = coverage.unbalanced[:2]
-        notes += [f"{each.symbol or 'A contract'} is not scored. {each.message}" for each in shown]
-        if more := coverage.unbalanced_count - len(shown):
-            notes.append(f"The same holds for {counted(more, 'more contract')}.")
-    if review.protection_state == "changed":
-        notes.append("Protection links are withheld until `canary rebuild` reads the new records.")
-    elif review.protection_state == "unavailable":
-        notes.append("Protection links are withheld: their records are unreadable or too many.")
-    return notes
+def show_title(page: Page, review: Review, said: Sentences) -> None:
+    page.title(f"{said.period} State: {state_text(review.state, review.reason)}")
+    page.paragraph(said.coverage or "")
 
 
 def finding_rows(findings: Sequence[Finding]) -> list[tuple[str, ...]]:
@@ -126,7 +86,7 @@ def finding_rows(findings: Sequence[Finding]) -> list[tuple[str, ...]]:
             f"{each.action} {each.direction}",
             money(each.decision_impact_base),
             percent(each.decision_impact_pct, 1),
-            each.change_id,
+            each.change_id[:SHORT_ID],
         )
         for each in findings
     ]
@@ -138,7 +98,7 @@ def unscored_row(each: Unscored) -> tuple[str, ...]:
         each.symbol or "?",
         f"{each.action} {each.direction}",
         money(each.execution_notional_base, signed=False),
-        reason_text(each.reason),
+        label(REASONS, each.reason),
         each.change_id,
     )
 

@@ -19,17 +19,6 @@ HabitKey = Literal[
     "adding_unknown",
     "closing_unknown",
 ]
-HABIT_LABELS: dict[HabitKey, str] = {
-    "opening": "Opening",
-    "adding_at_loss": "Adding at a loss",
-    "adding_at_gain": "Adding at a gain",
-    "closing_at_gain": "Closing at a gain",
-    "closing_at_loss": "Closing at a loss",
-    "held_before": "Held from before",
-    "delivered": "Arrived without an order",
-    "adding_unknown": "Adding to an unknown cost",
-    "closing_unknown": "Closing an unknown cost",
-}
 CostKey = Literal[
     "commissions",
     "transaction_taxes",

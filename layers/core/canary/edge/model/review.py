@@ -20,6 +20,7 @@ from canary.edge.model.history import Since
 from canary.edge.model.options import OptionDetail, Options
 from canary.edge.model.reporting import AccountChoice, EvidenceSummary, Setup
 from canary.edge.model.rows import Tables
+from canary.edge.model.sentences import Sentences
 from canary.edge.model.summaries import ActionRollup, Overlapping, Pattern, RealizedStocks, Unscored
 from canary.edge.model.terms import (
     Action,
@@ -190,6 +191,7 @@ class Review(Record):
     state: State
     reason: str | None = None
     next_step: str | None = None
+    sentences: Sentences | None = None
     account_key: str | None = None
     accounts: list[AccountChoice] = []
     snapshot_id: str | None = None

@@ -68,37 +68,6 @@ OPTION_CLASSES = frozenset({"OPT", "FOP", "FSOPT", "FSFOP"})
 SHORT_ID = len("change_") + 8
 """An id may be cut to this length, to be easier to type."""
 
-REASON_TEXTS: dict[Reason, str] = {
-    "unsupported_asset": "not a stock or ETF",
-    "query_field_missing": "the statement lacks a field",
-    "position_path_unbalanced": "trades and positions disagree",
-    "missing_fx": "no exchange rate",
-    "market_data_unavailable": "no daily closes",
-    "missing_horizon": "too few sessions since",
-    "corporate_action": "a corporate action came between",
-    "intervening_change": "the position changed again",
-    "price_gap": "a close is missing",
-    "price_mismatch": "closes disagree with the broker",
-    "price_shifted": "the closes are dated a day off",
-    "suspected_split": "the closes look like a split",
-}
-LACK_TEXTS: dict[str, str] = {
-    **{str(reason): text for reason, text in REASON_TEXTS.items()},
-    "option_not_marked": "the broker gives the option no price that day",
-    "not_marked": "the broker gives it no price that day",
-    "no_cash_report": "no Cash Report gives the balances",
-    "cash_unbalanced": "the rows are far from leading to the Cash Report's balances",
-    "flows_undated": "a flow has no known day",
-    "result_unknown": "the account's P/L is unknown",
-    "no_daily_equity": "no daily equity",
-    "no_equity_invested": "equity was not above zero",
-    "nearly_emptied": "the account was nearly emptied in one day",
-    "no_single_rate": "no single rate fits",
-    "delivery_unknown": "no row shows what an option delivered",
-    "other_options": "it has other options than short puts and covered calls",
-    "not_in_snapshot": "the version that built this review did not work it out",
-}
-
 
 def sessions_text(count: int) -> str:
     return counted(count, "session")

@@ -2,10 +2,9 @@
 
 from datetime import date
 
-from canary.common.figures import money
+from canary.common.figures import counted
 from canary.edge.model.review import Brief, Review
-from canary.edge.model.terms import counted
-from canary.edge.queries import sentences
+from canary.edge.model.sentences import Sentences
 
 
 def brief_of(review: Review, today: date) -> Brief:
@@ -13,34 +12,39 @@ def brief_of(review: Review, today: date) -> Brief:
     steps = review.setup.steps if review.setup else []
     state = f"State: {review.state}" + (f" ({review.reason})." if review.reason else ".")
     lines = [state]
-    if review.as_of:
+    if said := review.sentences:
         ago = f", {counted(age, 'day')} ago" if age and age > 0 else ""
-        lines = [*_figures(review), state, f"Evidence runs to {review.as_of}{ago}."]
-    result = review.attribution or review.account
+        evidence = f"Evidence runs to {review.as_of}{ago}."
+        lines = [*_figures(review, said), state, evidence, *said.notes]
+    result = review.attribution
     return Brief(
         **{name: value for name, value in review if name in Brief.model_fields},
         days_since_as_of=age,
         profit_loss_base=result.profit_loss_base if result else None,
-        rebuilt=bool(review.attribution and review.attribution.rebuilt),
-        lines=[*lines, *review.warnings, *(f"Next: {step}" for step in steps)],
+        rebuilt=bool(result and result.rebuilt),
+        lines=[*lines, *(f"Next: {step}" for step in steps)],
     )
 
 
-def _figures(review: Review) -> list[str]:
-    attribution, account = review.attribution, review.account
-    unexplained = attribution.unexplained_base if attribution else None
-    notes = [*(attribution.notes if attribution else ()), account.flows_note if account else None]
+def _figures(review: Review, said: Sentences) -> list[str]:
+    accounts = zip(review.by_account, said.accounts, strict=True)
+    habits = review.habits.rows if review.habits else []
     lines = [
-        ("Account ", sentences.result_text(review)),
-        ("", sentences.coverage_text(review)),
-        *(("", note) for note in dict.fromkeys(notes)),
-        ("Return: ", sentences.return_text(review)),
-        ("Largest sources: ", sentences.sources_text(review)),
-        ("Not explained: ", None if unexplained is None else money(unexplained)),
-        ("", sentences.unvalued_text(review)),
-        ("Trading: ", sentences.trading_text(review)),
-        ("Largest movement: ", sentences.largest_movement_text(review)),
-        ("Open stock P/L: ", sentences.open_stocks_text(review)),
-        ("", review.headline_sentence),
+        (f"{said.period} ", said.result),
+        *(("", text) for text in (said.coverage, said.equity, *said.cautions)),
+        *((f"{each.label}: ", f"{text} {each.headline_sentence}") for each, text in accounts),
+        ("Return: ", said.returns),
+        ("", said.index_fund),
+        ("", said.year_to_date),
+        ("Drawdown: ", said.drawdown),
+        ("Largest sources: ", said.sources),
+        ("", said.other_sources),
+        ("", said.unvalued),
+        ("Trading: ", said.trading),
+        ("Largest movement: ", said.movement),
+        ("Stocks: ", said.stocks),
+        ("Options: ", said.options),
+        *(("", said.habits[each.key]) for each in habits if each.beyond_chance),
+        ("", None if review.by_account else review.headline_sentence),
     ]
-    return [f"{label}{text.removesuffix('.')}." for label, text in lines if text]
+    return [label + text for label, text in lines if text]

@@ -8,15 +8,21 @@ from canary.edge.model.history import Since
 from canary.edge.model.options import OptionDetail
 from canary.edge.model.queries import ALL_ACCOUNTS, EdgeQuery
 from canary.edge.model.review import Figures, Review
-from canary.edge.queries.lead import largest_sources
 from canary.edge.queries.locate import Located
+from canary.edge.queries.sentences import sentences_of
 from canary.edge.queries.setup import setup_of
+from canary.edge.queries.sources import largest_sources
 from canary.edge.review import method
 
+_FIELDS = frozenset(Review.model_fields)
 _EARLIER = (
     "An earlier version built this review, by rules that have since been corrected. The next "
     "import or refresh builds it again, and `canary rebuild` does now."
 )
+_LINKS_WITHHELD = {
+    "changed": "Protection links are withheld until `canary rebuild` reads the new records.",
+    "unavailable": "Protection links are withheld: their records are unreadable or too many.",
+}
 
 
 class Details(NamedTuple):
@@ -50,59 +56,24 @@ def review_of(query: EdgeQuery, found: Located, details: Details) -> Review:
     snapshot = published.snapshot if query.is_a_window or query.snapshot else None
     is_earlier = figures.habits is None and account is not None and snapshot == account.snapshot
     view = figures.horizons[query.horizon_sessions] if query.horizon_sessions else figures.automatic
+    warnings = [*filter(None, (found.catalog.notice, _EARLIER * is_earlier)), *figures.warnings]
+    notes = [*warnings, *filter(None, [_LINKS_WITHHELD.get(published.protection_state)])]
+    sources = largest_sources(figures)
+    shared = {name: value for name, value in (*figures, *view) if name in _FIELDS}
+    shared |= {
+        "findings": view.findings[: query.limit],
+        "warnings": warnings,
+        "protection_state": published.protection_state,
+    }
     return answer(
+        **shared,
+        **details._asdict(),
+        sentences=sentences_of(figures, view, sources, details.since, notes),
         snapshot_id=snapshot.id if snapshot else None,
         built_at=snapshot.built_at if snapshot else None,
-        as_of=figures.as_of,
-        window=figures.window,
-        requested_from=figures.requested_from,
-        covered_from=figures.covered_from,
-        covered_days=figures.covered_days,
-        base_currency=figures.base_currency,
-        horizon_sessions=view.horizon_sessions,
-        horizon_selection=view.horizon_selection,
-        headline=view.headline,
-        headline_sentence=view.headline_sentence,
-        headline_is_weak=view.headline_is_weak,
-        headline_total_base=view.headline_total_base,
-        review_action=view.review_action,
-        review_direction=view.review_direction,
-        review_note=view.review_note,
-        market_context=view.market_context,
-        market_context_missing=view.market_context_missing,
-        findings=view.findings[: query.limit],
-        largest_unscored=view.largest_unscored,
-        account=figures.account,
-        account_reason=figures.account_reason,
-        attribution=figures.attribution,
-        largest_sources=largest_sources(figures),
-        largest_movement=figures.largest_movement,
-        against_not_trading=figures.against_not_trading,
-        returns=figures.returns,
-        calendar=figures.calendar,
-        open_stocks=figures.open_stocks,
-        realized_stocks=figures.realized_stocks,
-        action_rollups=figures.action_rollups,
+        largest_sources=sources,
         action_rollups_label=method.MATRIX_LABEL,
-        patterns=figures.patterns,
-        overlapping=figures.overlapping,
-        options=figures.options,
-        round_trips=figures.round_trips,
-        habits=figures.habits,
-        written_options=figures.written_options,
-        costs=figures.costs,
-        income=figures.income,
-        by_account=figures.by_account,
-        coverage=figures.coverage,
-        warnings=list(
-            filter(None, (found.catalog.notice, _EARLIER * is_earlier, *figures.warnings))
-        ),
-        method=figures.method,
-        protection_state=published.protection_state,
         protection_as_of=account.protection.imported_at if account and account.protection else None,
-        change=details.change,
-        option=details.option,
-        since=details.since,
         fingerprint=published.contents.review.fingerprint,
     )
 

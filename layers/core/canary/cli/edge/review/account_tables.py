@@ -15,11 +15,8 @@ from canary.edge.model.account import (
     SymbolEffect,
 )
 from canary.edge.model.changes import PositionMovement
+from canary.edge.model.labels import BASES, LACKS, LINES
 from canary.edge.model.review import Review
-from canary.edge.model.terms import LACK_TEXTS
-from canary.edge.queries.lead import LINE_LABELS, UNEXPLAINED
-
-_BASES = {"total_return": "with dividends", "price_only": "without dividends"}
 
 
 def show_account_tables(
@@ -50,15 +47,14 @@ def _show_lines(page: Page, result: Attribution) -> None:
     """From opening to closing equity."""
     page.heading(f"Where the result came from, {result.period_from} to {result.period_to}")
     why: dict[str, str] = {
-        each.line: "only those that are valued" if each.contract else LACK_TEXTS[each.reason]
+        each.line: "only those that are valued" if each.contract else LACKS[each.reason]
         for each in result.unvalued
     }
     rows = [("Opening equity", money(result.starting_equity_base, signed=False), "")]
     rows.append(("Flows", money(result.external_flows_base), why.get("flows", "")))
-    for line, label in ({"positions": "Positions"} | LINE_LABELS).items():
-        if (amount := getattr(result, f"{line}_base")) or line in why:
+    for line, label in LINES.items():
+        if (amount := getattr(result, f"{line}_base")) or line in (*why, "unexplained"):
             rows.append((label, money(amount), why.get(line, "")))
-    rows.append((UNEXPLAINED, money(result.unexplained_base), ""))
     closing = money(result.ending_equity_base, signed=False)
     rows.append(("Closing equity", closing, why.get("equity", "")))
     rows.append(("P/L", money(result.profit_loss_base), "closing less opening equity and flows"))
@@ -72,7 +68,7 @@ def _show_lines(page: Page, result: Attribution) -> None:
     for each in result.unvalued:
         if each.contract:
             day = f" ({each.day})" * bool(each.day)
-            page.paragraph(f"{each.contract} is not valued: {LACK_TEXTS[each.reason]}{day}.")
+            page.paragraph(f"{each.contract} is not valued: {LACKS[each.reason]}{day}.")
     show_more(page, len(result.unvalued), result.unvalued_count)
 
 
@@ -120,7 +116,7 @@ def _show_trading(page: Page, view: AgainstNotTrading, symbols: Sequence[SymbolD
     if any(each.purchases_base is None for each in effects):
         page.paragraph("Without a closing price, purchases and sales have only a total.", "dim")
     for lacking in view.unavailable:
-        page.paragraph(f"* {lacking.symbol or '?'} is left out: {LACK_TEXTS[lacking.reason]}.")
+        page.paragraph(f"* {lacking.symbol or '?'} is left out: {LACKS[lacking.reason]}.")
     show_more(page, len(view.unavailable), view.unavailable_count)
     if view.largest:
         page.heading("The largest single ones, at the closing price")
@@ -149,7 +145,7 @@ def _show_returns(page: Page, returns: Returns) -> None:
         ("Time-weighted", returns.time_weighted_pct, returns.time_weighted_reason, source),
         ("Money-weighted", returns.money_weighted_pct, returns.money_weighted_reason, ""),
     ]
-    rows = [(name, percent(pct), LACK_TEXTS[why] if why else by) for name, pct, why, by in rates]
+    rows = [(name, percent(pct), LACKS[why] if why else by) for name, pct, why, by in rates]
     page.table(rows, "<><")
     if (check := returns.broker_check) and not check.agrees:
         page.paragraph(
@@ -160,13 +156,13 @@ def _show_returns(page: Page, returns: Returns) -> None:
     page.heading("The same flows in an index fund")
     if funds := [each for each in returns.benchmarks if each.basis and not each.reason]:
         figures = [
-            (e.label, money(e.profit_loss_base), money(e.difference_base), _BASES[e.basis or ""])
+            (e.label, money(e.profit_loss_base), money(e.difference_base), BASES[e.basis or ""])
             for e in funds
         ]
         page.table(figures, "<>><", header=("", "P/L", "Account less fund", ""))
     for reason in dict.fromkeys(each.reason for each in returns.benchmarks if each.reason):
         keys = ", ".join(e.key.upper() for e in returns.benchmarks if e.reason == reason)
-        page.paragraph(f"Unknown for {keys}: {LACK_TEXTS[reason]}.")
+        page.paragraph(f"Unknown for {keys}: {LACKS[reason]}.")
 
 
 def _show_open_stocks(page: Page, held: OpenStocks) -> None:

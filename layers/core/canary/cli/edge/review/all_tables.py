@@ -9,7 +9,6 @@ from canary.cli.edge.words import (
     figure,
     finding_rows,
     market_text,
-    notes_of,
     reasons_text,
     show_filled,
     show_more,
@@ -36,10 +35,9 @@ def show_support(
     movements: Sequence[PositionMovement] = (),
 ) -> None:
     """Whatever a short first screen goes without is here, apart from the next steps."""
-    show_title(page, review)
-    page.section("Note")
-    for note in notes_of(review):
-        page.line(note)
+    assert review.sentences
+    show_title(page, review, review.sentences)
+    page.labelled("Note", *review.sentences.notes)
     show_account_tables(page, review, symbols, movements)
     if review.coverage and review.coverage.trade_changes:
         _show_coverage(page, review.coverage)

@@ -115,6 +115,7 @@ def show(review: Review, *, news: bool = False) -> None:
         history.show_since(page, review)
     else:
         summary.show_summary(page, review)
+        summary.show_hints(page, review)
 
 
 def _show_tables(reader: EdgeReader, query: EdgeQuery, review: Review) -> None:

@@ -2,11 +2,12 @@
 
 from decimal import Decimal
 
-from canary.cli.edge.words import market_text, missing_text, reason_text, spaced
+from canary.cli.edge.words import market_text
 from canary.cli.page import Page
 from canary.common.figures import UNKNOWN, money, number, percent, rounded
 from canary.common.record import PLACES
 from canary.edge.model.changes import Change, Score
+from canary.edge.model.labels import REASONS, label, missing_text
 from canary.edge.model.options import (
     EpisodeDetail,
     Leg,
@@ -46,11 +47,11 @@ def show_change(page: Page, change: Change, base: str | None) -> None:
         page.line(f"{money(change.to_end_base, base)} against not trading, at the closing price")
     if (link := change.protection_context).status != "unavailable":
         page.section("Order")
-        bucket = f" ({spaced(link.bucket)})" if link.bucket else ""
+        bucket = f" ({link.bucket.replace('_', ' ')})" if link.bucket else ""
         page.line(f"{link.matched_executions} of {fills} came from a protection proposal{bucket}.")
     if change.asset_class not in ELIGIBLE_CLASSES:
         page.section("Impact")
-        page.line(f"Not scored: {reason_text(change.scores[0].reason or '')}.")
+        page.line(f"Not scored: {label(REASONS, change.scores[0].reason or '')}.")
         return
     page.section("Closes")
     page.line(_CHECKS[change.price_check].format(factor=number(change.price_factor)))
@@ -74,7 +75,7 @@ def _show_score(page: Page, change: Change, score: Score, base: str | None) -> N
             page.line(score.remark)
     page.section("Impact")
     if score.reason:
-        page.line(f"Not scored: {reason_text(score.reason)}.")
+        page.line(f"Not scored: {label(REASONS, score.reason)}.")
         if score.overlapping_impact_base is not None:
             terms, equals = _arithmetic(change, score)
             page.line(f"Ignoring later trades: {terms}")

@@ -1,12 +1,12 @@
 """Earlier reviews, and what is new since one of them."""
 
-from canary.cli.edge.words import figure, reason_text, show_movements, state_text, table_with_ids
+from canary.cli.edge.words import figure, show_movements, table_with_ids
 from canary.cli.page import Page
-from canary.common.figures import money, number
+from canary.common.figures import number
 from canary.edge.model.history import Decision, Since, SnapshotList
+from canary.edge.model.labels import REASONS, state_text
 from canary.edge.model.review import Review
 from canary.edge.model.terms import SHORT_ID, sessions_text
-from canary.edge.queries.sentences import result_text
 
 _SHOWN = 15
 _FIGURES = {
@@ -59,7 +59,7 @@ def show_since(page: Page, review: Review) -> None:
         (
             *_named(e),
             sessions_text(e.sessions),
-            reason_text(e.reason) if e.reason else figure(e.decision_impact_base),
+            REASONS[e.reason] if e.reason else figure(e.decision_impact_base),
         )
         for e in since.matured[-_SHOWN:]
     ]
@@ -86,15 +86,8 @@ def show_since(page: Page, review: Review) -> None:
 
 def _show_result(page: Page, since: Since, review: Review) -> None:
     page.blank()
-    page.section("Account")
-    page.line(result_text(review), "bold")
-    before, change = since.profit_loss_before_base, since.profit_loss_change_base
-    if change == 0:
-        page.line("That is unchanged.")
-    else:
-        page.line(f"It was {money(before)}" + f", a change of {money(change)}" * bool(change) + ".")
-    if since.as_of != review.as_of and since.profit_loss_since_base is not None:
-        page.line(f"The days after {since.as_of} alone: {money(since.profit_loss_since_base)}")
+    assert review.sentences
+    page.labelled("Account", review.sentences.since, style="bold")
 
 
 def _heading(page: Page, text: str, count: int) -> None:

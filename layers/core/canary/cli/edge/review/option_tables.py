@@ -1,7 +1,7 @@
 """`canary edge --all`: the option lists."""
 
 from canary.cli.edge.review.details import contract_text
-from canary.cli.edge.words import figure, show_more, spaced, status_text, table_with_ids
+from canary.cli.edge.words import figure, reasons_text, show_more, status_text, table_with_ids
 from canary.cli.page import Page
 from canary.common.figures import money, number
 from canary.edge.model.options import Cycles, EndedOptions, OpenOptions, Options, RealizedOptions
@@ -59,7 +59,7 @@ def _show_completed(page: Page, cycles: Cycles) -> None:
     ]
     page.table(rows, "<<<<>")
     show_more(page, len(rows), cycles.completed_count)
-    left_out = ", ".join(f"{spaced(why)} ({count})" for why, count in cycles.reasons.items())
+    left_out = reasons_text(cycles.reasons)
     page.paragraph(
         f"Contracts still open: {cycles.open_contract_count:,}. Left out: {left_out or 'none'}."
     )

@@ -10,12 +10,12 @@ import typer
 from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.edge.flags import AccountFlag, asked
 from canary.cli.edge.store.accounts import show_accounts
-from canary.cli.edge.words import reason_text, state_text
 from canary.cli.file_flags import DateFormat
 from canary.cli.output import print_json, warn
 from canary.cli.page import Page
 from canary.cli.root import new_app
 from canary.common.health import RefreshHealth
+from canary.edge.model.labels import REASONS, state_text
 from canary.edge.model.queries import AccountQuery
 from canary.edge.model.reporting import EvidenceSummary, Reporting, Requirement
 from canary.edge.model.terms import counted
@@ -131,7 +131,7 @@ def _show_evidence(page: Page, evidence: EvidenceSummary) -> None:
     for each in evidence.missing_closes:
         listing = f"{each.symbol or '?'} ({each.exchange or each.currency or '?'})"
         marked = ", marked as having no source" * each.marked_no_source
-        page.line(f"{listing}, {each.first} to {each.last}: {reason_text(each.reason)}{marked}")
+        page.line(f"{listing}, {each.first} to {each.last}: {REASONS[each.reason]}{marked}")
     if more := evidence.missing_closes_count - len(evidence.missing_closes):
         page.line(f"and {more:,} more")
 

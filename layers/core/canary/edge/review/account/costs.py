@@ -9,6 +9,7 @@ from typing import get_args
 from canary.common.record import rounded_or_none
 from canary.edge.model.habit_rows import Payment
 from canary.edge.model.habits import CostKey, IncomeKey, PaymentRows, Payments
+from canary.edge.model.labels import PAYMENTS
 from canary.edge.review.account.attribution import Sources
 from canary.edge.review.account.result import Result
 from canary.edge.review.arithmetic import percentage, sum_if_known
@@ -17,20 +18,6 @@ from canary.edge.review.ledger.posting import PostingKind
 from canary.edge.review.unknown import amount_of, reason_of
 from canary.edge.review.valuation.holdings import Holdings
 
-LABELS: dict[CostKey | IncomeKey, str] = {
-    "commissions": "Commissions",
-    "transaction_taxes": "Transaction taxes",
-    "conversion_commissions": "Commissions on conversions",
-    "margin_interest": "Margin interest",
-    "borrow_fees": "Borrow fees",
-    "withholding": "Withholding tax",
-    "other_fees": "Other fees",
-    "dividends": "Dividends",
-    "credit_interest": "Interest on cash",
-    "lending_income": "Lending income",
-    "bond_interest": "Bond interest",
-    "other": "Other",
-}
 _KEYS: dict[PostingKind, str] = {
     "dividends": "dividends",
     "withholding": "withholding",
@@ -77,10 +64,10 @@ def costs_and_income(
     amounts["transaction_taxes"] += [
         each.taxes_base and -each.taxes_base for each in postings if each.taxes_base != 0
     ]
-    counts: dict[str, int | None] = {key: len(amounts[key]) for key in LABELS}
-    totals: dict[str, Decimal | None] = {key: sum_if_known(amounts[key]) for key in LABELS}
+    counts: dict[str, int | None] = {key: len(amounts[key]) for key in PAYMENTS}
+    totals: dict[str, Decimal | None] = {key: sum_if_known(amounts[key]) for key in PAYMENTS}
     if reason_of(sources.lines["other"]) == "query_field_missing":  # no cash rows are listed
-        counts, totals = dict.fromkeys(LABELS), dict.fromkeys(LABELS)
+        counts, totals = dict.fromkeys(PAYMENTS), dict.fromkeys(PAYMENTS)
     # Where rows have no rate, the broker's own line may give a kind.
     for key in ("dividends", "withholding"):
         totals[key] = amount_of(sources.lines[key])
@@ -102,7 +89,7 @@ def payment_totals(
         found = [
             Payments(
                 key=key,
-                label=LABELS[key],
+                label=PAYMENTS[key],
                 amount_base=rounded_or_none(amount := totals[key]),
                 count=counts[key],
                 pct_of_equity=None if amount is None or not equity else percentage(amount, equity),

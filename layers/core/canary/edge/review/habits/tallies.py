@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.habit_rows import HabitOrder, Tally
-from canary.edge.model.habits import HABIT_LABELS, HabitKey
+from canary.edge.model.habits import HabitKey
+from canary.edge.model.labels import HABITS
 from canary.edge.review.arithmetic import ONE, ZERO, known, sum_if_known
 from canary.edge.review.habits.market import Excess
 from canary.edge.review.habits.results import CLOSING, purchases, sale
@@ -18,7 +19,7 @@ from canary.edge.review.valuation.daily import DailyCloses
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.to_end import ToEnd
 
-BESIDE_THE_MARKET = tuple(HABIT_LABELS)[:5]
+BESIDE_THE_MARKET = tuple(HABITS)[:5]
 
 
 class _Counted(NamedTuple):
@@ -71,7 +72,7 @@ def tallies_of(stock: Stock, holdings: Holdings, to_end: ToEnd, excess: Excess) 
             or any(each.result is None and key in CLOSING for each in own)
             or (excess.has_index and not all(each.is_priced for each in own)),
         )
-        for key in HABIT_LABELS
+        for key in HABITS
         if key in orders or results.get(key)
     ]
 

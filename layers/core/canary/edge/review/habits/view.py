@@ -15,7 +15,8 @@ from canary.edge.model.habit_rows import (
     RoundTrip,
     Tally,
 )
-from canary.edge.model.habits import HABIT_LABELS, Habit, HabitKey, Habits, Written, WrittenOptions
+from canary.edge.model.habits import Habit, HabitKey, Habits, Written, WrittenOptions
+from canary.edge.model.labels import HABITS
 from canary.edge.review.arithmetic import ZERO, percentage, sum_if_known
 from canary.edge.review.habits.market import Excess, beside_chance
 from canary.edge.review.habits.results import CLOSING
@@ -62,7 +63,7 @@ def habit_details(holdings: Holdings, to_end: ToEnd, payments: list[Payment]) ->
 
 def habits_of(tables: HabitTables) -> Habits:
     are_known, has_index = map(all, zip(*tables.bases, strict=True))
-    rows = [_habit(key, tables, are_known=are_known) for key in HABIT_LABELS]
+    rows = [_habit(key, tables, are_known=are_known) for key in HABITS]
     lacking: dict[str, Decimal] = defaultdict(Decimal)
     for each in tables.tallies:
         if each.lacks_closes and each.key in BESIDE_THE_MARKET:
@@ -103,7 +104,7 @@ def _habit(key: HabitKey, tables: HabitTables, *, are_known: bool) -> Habit:
     result = sum_if_known(each.result_base for each in own)
     return Habit(
         key=key,
-        label=HABIT_LABELS[key],
+        label=HABITS[key],
         count=count,
         traded_base=rounded_or_none(traded),
         result_base=rounded_or_none(result)

@@ -7,12 +7,13 @@ from decimal import Decimal
 from canary.common.record import rounded_or_none
 from canary.edge.model.account import AgainstNotTrading, Attribution, OpenStocks
 from canary.edge.model.habits import PaymentRows
+from canary.edge.model.labels import PAYMENTS
 from canary.edge.model.options import Options
 from canary.edge.model.review import Figures
 from canary.edge.model.rows import HoldingRow, Tables
 from canary.edge.model.summaries import RealizedStocks
 from canary.edge.review.account.attribution import MAX_UNVALUED
-from canary.edge.review.account.costs import LABELS, payment_totals
+from canary.edge.review.account.costs import payment_totals
 from canary.edge.review.account.not_trading import MAX_LARGEST, MAX_UNAVAILABLE
 from canary.edge.review.account.result import Result
 from canary.edge.review.account.symbols import (
@@ -136,7 +137,7 @@ class Totals:
     def costs_and_income(self, equity: Decimal | None) -> tuple[PaymentRows, PaymentRows]:
         kinds = ([r for e in (own.costs, own.income) if e for r in e.rows] for own in self._figures)
         rows = joined(self._shares, kinds)
-        sums = {str(key): added([row for row in rows if row.key == key]) for key in LABELS}
+        sums = {str(key): added([row for row in rows if row.key == key]) for key in PAYMENTS}
         return payment_totals(
             {key: row.amount_base for key, row in sums.items()},
             {key: None if row.amount_base is None else row.count for key, row in sums.items()},

@@ -7,6 +7,7 @@ from typing import NamedTuple, get_args
 
 from canary.common.record import rounded_or_none
 from canary.edge.model.habit_rows import HabitDetails, HabitTables
+from canary.edge.model.labels import LACKS
 from canary.edge.model.review import (
     Account,
     AccountResult,
@@ -16,7 +17,7 @@ from canary.edge.model.review import (
     PeriodReview,
 )
 from canary.edge.model.rows import Tables
-from canary.edge.model.terms import HORIZONS, LACK_TEXTS, FlowsCheck, Lack, Scope
+from canary.edge.model.terms import HORIZONS, FlowsCheck, Lack, Scope
 from canary.edge.review import method
 from canary.edge.review.account.calendar import calendar_view
 from canary.edge.review.account.costs import average_equity
@@ -186,7 +187,7 @@ def _by_account(
 def _notes(accounts: Sequence[AccountResult]) -> Iterator[str]:
     for each in accounts:
         if each.reason:
-            yield f"There is no total, because of {each.label}: {LACK_TEXTS[each.reason]}."
+            yield f"There is no total, because of {each.label}: {LACKS[each.reason]}."
         if each.entered_on:
             yield f"{each.label} begins on {each.entered_on}: its equity then counts as a deposit."
         if each.left_on:

@@ -1,26 +1,15 @@
-"""The largest sources of a result, and how much of its period the statements cover."""
+"""The largest sources of a result, and the closes that a rebuilt one waits for."""
 
 from collections.abc import Iterator
 from decimal import Decimal
 from heapq import nlargest
 
 from canary.edge.model.account import Attribution
-from canary.edge.model.review import Figures, Review, Source
-from canary.edge.review import method
+from canary.edge.model.labels import LINES
+from canary.edge.model.review import Figures, Source
 from canary.edge.review.arithmetic import CENT
-from canary.edge.review.period import Period
 
 SOURCES = 3
-UNEXPLAINED = "Not explained"
-LINE_LABELS = {
-    "dividends": "Dividends",
-    "withholding": "Withholding tax",
-    "interest": "Interest",
-    "fees": "Fees",
-    "other": "Other cash",
-    "cash_currency": "Currency on cash",
-    "accruals": "Accruals",
-}
 
 
 def largest_sources(figures: Figures) -> list[Source]:
@@ -32,16 +21,9 @@ def largest_sources(figures: Figures) -> list[Source]:
     return nlargest(SOURCES, sources, lambda each: abs(each.amount_base))
 
 
-def covered_text(review: Review | Figures) -> str | None:
-    first, last, covered = review.requested_from, review.as_of, review.covered_days
-    if first is None or last is None or covered is None:
-        return None
-    return method.covered_text(review.window, Period(first, last), covered)
-
-
-def waiting_on_closes(attribution: Attribution | None) -> list[str]:
+def waiting_on_closes(attribution: Attribution) -> list[str]:
     """The contracts whose closes are all that a rebuilt result still lacks."""
-    lacking = [e for e in attribution.unvalued if e.line != "equity"] if attribution else []
+    lacking = [e for e in attribution.unvalued if e.line != "equity"]
     if all(each.reason == "market_data_unavailable" for each in lacking):
         return [each.contract or "?" for each in lacking]
     return []
@@ -56,9 +38,9 @@ def _parts(
             shares = " shares" * bool(row.options_base and row.symbol in stocks)
             yield name + shares, row.symbol, row.shares_base
             yield f"{name} options", row.symbol, row.options_base
-    for line, label in LINE_LABELS.items():
-        yield label, None, getattr(attribution, f"{line}_base")
-    yield UNEXPLAINED, None, attribution.unexplained_base
+    for line, label in LINES.items():
+        if line != "positions":
+            yield label, None, getattr(attribution, f"{line}_base")
 
 
 def _stock_symbols(figures: Figures) -> set[str | None]:
