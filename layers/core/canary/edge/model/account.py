@@ -9,7 +9,8 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from canary.common.record import Amount, Record
-from canary.edge.model.terms import Lack, PnlStatus, State
+from canary.edge.model.listing import Listing
+from canary.edge.model.terms import Lack, PnlStatus
 
 Line = Literal[
     "equity",
@@ -243,10 +244,9 @@ class SymbolDetail(Record):
     contract_count: int
 
 
-class SymbolList(Record):
+class SymbolList(Listing):
     """Every symbol of the attribution, the largest gain or loss first."""
 
-    state: State
     base_currency: str | None = None
     total_count: int = 0
     next_offset: int | None = None

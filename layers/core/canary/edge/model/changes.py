@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal
 
 from canary.common.record import Amount, Record
+from canary.edge.model.listing import Listing
 from canary.edge.model.terms import (
     Action,
     Direction,
@@ -13,7 +14,6 @@ from canary.edge.model.terms import (
     PriceCheck,
     Reason,
     Scope,
-    State,
 )
 
 
@@ -135,8 +135,7 @@ class ChangeTotals(Record):
     horizons: list[HorizonTotals]
 
 
-class ChangeList(Record):
-    state: State
+class ChangeList(Listing):
     reason: str | None = None
     next_step: str | None = None
     snapshot_id: str | None = None

@@ -3,7 +3,8 @@
 from datetime import date
 
 from canary.common.record import Amount, Record
-from canary.edge.model.terms import Action, Direction, State
+from canary.edge.model.listing import Listing
+from canary.edge.model.terms import Action, Direction
 
 
 class EquityPoint(Record):
@@ -20,8 +21,7 @@ class FundPoint(Record):
     value_base: Amount
 
 
-class EquityCurve(Record):
-    state: State
+class EquityCurve(Listing):
     base_currency: str | None = None
     points: list[EquityPoint] = []
     same_flows: list[FundPoint] = []
@@ -57,6 +57,5 @@ class PriceLine(Record):
     """More than `marks` holds, when only the largest decisions are marked."""
 
 
-class PriceChart(Record):
-    state: State
+class PriceChart(Listing):
     lines: list[PriceLine] = []

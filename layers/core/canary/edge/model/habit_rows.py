@@ -8,7 +8,8 @@ from pydantic import Field
 
 from canary.common.record import Amount, Record
 from canary.edge.model.habits import HabitKey, Written
-from canary.edge.model.terms import Direction, State
+from canary.edge.model.listing import Listing
+from canary.edge.model.terms import Direction
 
 Outcome = Literal["winner", "loser", "open", "unproved"]
 HabitKind = Literal["round_trips", "orders", "wheel_days", "payments"]
@@ -67,10 +68,9 @@ class Payment(Record):
 HabitRow = RoundTrip | HabitOrder | WheelDay | Payment
 
 
-class HabitList(Record):
+class HabitList(Listing):
     """Round trips and orders have the largest first, and the others the oldest."""
 
-    state: State
     base_currency: str | None = None
     total_count: int = 0
     next_offset: int | None = None

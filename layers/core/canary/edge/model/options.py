@@ -6,7 +6,8 @@ from typing import Literal
 from pydantic import Field, computed_field
 
 from canary.common.record import Amount, Record
-from canary.edge.model.terms import Direction, Ending, PnlStatus, State
+from canary.edge.model.listing import Listing
+from canary.edge.model.terms import Direction, Ending, PnlStatus
 
 
 class Leg(Record):
@@ -201,10 +202,9 @@ class Options(Record):
 OptionRow = EpisodeDetail | OpenPositionDetail | Cycle | EndedOption
 
 
-class OptionList(Record):
+class OptionList(Listing):
     """Every row of one kind, the largest first and the unknown last."""
 
-    state: State
     base_currency: str | None = None
     total_count: int = 0
     next_offset: int | None = None

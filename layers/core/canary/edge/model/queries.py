@@ -7,11 +7,13 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from canary.common.record import Record
 from canary.edge.model.habit_rows import HabitKind
-from canary.edge.model.habits import HabitKey
+from canary.edge.model.habits import CostKey, HabitKey, IncomeKey
+from canary.edge.model.labels import HABITS
 from canary.edge.model.terms import Action, Direction, OptionKind, Window
 
 MAX_PAGE = 1000
 ALL_ACCOUNTS = "all"
+KEYED_BY = {"orders": "key", "payments": "kind"}
 
 
 def _window(value: Any) -> Any:
@@ -157,6 +159,7 @@ class PricesQuery(PeriodQuery):
 
 class SymbolsQuery(PeriodQuery):
     symbol: Name | None = Field(None, description="One row of `by_symbol`, in any letter case.")
+    prefix: Name | None = Field(None, description="Or the rows whose symbols begin with this.")
     offset: int = Field(0, ge=0, le=10**9, description="A reply's next_offset gives the next page.")
     limit: int = Field(100, ge=1, le=MAX_PAGE, description="How many symbols.")
 
@@ -169,13 +172,15 @@ class OptionsQuery(PeriodQuery):
 
 class HabitsQuery(PeriodQuery):
     kind: HabitKind = Field("round_trips", description="Which rows.")
-    key: HabitKey | None = Field(None, description="Of orders: only this habit's.")
+    key: HabitKey | CostKey | IncomeKey | None = Field(
+        None, description="Only this habit's orders, or this kind of payment."
+    )
     symbol: Name | None = Field(None, description="In any letter case.")
     offset: int = Field(0, ge=0, le=10**9, description="A reply's next_offset gives the next page.")
     limit: int = Field(100, ge=1, le=5 * MAX_PAGE, description="How many rows.")
 
     @model_validator(mode="after")
-    def _key_of_orders(self) -> Self:
-        if self.key and self.kind != "orders":
-            raise ValueError("Only the kind orders takes a key")
+    def _key_fits(self) -> Self:
+        if self.key and self.kind != ("orders" if self.key in HABITS else "payments"):
+            raise ValueError("A habit's key takes the kind orders, and any other the kind payments")
         return self

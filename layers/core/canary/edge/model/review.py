@@ -203,6 +203,9 @@ class Review(Record):
     covered_from: date | None = None
     covered_days: int | None = None
     """How many of its days the statements cover."""
+    held_from: date | None = None
+    held_to: date | None = None
+    """The first and last statement day, between which any period can be asked for."""
     base_currency: str | None = None
     horizon_sessions: int | None = None
     automatic_horizon: bool = True

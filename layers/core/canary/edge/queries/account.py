@@ -22,9 +22,12 @@ def symbol_list(state: State, published: Published, query: SymbolsQuery) -> Symb
     names = ranked(groups, lambda row: row.result_base)
     if query.symbol:
         names = [name for name in names if _is_named(query.symbol, name)]
+    if query.prefix:
+        names = [name for name in names if as_typed(name or "").startswith(as_typed(query.prefix))]
     end = query.offset + query.limit
     return SymbolList(
         state=state,
+        fingerprint=published.fingerprint,
         base_currency=published.figures.base_currency,
         total_count=len(names),
         next_offset=end if end < len(names) else None,
@@ -54,6 +57,7 @@ def equity_curve(state: State, published: Published) -> EquityCurve:
     in_fund = contents.rows("same_flows")
     return EquityCurve(
         state=state,
+        fingerprint=published.fingerprint,
         base_currency=review.base_currency if rows or in_fund else None,
         points=[EquityPoint(**row._asdict()) for row in rows],
         same_flows=[FundPoint(**row._asdict()) for row in in_fund],

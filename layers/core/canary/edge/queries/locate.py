@@ -18,9 +18,12 @@ from canary.edge.queries import setup as edge_setup
 from canary.edge.queries.overdue import health_on
 from canary.edge.queries.reviews import Reviews
 from canary.edge.queries.state import Status, of_review, without_statements
+from canary.edge.review.period import Period
 from canary.edge.store.accounts import Account, Catalog, Snapshot, read_catalog
 from canary.edge.store.names import choices_of, named, short_names
 from canary.edge.store.snapshots import Contents, history
+
+_STATUS = "canary reporting status"
 
 
 def now() -> datetime:
@@ -34,6 +37,12 @@ class Published:
     contents: Contents
     evidence: EvidenceSummary
     protection_state: ProtectionState
+    held: Period
+    """From the first statement day to the last, whatever the period."""
+
+    @property
+    def fingerprint(self) -> str:
+        return self.contents.review.fingerprint
 
     @property
     def figures(self) -> Figures:
@@ -53,7 +62,7 @@ class Located:
     account: Account | None = None
     published: Published | None = None
     neediest: str | None = None
-    """Of all accounts together: the one whose state and evidence these are."""
+    """Of all accounts together: the key of the one whose state and evidence these are."""
 
     @property
     def evidence(self) -> EvidenceSummary | None:
@@ -66,9 +75,12 @@ class Located:
     @property
     def steps(self) -> list[str]:
         steps = list(edge_setup.steps_by_cause(self.reason, self.health, self.evidence).values())
-        if self.reason in ("account_required", "account_unknown") and self.catalog.accounts:
-            steps[0] += f" Held: {', '.join(short_names(self.catalog.accounts).values())}."
-        return [f"{self.neediest}: {step}" for step in steps] if self.neediest else steps
+        names = short_names(self.catalog.accounts)
+        if self.reason in ("account_required", "account_unknown") and names:
+            steps[0] += f" Held: {', '.join(names.values())}."
+        if len(names) > 1 and (key := self.account.key if self.account else self.neediest):
+            steps = [step.replace(_STATUS, f"{_STATUS} --account {key}") for step in steps]
+        return [f"{names[self.neediest]}: {step}" for step in steps] if self.neediest else steps
 
     @property
     def next_step(self) -> str | None:
@@ -150,6 +162,7 @@ class Locator:
             contents=contents,
             evidence=edge_setup.evidence_of(evidence, contents.figures.attribution),
             protection_state="changed" if has_changed else contents.figures.protection_state,
+            held=Period(evidence.first, snapshot.as_of),
         )
         return located(state=state, reason=reason, health=health, published=published)
 
@@ -161,7 +174,7 @@ class Locator:
         own, held = {each.key: self._one(each, catalog, year) for each in accounts}, []
         for account in accounts:
             if not (published := own[account.key].published) or not published.snapshot:
-                return replace(own[account.key], neediest=labels[account.key])
+                return replace(own[account.key], neediest=account.key)
             held.append((account, published.snapshot))
         try:
             contents, evidence = self.reviews.together(held, labels, query)
@@ -170,6 +183,7 @@ class Locator:
             return Located(
                 state="unavailable", reason="snapshot_unreadable", catalog=catalog, health=health
             )
+        days = [each.published.held for each in own.values() if each.published]
         if not query.is_a_window:
             own = {e.key: self._one(e, catalog, year, (), evidence.get(e.key)) for e in accounts}
         key = max(evidence, key=lambda key: own[key].need)
@@ -177,7 +191,7 @@ class Locator:
         return replace(
             own[key],
             account=accounts[0] if len(accounts) == 1 else None,
-            neediest=labels[key] if len(accounts) > 1 else None,
+            neediest=key if len(accounts) > 1 else None,
             published=Published(
                 snapshot=None,
                 contents=contents,
@@ -185,6 +199,7 @@ class Locator:
                 protection_state="changed"
                 if "changed" in states
                 else contents.figures.protection_state,
+                held=Period(min(days).first, max(each.last for each in days)),
             ),
         )
 

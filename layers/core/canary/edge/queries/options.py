@@ -50,6 +50,7 @@ def option_list(state: State, published: Published, query: OptionsQuery) -> Opti
     end = query.offset + len(rows)
     return OptionList(
         state=state,
+        fingerprint=published.fingerprint,
         base_currency=published.figures.base_currency,
         total_count=len(table),
         next_offset=end if end < len(table) else None,

@@ -29,7 +29,7 @@ from canary.edge.queries.locate import Located, Locator, Published, now
 from canary.edge.queries.periods import days_asked, held_part
 from canary.edge.queries.review import Details, review_of
 from canary.edge.queries.reviews import FromEvidence, Reviews
-from canary.edge.review.period import CoveredDays, Period
+from canary.edge.review.period import CoveredDays
 from canary.edge.statements.flex import guide
 from canary.edge.statements.flex.manifest import VERSION
 from canary.edge.store.accounts import Catalog, read_catalog
@@ -87,16 +87,10 @@ class EdgeReader:
         found = self.locate(window)
         if found.published is None:
             return found, query
-        figures, evidence = found.published.figures, found.published.evidence
+        figures, held = found.published.figures, found.published.held
         start, end = days_asked(query, figures.as_of)
         first = max(filter(None, (start, query.date_start)), default=None)
         last = min(filter(None, (end, query.date_end)), default=None)
-        held = Period(evidence.first, figures.as_of)
-        if figures.by_account:
-            each = (
-                self.locate(PeriodQuery(account=e.key), (), found.catalog) for e in found.choices
-            )
-            held = held._replace(first=min(e.evidence.first for e in each if e.evidence))
         if held_part(first, last, held, CoveredDays([held])).first < figures.requested_from:
             window = window.as_query(PeriodQuery, window="365d", start=first or held.first)
         dated = query.model_copy(update={"date_start": first, "date_end": last})
@@ -123,6 +117,7 @@ class EdgeReader:
             reason=found.reason,
             next_step=found.next_step,
             snapshot_id=published.snapshot.id if published.snapshot else None,
+            fingerprint=published.fingerprint,
             as_of=figures.as_of,
             window=figures.window,
             base_currency=figures.base_currency,
@@ -202,7 +197,7 @@ class EdgeReader:
         lines = price_lines(found.published.contents, table, named)
         if query.symbol and not lines:
             lines = held_lines(found.published, query.symbol)
-        return PriceChart(state=found.state, lines=lines)
+        return PriceChart(state=found.state, fingerprint=found.published.fingerprint, lines=lines)
 
     def reporting(self, query: AccountQuery | None = None) -> Reporting:
         found = self._neediest(query.account if query else None)

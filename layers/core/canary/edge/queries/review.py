@@ -74,7 +74,9 @@ def review_of(query: EdgeQuery, found: Located, details: Details) -> Review:
         largest_sources=sources,
         action_rollups_label=method.MATRIX_LABEL,
         protection_as_of=account.protection.imported_at if account and account.protection else None,
-        fingerprint=published.contents.review.fingerprint,
+        held_from=published.held.first,
+        held_to=published.held.last,
+        fingerprint=published.fingerprint,
     )
 
 

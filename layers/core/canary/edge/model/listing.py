@@ -1,0 +1,11 @@
+"""What every list and series of a review begins with."""
+
+from pydantic import Field
+
+from canary.common.record import Record
+from canary.edge.model.terms import State
+
+
+class Listing(Record):
+    state: State
+    fingerprint: str | None = Field(None, description="Of the review that it belongs to, if any.")
