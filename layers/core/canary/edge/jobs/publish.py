@@ -130,9 +130,9 @@ def _publish(store: Store, key: str, now: datetime, loaded: Loaded | None, force
         needs = _needs_of(ledger)
         closes = _closes_for(store, basis, needs.stocks)
     book = PriceBook(ledger, closes)
-    built = build_review(book, "365d", ledger.year)
     used = {"needs": put_needs(store, needs), "closes_used": digest_of(closes)}
     objects = put_book(store, book)
+    built = build_review(book, "365d", ledger.year)
     del ledger, closes, book  # their memory serves to write the tables
     objects |= put_contents(store, built)
 

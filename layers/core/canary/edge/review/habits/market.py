@@ -5,7 +5,7 @@ These are statistics over every stock and day, so they are floats. No result is 
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 from itertools import accumulate
@@ -13,11 +13,13 @@ from math import fsum, isnan, nan, sqrt
 from operator import add, mul, sub, truediv
 
 from canary.common.calendars.nyse import previous_session, sessions_between
-from canary.edge.model.habits import HabitKey
+from canary.edge.model.habits import HABITS, HabitKey
+from canary.edge.review.arithmetic import ONE
 from canary.edge.review.period import Period
 from canary.edge.review.valuation.daily import DailyCloses
 from canary.edge.review.valuation.prices import PriceBook
 
+BESIDE_THE_MARKET = tuple(HABITS)[:5]
 CHANCE = 2.6
 """Standard errors. With five rows, 1.96 raises a false alarm in one year of seven."""
 
@@ -28,6 +30,7 @@ class Excess:
     def __init__(self, book: PriceBook, period: Period) -> None:
         self._rates = book.ledger.rates
         self.days = [previous_session(period.first), *sessions_between(*period)]
+        self._places = {day: at for at, day in enumerate(self.days)}
         self._in_base: dict[str | None, list[float]] = {}
         held = (each.closes for each in book.outside.benchmarks.get("SPY", ()))
         spy = max(held, key=lambda closes: sum(day in closes for day in self.days), default={})
@@ -46,6 +49,10 @@ class Excess:
         ):
             per_share[self.days.index(day) - 1] = 0.0
         return StockExcess(self, closes, per_share)
+
+    def place(self, day: date) -> int:
+        """That of the last close up to `day`."""
+        return self._places.get(day) or max(bisect_right(self.days, day) - 1, 0)
 
     def _converted(self, values: list[float], currency: str | None) -> list[float]:
         if currency == self._rates.base:
@@ -72,21 +79,23 @@ class StockExcess:
         )
         self._steps: dict[HabitKey, list[float]] = defaultdict(lambda: [0.0] * (len(per_share) + 1))
 
-    def hold(self, key: HabitKey, shares: Decimal, first: date, last: date) -> bool:
+    def hold(self, shares: Mapping[HabitKey, Decimal], first: date, last: date) -> bool:
         """Counts shares from the close of `first` to that of `last`, if every day has closes."""
         if not self.has_closes or not (scale := self._closes.scale(first)):
             return False
-        start, end = (max(bisect_right(self._excess.days, day) - 1, 0) for day in (first, last))
+        start, end = self._excess.place(first), self._excess.place(last)
         if self._gaps and bisect_left(self._gaps, start) < bisect_left(self._gaps, end):
             return False
-        steps, scaled = self._steps[key], float(shares * scale)
-        steps[start] += scaled
-        steps[end] -= scaled
+        for key, quantity in shares.items():
+            steps, scaled = self._steps[key], float(quantity if scale is ONE else quantity * scale)
+            steps[start] += scaled
+            steps[end] -= scaled
         return True
 
     def add_up(self) -> None:
         totals = self._excess.totals
-        for key, steps in self._steps.items():
+        for key in self._steps.keys() & BESIDE_THE_MARKET:
+            steps = self._steps[key]
             gains = map(mul, accumulate(steps), self._per_share)
             totals[key] = list(map(add, totals[key], gains) if key in totals else gains)
 

@@ -19,8 +19,6 @@ from canary.edge.review.valuation.daily import DailyCloses
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.to_end import ToEnd
 
-BESIDE_THE_MARKET = tuple(HABITS)[:5]
-
 
 class _Counted(NamedTuple):
     traded: Decimal | None
@@ -37,9 +35,8 @@ def tallies_of(stock: Stock, holdings: Holdings, to_end: ToEnd, excess: Excess) 
     for (day, shares), until in zip(
         bought.held.items(), [*list(bought.held)[1:], last], strict=False
     ):
-        for key, quantity in shares.items():
-            if key in BESIDE_THE_MARKET and not daily.hold(key, quantity, day, until):
-                unpriced.add(key)
+        if shares and not daily.hold(shares, day, until):
+            unpriced.update(shares)
 
     # Purchases have a result only together, so each counts as zero where that is known.
     orders, of_a_purchase = defaultdict(list), None if bought.results is None else ZERO
@@ -47,7 +44,7 @@ def tallies_of(stock: Stock, holdings: Holdings, to_end: ToEnd, excess: Excess) 
         if move.key and move.key in CLOSING:
             result, end = sale(move, closes, holdings, to_end)
             is_priced = result is not None and daily.hold(
-                move.key, move.quantity, move.posting.day, end
+                {move.key: move.quantity}, move.posting.day, end
             )
             orders[move.key].append(_Counted(_traded(move), result, is_priced))
         elif move.key:

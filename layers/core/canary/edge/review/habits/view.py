@@ -18,11 +18,11 @@ from canary.edge.model.habit_rows import (
 from canary.edge.model.habits import Habit, HabitKey, Habits, Written, WrittenOptions
 from canary.edge.model.labels import HABITS
 from canary.edge.review.arithmetic import ZERO, percentage, sum_if_known
-from canary.edge.review.habits.market import Excess, beside_chance
+from canary.edge.review.habits.market import BESIDE_THE_MARKET, Excess, beside_chance
 from canary.edge.review.habits.results import CLOSING
 from canary.edge.review.habits.round_trips import trips_of
 from canary.edge.review.habits.stocks import stocks_of
-from canary.edge.review.habits.tallies import BESIDE_THE_MARKET, orders_of, tallies_of
+from canary.edge.review.habits.tallies import orders_of, tallies_of
 from canary.edge.review.habits.written import written_options
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.to_end import ToEnd
