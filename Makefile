@@ -76,6 +76,8 @@ bench: .venv/.test .venv/.peers
 	$(BIN)/python -m tests.benchmarks.many_accounts
 	$(BIN)/python -m tests.benchmarks.store_growth
 	$(BIN)/python -m tests.benchmarks.reads
+	$(BIN)/python -m tests.benchmarks.periods
+	$(BIN)/python -m tests.benchmarks.edge_growth
 	$(BIN)/python -m tests.benchmarks.saved_page
 	$(BIN)/python -m tests.benchmarks.api_cold_start
 	$(BIN)/python -m tests.benchmarks.hedging_tools

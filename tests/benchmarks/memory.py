@@ -11,7 +11,7 @@ from tests.benchmarks.processes import BUILD, account, measure
 
 SIZES = (4_000, 40_000, 80_000, 120_000)
 
-_FUNCTION = """
+FUNCTION = """
 import os, sys
 os.environ.update(ARROW_DEFAULT_MEMORY_POOL="system", AWS_ACCESS_KEY_ID="none",
                   AWS_SECRET_ACCESS_KEY="none", AWS_EC2_METADATA_DISABLED="true")
@@ -42,7 +42,7 @@ main(["demo"])
 
 
 def peak(job, *arguments, home=None):
-    return measure(sys.executable, "-c", _FUNCTION + job, *arguments, home=home).mebibytes
+    return measure(sys.executable, "-c", FUNCTION + job, *arguments, home=home).mebibytes
 
 
 def main():

@@ -18,7 +18,7 @@ import sys
 from tests.generators.bulk import BulkAccount
 from tests.benchmarks.option_year import OptionAccount
 kind = OptionAccount if sys.argv[3] == "options" else BulkAccount
-account = kind(int(sys.argv[1]), int(sys.argv[2]))
+account = kind(int(sys.argv[1]), int(sys.argv[2]), years=int(sys.argv[4]))
 with open("statement.xml", "wb") as file:
     account.write_statement(file)
 with open("closes.csv", "wb") as file:
@@ -52,12 +52,12 @@ def best(costs):
     return Cost(*map(min, zip(*costs, strict=True)))
 
 
-def account(executions, symbols, kind="stocks"):
+def account(executions, symbols, kind="stocks", years=1):
     """A folder with statement.xml and closes.csv."""
-    folder = BUILD / f"{executions}-{symbols}-{kind}"
+    folder = BUILD / f"{executions}-{symbols}-{kind}-{years}"
     if not (folder / "closes.csv").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        generate = [sys.executable, "-c", _GENERATE, str(executions), str(symbols), kind]
+        generate = [sys.executable, "-c", _GENERATE, *map(str, (executions, symbols, kind, years))]
         subprocess.run(generate, cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True)
     return folder
 

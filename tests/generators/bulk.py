@@ -16,32 +16,37 @@ from canary.sample.quotes import Quotes, Walk, previous_weekday, weekdays
 from canary.sample.statement import Heading, statement_lines
 from tests.generators.activity.statement import period_csv
 
-_HEADING = Heading(NUMBER, FIRST_DAY, LAST_DAY, datetime.combine(LAST_DAY + DAY, time(5)))
 _OPENING_BELL = time(9, 30)
 _SECONDS_OPEN = 23_400
 _LARGEST_POSITION = 1_000
 
 
 class BulkAccount:
-    """Exactly `executions` stock fills, spread evenly over the year, in orders of one to three.
+    """Exactly `executions` stock fills, spread evenly over the years, in orders of one to three.
 
     Every symbol is traded if there are executions enough. Some are traded far more than others,
     so that there are both isolated and overlapping decisions.
     """
 
-    def __init__(self, executions: int, symbols: int, *, seed: int = SEED) -> None:
+    def __init__(self, executions: int, symbols: int, *, seed: int = SEED, years: int = 1) -> None:
         if executions < 0 or symbols < 1:
             raise ValueError(f"Cannot make {executions} executions over {symbols} symbols.")
         self._executions, self._seed = executions, seed
         self._stocks = [Contract(991_000_000 + n, _symbol(n)) for n in range(symbols)]
         walks = {stock: Walk(20 + n * 37 % 280) for n, stock in enumerate(self._stocks)}
-        self._quotes = Quotes(seed, FIRST_DAY, LAST_DAY, walks)
+        self._first = first = FIRST_DAY.replace(year=FIRST_DAY.year - years + 1)
+        self._heading = Heading(NUMBER, first, LAST_DAY, datetime.combine(LAST_DAY + DAY, time(5)))
+        self._quotes = Quotes(seed, first, LAST_DAY, walks)
 
     def write_statement(self, stream: BinaryIO, *, broker_closes: bool = False) -> None:
         """Holds one order's fills at a time. `broker_closes` adds a row per holding and day."""
         books = self._books()
         lines = statement_lines(
-            _HEADING, self._year(books), books.ledger, self._quotes, broker_closes=broker_closes
+            self._heading,
+            self._year(books),
+            books.ledger,
+            self._quotes,
+            broker_closes=broker_closes,
         )
         stream.writelines(f"{line}\n".encode() for line in lines)
 
@@ -49,7 +54,7 @@ class BulkAccount:
         """The same year with a row for each order."""
         books = self._books()
         books.ledger.fills = list(self._year(books))
-        return period_csv(_HEADING, books.ledger, self._quotes)
+        return period_csv(self._heading, books.ledger, self._quotes)
 
     def closes_csv(self) -> bytes:
         series = {stock.symbol: closes for stock, closes in self._quotes.closes.items()}
@@ -57,14 +62,14 @@ class BulkAccount:
 
     def _books(self) -> Books:
         cash = Decimal(1_000_000 + 100_000 * len(self._stocks))
-        return Books(self._quotes, previous_weekday(FIRST_DAY), cash)
+        return Books(self._quotes, previous_weekday(self._first), cash)
 
     def _year(self, books: Books) -> Iterator[Fill]:
-        sessions = sessions_between(FIRST_DAY, LAST_DAY)
+        sessions = sessions_between(self._first, LAST_DAY)
         due = {day: self._executions * n // len(sessions) for n, day in enumerate(sessions, 1)}
         chance, done = Chance(self._seed, "bulk"), 0
         books.close_day()
-        for day in weekdays(FIRST_DAY, LAST_DAY):
+        for day in weekdays(self._first, LAST_DAY):
             books.open_day(day)
             if day in due:
                 yield from self._day(books, chance, range(done, due[day]))

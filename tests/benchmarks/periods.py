@@ -1,0 +1,99 @@
+"""What other periods, the habits and a long history cost.
+
+python -m tests.benchmarks.periods
+"""
+
+import gc
+import shutil
+import sys
+import time
+
+from canary.common.store.folder import FolderStore
+from canary.edge.review import build
+from canary.edge.review.habits.view import habit_tables
+from canary.edge.store.accounts import read_catalog
+from canary.edge.store.snapshots import stored_book
+from tests.benchmarks.memory import FUNCTION
+from tests.benchmarks.processes import BUILD, CANARY, account, best, import_and_review, measure
+from tests.support.api import ApiClient
+from tests.support.flex import buy, held, statement
+
+RUNS = 3
+_ALL_YEARS = """
+from canary.app.loopback import http_event
+from canary.app.wiring.api import api_of
+event = http_event("GET", "/api/edge?period=all", [("authorization", "Bearer token")], b"")
+assert api_of(home, "token")(event)["statusCode"] == 200
+"""
+
+
+def seconds(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def months(store):
+    """The first, for which the ledger is loaded, and the next."""
+    api = ApiClient.of(store)
+
+    def ask(**query):
+        assert api.get("/api/edge", **query).status == 200
+
+    ask()
+    return [
+        seconds(lambda m=m: ask(start=f"2025-{m}-01", end=f"2025-{m}-30")) for m in ("11", "09")
+    ]
+
+
+def habits(store):
+    book = stored_book(store, read_catalog(store).accounts[0].snapshot)
+    build.build_review(book, "365d", book.ledger.year)
+    valued = build._valued(book, "365d", book.ledger.year)
+    return min(seconds(lambda: habit_tables(*valued)) for _ in range(RUNS))
+
+
+def night(years):
+    """One more day's statement, for a store that holds a thousand executions a year."""
+    folder, home = account(1_000 * years, 30, years=years), BUILD / "night"
+    import_and_review(folder)
+    store = FolderStore(folder / "home")
+    ledger = stored_book(store, read_catalog(store).accounts[0].snapshot).ledger
+    rows = [buy("2026-01-02", 10, 50)]
+    for row in ledger.reports.open_positions:
+        of = {"conid": row.conid, "symbol": row.symbol, "assetCategory": "STK", "currency": "USD"}
+        rows.append(held(row.quantity, of | {"multiplier": 1}, markPrice=row.mark_price))
+    file = folder / "night.xml"
+    file.write_bytes(statement(*rows, first="2026-01-01", last="2026-01-02", account="U0001234"))
+    costs = []
+    for _ in range(RUNS):
+        shutil.rmtree(home, ignore_errors=True)
+        shutil.copytree(folder / "home", home)
+        costs.append(measure(CANARY, "import", file, home=home))
+    return best(costs)
+
+
+def main():
+    gc.set_threshold(200_000)  # as a function sets it
+    year = account(40_000, 500)
+    imported = best([import_and_review(year) for _ in range(RUNS)]).seconds
+    store = FolderStore(year / "home")
+    first, second = map(min, zip(*(months(store) for _ in range(RUNS)), strict=True))
+    print(f"40,000 executions, as shares of their import's {imported:.2f} s")
+    print(f"  A month, asked of a warm API for the first time  {first / imported:.2f}")
+    print(f"  Another month                                    {second / imported:.2f}")
+    print(f"  Round trips, habits and written options          {habits(store) / imported:.2f}")
+
+    five = account(200_000, 500, years=5)
+    import_and_review(five)
+    cost = measure(sys.executable, "-c", FUNCTION + _ALL_YEARS, home=five / "home")
+    print(f"Five such years as one period, from a cold API     {cost}")
+
+    one, ten = night(1), night(10)
+    print(
+        f"A night with one year held {one}, with ten {ten}: {ten.seconds / one.seconds:.1f} times"
+    )
+
+
+if __name__ == "__main__":
+    main()
