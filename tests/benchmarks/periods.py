@@ -8,6 +8,7 @@ import shutil
 import sys
 import time
 
+from canary.common.collector import without_collector
 from canary.common.store.folder import FolderStore
 from canary.edge.review import build
 from canary.edge.review.habits.view import habit_tables
@@ -50,7 +51,8 @@ def habits(store):
     book = stored_book(store, read_catalog(store).accounts[0].snapshot)
     build.build_review(book, "365d", book.ledger.year)
     valued = build._valued(book, "365d", book.ledger.year)
-    return min(seconds(lambda: habit_tables(*valued)) for _ in range(RUNS))
+    with without_collector():  # as in an import
+        return min(seconds(lambda: habit_tables(*valued)) for _ in range(RUNS))
 
 
 def night(years):
@@ -70,7 +72,7 @@ def night(years):
         shutil.rmtree(home, ignore_errors=True)
         shutil.copytree(folder / "home", home)
         costs.append(measure(CANARY, "import", file, home=home))
-    return best(costs)
+    return best(costs).seconds
 
 
 def main():
@@ -90,9 +92,7 @@ def main():
     print(f"Five such years as one period, from a cold API     {cost}")
 
     one, ten = night(1), night(10)
-    print(
-        f"A night with one year held {one}, with ten {ten}: {ten.seconds / one.seconds:.1f} times"
-    )
+    print(f"A night with one year held {one:.2f} s, with ten {ten:.2f} s: {ten / one:.1f} times")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,9 @@ class Shape:
         for at, (day, contract) in enumerate(self.spread(count, contracts)):
             size, price = self.chance.choice((30, 10, -10, -20)), self.chance.randrange(49, 52)
             when = f"{day} {10 + at // 3600 % 6}:{at // 60 % 60:02}:{at % 60:02}"
-            self.add(flex.buy(when, size, price, contract, ibCommission=-1), contract)
+            self.add(
+                flex.buy(when, size, price, contract, ibCommission=-1, fifoPnlRealized=1), contract
+            )
         return self
 
     def add(self, row, contract):

@@ -1,6 +1,6 @@
 import weakref
 
-from canary.edge.jobs.bulk import without_collector
+from canary.common.collector import without_collector
 from canary.edge.review.ledger.post import post
 from canary.edge.statements.flex.reader import read_statements
 from canary.prices.model.closes import OutsideCloses

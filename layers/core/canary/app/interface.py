@@ -14,10 +14,10 @@ from canary.app.as_of import check_as_of
 from canary.app.wiring.edge import edge_reader
 from canary.app.wiring.home import folder_home, open_home
 from canary.common.checking import checked
+from canary.common.collector import without_collector
 from canary.common.errors import BadInput
 from canary.common.record import Record
 from canary.common.store.identity import check_index
-from canary.edge.jobs.bulk import without_collector
 from canary.edge.model.queries import ChangeFilter, EdgeQuery, PeriodQuery
 from canary.edge.model.review import Review
 from canary.edge.queries.locate import Located, Published

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from canary.common.errors import CanaryError, Unreadable
 from canary.common.store.base import Store, Write, retry_on_conflict
-from canary.edge.jobs.bulk import reading_from
+from canary.edge.jobs.reading import reading_from
 from canary.edge.jobs.upkeep.originals import current_evidence, reread_outdated
 from canary.edge.model.evidence import Evidence
 from canary.edge.model.protection import ProtectionRecords

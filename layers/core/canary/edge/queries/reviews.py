@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
+from canary.common.collector import without_collector
 from canary.common.store.base import Store
 from canary.edge.model.habit_rows import HabitDetails
 from canary.edge.model.queries import PeriodQuery
@@ -44,7 +45,8 @@ class _Kept(Generic[T]):
             if (found := self._held.pop(key, None)) is None:
                 while sum(size for _, size in self._held.values()) > _KEPT_ROWS:
                     del self._held[next(iter(self._held))]
-                found = (made := make()), max(rows(made), _LEAST_ROWS)
+                with without_collector():
+                    found = (made := make()), max(rows(made), _LEAST_ROWS)
             self._held[key] = found
             return found[0]
 

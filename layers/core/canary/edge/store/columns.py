@@ -10,24 +10,31 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from canary.common.record import Record
 
-Columns = dict[str, list[Any]]
+Columns = dict[str, list[Any] | None]
 
 
 def columns_of(row_type: Any, rows: Sequence[Any]) -> Columns:
-    """A column whose values are all alike holds that value once. Equal rows give equal columns."""
-    columns = {}
+    """A column whose values are all alike holds that value once, and one that repeats the column
+    before it is null. Equal rows give equal columns."""
+    columns: Columns = {}
+    before: object = None
     for name, kind in _kinds(row_type).items():
         values = list(map(attrgetter(name), rows))
         if values[-1] == values[0] and values.count(values[0]) == len(values):
             del values[1:]
-        columns[name] = _encoded(kind, values)
+        columns[name], before = (
+            None if (kind, values) == before else _encoded(kind, values),
+            (kind, values),
+        )
     return columns | {"rows": [len(rows)]}
 
 
 def rows_from(row_type: Any, columns: Columns) -> list[Any]:
-    [count] = columns["rows"]
-    decoded = (_decoded(kind, columns[name]) for name, kind in _kinds(row_type).items())
-    return list(map(row_type, *[each * (count // len(each)) for each in decoded]))
+    [count], decoded = columns["rows"] or [0], list[list[Any]]()
+    for name, kind in _kinds(row_type).items():
+        values = columns[name]
+        decoded.append(_decoded(kind, values) * (count // len(values)) if values else decoded[-1])
+    return list(map(row_type, *decoded))
 
 
 def _encoded(kind: Any, values: list[Any]) -> list[Any]:

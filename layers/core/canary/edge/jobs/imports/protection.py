@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 from canary.common.errors import BadInput, Unreadable
 from canary.common.files.cells import shown
 from canary.common.store.base import MAX_WRITES, Store, retry_on_conflict
-from canary.edge.jobs.bulk import reading_from
+from canary.edge.jobs.reading import reading_from
 from canary.edge.model.protection import MAX_RECORDS, ExecutionRecord, Proposal, ProtectionRecords
 from canary.edge.model.terms import counted
 from canary.edge.review.ledger.protection import BUCKETS

@@ -12,8 +12,8 @@ from canary.common.files.text import encoding_note
 from canary.common.record import Record
 from canary.common.store.base import MAX_WRITES, Store, Write, retry_on_conflict
 from canary.common.store.originals import Original, all_originals, find_original, put_original
-from canary.edge.jobs.bulk import reading_from
 from canary.edge.jobs.imports.uploads import Upload, is_read_alike, statement_intake
+from canary.edge.jobs.reading import reading_from
 from canary.edge.jobs.upkeep.originals import Rereader, evidence_from_originals, reread
 from canary.edge.model.evidence import Evidence
 from canary.edge.model.terms import counted

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 from canary.common.store.base import MAX_WRITES, Conflict, Store, retry_on_conflict
 from canary.common.store.sweep import sweep
-from canary.edge.jobs.bulk import reading_from
+from canary.edge.jobs.reading import reading_from
 from canary.edge.store import evidence, protection, snapshots
 from canary.edge.store.accounts import Account, Catalog, Snapshot, read_catalog
 from canary.prices.store.closes import objects_of

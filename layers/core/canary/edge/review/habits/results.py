@@ -9,8 +9,6 @@ from typing import NamedTuple
 from canary.edge.model.habits import HabitKey
 from canary.edge.review.arithmetic import ONE, ZERO, known, sum_if_known
 from canary.edge.review.habits.stocks import Move, Stock
-from canary.edge.review.ledger.posting import in_base
-from canary.edge.review.unknown import amount_of, attempt
 from canary.edge.review.valuation.daily import DailyCloses
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.to_end import ToEnd
@@ -87,13 +85,14 @@ def sale(move: Move, closes: DailyCloses, holdings: Holdings, to_end: ToEnd) -> 
     fill, last = move.posting, to_end.period.last
     prices, rates = holdings.book.of(fill.conid), holdings.ledger.rates
     end = min(prices.session_after(fill.day, CLOSING_SESSIONS) or last, last)
-    close = closes.close_after(fill.day, prices.last_session(end))
-    unit = in_base(close and close * (fill.multiplier or ONE), rates.on(fill.currency, end))
-    if end == last and (unit is None or prices.is_marked(last)):
-        unit = amount_of(attempt(to_end.unit, fill.conid, fill.statement_day))
-    paid = in_base(
-        move.price and move.price * (fill.multiplier or ONE), rates.on(fill.currency, end)
+    close, rate = (
+        closes.close_after(fill.day, prices.last_session(end)),
+        rates.on(fill.currency, end),
     )
+    size = rate and rate * (fill.multiplier or ONE)
+    unit, paid = close and size and close * size, move.price and size and move.price * size
+    if end == last and (unit is None or prices.is_marked(last)):
+        unit = to_end.known_unit(fill.conid, fill.statement_day)
     costs = (
         fill.costs_base
         if len(move.fills) == 1

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from itertools import chain, groupby
+from itertools import chain, groupby, takewhile
 from typing import NamedTuple
 
 from canary.edge.model.habits import HabitKey
@@ -58,7 +58,7 @@ class Stock(NamedTuple):
 
 def stocks_of(holdings: Holdings) -> Iterator[Stock]:
     """Those that were held or moved in the period, with their moves up to its end."""
-    book, ledger, last = holdings.book, holdings.ledger, holdings.period.last
+    book, ledger, (first, last) = holdings.book, holdings.ledger, holdings.period
     stocks = [
         c for c, each in ledger.histories.items() if each.contract.asset_class in ELIGIBLE_CLASSES
     ]
@@ -74,11 +74,16 @@ def stocks_of(holdings: Holdings) -> Iterator[Stock]:
             line += [other for other in earlier.get(each, ()) if other not in line]
         if conid not in replaced and any(each in holdings.by_conid for each in line):
             histories = [ledger.histories[each] for each in reversed(line)]
-            initial = sum((each.replay.initial for each in histories), ZERO)
-            cost = _opening_cost(histories[0], book)
-            yield Stock(
-                histories, initial, list(_moves(_steps(histories, last), initial, cost, values))
+            steps, initial = (
+                _steps(histories, last),
+                sum((e.replay.initial for e in histories), ZERO),
             )
+            before = takewhile(lambda step: step[-1].statement_day < first, steps)
+            flat = [end for end, step in enumerate(before, 1) if not step[-1].position]
+            if flat and len(histories) == 1:  # what ended before the period has no part in it
+                steps, initial = steps[flat[-1] :], ZERO
+            cost = _opening_cost(histories[0], book) if initial else None
+            yield Stock(histories, initial, list(_moves(steps, initial, cost, values)))
 
 
 def _steps(histories: Sequence[History], last: date) -> list[Sequence[Posting]]:
@@ -159,14 +164,11 @@ def _summed(
     if len(step) == 1 and (only := step[0]).charges_base == 0:
         return only.quantity or ZERO, only.price or None, only.cash, only.cash_base
     quantity = sum([each.quantity or ZERO for each in step], ZERO)
-    worth = sum_if_known(
-        [each.quantity and each.price and each.quantity * each.price for each in step]
-    )
-    base = sum_if_known(
-        [each.cash_base for each in step] + [e.charges_base and -e.charges_base for e in step]
-    )
-    price = worth / quantity if worth and quantity else None
-    return quantity, price, sum_if_known([each.cash for each in step]), base
+    worth = sum_if_known([e.quantity and e.price and e.quantity * e.price for e in step])
+    cash, base = sum_if_known([e.cash for e in step]), sum_if_known([e.cash_base for e in step])
+    if charges := [each.charges_base for each in step if each.charges_base != 0]:
+        base = sum_if_known([base, *(each and -each for each in charges)])
+    return quantity, worth / quantity if worth and quantity else None, cash, base
 
 
 def _values_moved(book: PriceBook) -> dict[Posting, Decimal | None]:

@@ -3,13 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import NamedTuple
 
 from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.habit_rows import HabitOrder, Tally
-from canary.edge.model.habits import HabitKey
-from canary.edge.model.labels import HABITS
-from canary.edge.review.arithmetic import ONE, ZERO, known, sum_if_known
+from canary.edge.model.habits import HABITS, HabitKey
+from canary.edge.review.arithmetic import ONE, ZERO, sum_if_known
 from canary.edge.review.habits.market import Excess
 from canary.edge.review.habits.results import CLOSING, purchases, sale
 from canary.edge.review.habits.stocks import Move, Stock
@@ -19,11 +17,8 @@ from canary.edge.review.valuation.daily import DailyCloses
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.to_end import ToEnd
 
-
-class _Counted(NamedTuple):
-    traded: Decimal | None
-    result: Decimal | None
-    is_priced: bool
+_Counted = tuple[Decimal | None, Decimal | None, bool]
+"""An order's money, its result, and whether it is set beside SPY."""
 
 
 def tallies_of(stock: Stock, holdings: Holdings, to_end: ToEnd, excess: Excess) -> list[Tally]:
@@ -39,39 +34,42 @@ def tallies_of(stock: Stock, holdings: Holdings, to_end: ToEnd, excess: Excess) 
             unpriced.update(shares)
 
     # Purchases have a result only together, so each counts as zero where that is known.
-    orders, of_a_purchase = defaultdict(list), None if bought.results is None else ZERO
+    orders: dict[HabitKey, list[_Counted]] = defaultdict(list)
+    of_a_purchase = None if bought.results is None else ZERO
     for move in moves:
         if move.key and move.key in CLOSING:
             result, end = sale(move, closes, holdings, to_end)
             is_priced = result is not None and daily.hold(
                 {move.key: move.quantity}, move.posting.day, end
             )
-            orders[move.key].append(_Counted(_traded(move), result, is_priced))
+            orders[move.key].append((_traded(move), result, is_priced))
         elif move.key:
             is_priced = daily.has_closes and move.key not in unpriced
-            orders[move.key].append(_Counted(_traded(move), of_a_purchase, is_priced))
+            orders[move.key].append((_traded(move), of_a_purchase, is_priced))
     if moves[0].before if moves else bought.opening_value != 0:
         value = bought.opening_value and abs(bought.opening_value)
-        orders["held_before"].append(_Counted(value, of_a_purchase, False))
+        orders["held_before"].append((value, of_a_purchase, False))
     daily.add_up()
-    results = bought.results or {}
-    return [
-        Tally(
-            key=key,
-            symbol=stock.contract.symbol,
-            order_count=len(own := orders[key]),
-            traded_base=sum_if_known([each.traded for each in own]),
-            result_base=sum(known([each.result for each in own]), results.get(key, ZERO)),
-            unknown_count=sum(each.result is None for each in own),
-            unknown_base=sum_if_known([each.traded for each in own if each.result is None]),
-            unpriced_base=sum_if_known([each.traded for each in own if not each.is_priced]),
-            lacks_closes=not closes.closes
-            or any(each.result is None and key in CLOSING for each in own)
-            or (excess.has_index and not all(each.is_priced for each in own)),
+    tallies, made = [], bought.results or {}
+    for key in (each for each in HABITS if each in orders or made.get(each)):
+        own = orders[key]
+        unknown = [money for money, result, _ in own if result is None]
+        left_out = [money for money, _, is_priced in own if not is_priced]
+        lacks = (unknown and key in CLOSING) or (left_out and excess.has_index)
+        tallies.append(
+            Tally(
+                key=key,
+                symbol=stock.contract.symbol,
+                order_count=len(own),
+                traded_base=sum_if_known([money for money, _, _ in own]),
+                result_base=sum([result for _, result, _ in own if result], made.get(key, ZERO)),
+                unknown_count=len(unknown),
+                unknown_base=sum_if_known(unknown),
+                unpriced_base=sum_if_known(left_out),
+                lacks_closes=bool(lacks or not closes.closes),
+            )
         )
-        for key in HABITS
-        if key in orders or results.get(key)
-    ]
+    return tallies
 
 
 def orders_of(stock: Stock, holdings: Holdings, to_end: ToEnd) -> Iterator[HabitOrder]:
@@ -96,6 +94,8 @@ def orders_of(stock: Stock, holdings: Holdings, to_end: ToEnd) -> Iterator[Habit
 
 def _traded(move: Move) -> Decimal | None:
     fill = move.posting
+    if move.quantity is fill.quantity and fill.kind == "order":
+        return fill.traded_base
     if fill.kind != "order" or move.price is None:
         return move.cash_base and abs(move.cash_base)
     return in_base(abs(move.quantity) * move.price * (fill.multiplier or ONE), fill.rate)

@@ -62,13 +62,17 @@ class Positions:
         self._reports: dict[date, Held] = _summaries(reports) | anchors.by_day
         self._days = sorted(self._reports)
         self._nearest: dict[date, date | None] = {}
+        self._known: dict[Period, bool] = {}
         self._unlisted = {day: anchors.unlisted.get(day, ()) for day in anchors.by_day}
         self.traded = CoveredDays(proving(reports.statements, "trades.conid"))
         """The days whose trades can be followed."""
 
     def are_known(self, period: Period) -> bool:
         """Whether every contract that was held or moved in the period can be listed."""
-        return self.traded.covers(period) and all(map(self._report, (period.opening, period.last)))
+        if period not in self._known:
+            ends = map(self._report, (period.opening, period.last))
+            self._known[period] = self.traded.covers(period) and all(ends)
+        return self._known[period]
 
     def of(self, contract: Contract, day: date) -> Decimal | None:
         report = self._report(day)

@@ -206,9 +206,12 @@ class Prices:
 
     def session_after(self, day: date, count: int) -> date | None:
         """The session that is `count` after `day`, if the series reaches it."""
-        sessions = max((each.sessions for each in self.series), key=len)
-        at = bisect_right(sessions, day) + count - 1
-        return sessions[at] if at < len(sessions) else None
+        at = bisect_right(self._longest_run, day) + count - 1
+        return self._longest_run[at] if at < len(self._longest_run) else None
+
+    @cached_property
+    def _longest_run(self) -> Sequence[date]:
+        return max((each.sessions for each in self.series), key=len)
 
     def line(self, period: Period) -> tuple[str, dict[date, Decimal]]:
         """A source and its closes to draw: the first outside one that fits, else the broker."""

@@ -26,12 +26,13 @@ class ToEnd:
         self._book = book
         self.period = period
         self._splits: dict[str, list[Split]] = {}
+        self._units: dict[str, list[Decimal | None]] = {}
 
     def amounts(self, conid: str, postings: Sequence[Posting]) -> list[Decimal | None]:
         """For each posting: its quantity at the closing mark, and its cash."""
         history, (first, last) = self._book.ledger.histories[conid], self.period
         days = [each.day for each in self.splits(conid)]
-        units = [amount_of(attempt(self.unit, conid, day)) for day in (self.period.opening, *days)]
+        units = self._units_of(conid)
         if history.replay.imbalance or units.count(None) == len(units):
             return [None] * len(postings)
         cash = [each.cash_base for each in postings]
@@ -48,6 +49,17 @@ class ToEnd:
             else None
             for each, paid in zip(postings, cash, strict=True)
         ]
+
+    def known_unit(self, conid: str, day: date) -> Decimal | None:
+        at = bisect_right(self.splits(conid), day, key=attrgetter("day"))
+        return self._units_of(conid)[at]
+
+    def _units_of(self, conid: str) -> list[Decimal | None]:
+        """Of one that was held at the opening, and of one from after each split."""
+        if conid not in self._units:
+            days = (self.period.opening, *(each.day for each in self.splits(conid)))
+            self._units[conid] = [amount_of(attempt(self.unit, conid, day)) for day in days]
+        return self._units[conid]
 
     def unit(self, conid: str, day: date) -> Decimal:
         """The closing value, in base currency, of one that was held at the close of `day`."""
