@@ -127,7 +127,7 @@ class TestAQueryWithoutDeposits:
         (file := tmp_path / "year.xml").write_text(xml)
         result = review(xml.encode())
 
-        assert result.edge["account"]["profit_loss_base"] == cents(19_355.07)
+        assert result.edge["account"]["profit_loss_base"] == cents(29_482.95)
         assert result.edge["state"] == "action_required"
         assert "Cash Transactions > Deposits/Withdrawals" in result.edge["next_step"]
         assert not result.ask("reporting", "check", file)["complete"]

@@ -13,7 +13,8 @@ from math import fsum, isnan, nan, sqrt
 from operator import add, mul, sub, truediv
 
 from canary.common.calendars.nyse import previous_session, sessions_between
-from canary.edge.model.habits import HABITS, HabitKey
+from canary.edge.model.habits import HabitKey
+from canary.edge.model.labels import HABITS
 from canary.edge.review.arithmetic import ONE
 from canary.edge.review.period import Period
 from canary.edge.review.valuation.daily import DailyCloses

@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.habit_rows import HabitOrder, Tally
-from canary.edge.model.habits import HABITS, HabitKey
+from canary.edge.model.habits import HabitKey
+from canary.edge.model.labels import HABITS
 from canary.edge.review.arithmetic import ONE, ZERO, sum_if_known
 from canary.edge.review.habits.market import Excess
 from canary.edge.review.habits.results import CLOSING, purchases, sale
