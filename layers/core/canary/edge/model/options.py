@@ -150,7 +150,12 @@ class Cycles(Record):
     complete_pnl_count: int
     open_contract_count: int
     excluded_contracts: int
-    reasons: dict[str, int]
+    reasons: dict[str, int] = Field(
+        description="Why a contract is left out: trades or positions are missing or disagree, it "
+        "moved without a trade, or a fill is incomplete, flips the position, shares its second "
+        "with an opposite one or has the wrong open/close mark. `opening_unproved` and "
+        "`opened_before_window` leave out only one position."
+    )
     known_pnl_base: Amount | None
     truncated: bool
     cycles: list[Cycle]

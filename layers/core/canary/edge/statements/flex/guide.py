@@ -1,5 +1,6 @@
 """The manifest in the Client Portal's words: what to tick, and what ticking it unlocks."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from canary.edge.model.reporting import DEPOSITS, Requirement, SectionGuide
@@ -85,7 +86,8 @@ def reference_page() -> str:
         "Generated from the field manifest by `make reference`. Ticking **Select All** in each",
         "section is simplest: Canary ignores what it does not use. A file that lacks a field is",
         "still kept, and `canary reporting check FILE` names what it lacks. The labels have not",
-        "been checked against a live Client Portal, and may differ a little.",
+        "been checked against a live Client Portal, and may differ a little. Required fields are",
+        "**bold**, and each is followed by its attribute in the XML.",
     ]
     for section in SECTIONS:
         options = f" Options: {'; '.join(chosen)}." if (chosen := options_of(section)) else ""
@@ -96,14 +98,14 @@ def reference_page() -> str:
             f"{'Required' if section.required else 'Optional'}. `{section.container}` in the XML."
             f"{options} Unlocks {section.unlocks}.",
             "",
-            "| Field | Attribute | Required | Unlocks |",
-            "|---|---|---|---|",
         ]
+        by_use = defaultdict(list)
         for field in section.fields:
-            names = ", ".join(f"`{name}`" for name in (field.attribute, *field.spellings))
+            label = f"**{field.label}**" if field.required else field.label
+            names = "/".join(f"`{name}`" for name in (field.attribute, *field.spellings))
             instead = " with ".join(f"`{name}`" for name in field.instead)
-            need = (f"yes, or {instead}" if instead else "yes") if field.required else ""
-            lines.append(f"| {field.label} | {names} | {need} | {field.unlocks} |")
+            by_use[field.unlocks].append(f"{label} {names}" + f" (or {instead})" * bool(instead))
+        lines += [f"- For {use}: {', '.join(fields)}" for use, fields in by_use.items()]
     return "\n".join(lines) + "\n"
 
 
