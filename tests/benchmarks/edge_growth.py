@@ -76,9 +76,7 @@ def main(names):
             usual, tenfold = (times(shape(size), browser) for size in (1, 10))
             ratios = {n: tenfold[n] / usual[n] for n in usual if tenfold[n] >= SHOWN_FROM}
             slowest = max(tenfold, key=tenfold.get)
-            print(
-                f"Ten times the {shape.__name__}: the slowest is {slowest}, {tenfold[slowest]:.1f} s"
-            )
+            print(f"Ten times the {shape.__name__}. Slowest: {slowest}, {tenfold[slowest]:.1f} s")
             for name in sorted(ratios, key=ratios.get, reverse=True)[:4]:
                 print(f"  {name:<46}{usual[name]:7.3f} s{tenfold[name]:7.3f} s{ratios[name]:6.1f}")
 

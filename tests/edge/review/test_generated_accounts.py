@@ -161,6 +161,7 @@ def test_market_and_protection_context_change_no_score(review, account, whole):
     bare = review(final(account, account.first, account.last), own_closes)
 
     context = ("market_context", "benchmarks", "index_", "protection", "fingerprint", "habits")
+    context += ("sentences",)
     assert comparable(bare, *context) == comparable(whole, *context)
     assert any(score["market_context"] for change in whole.changes for score in change["scores"])
     assert Counter(c["protection_context"]["status"] for c in whole.changes)["linked"] > 0

@@ -20,10 +20,9 @@ from canary.common.figures import money, number, share
 from canary.common.files.csv_out import write_csv
 from canary.common.record import PLACES
 from canary.common.store.rows import to_table
-from canary.edge.model.changes import Change, ChangeList, ChangeTotals, Score
+from canary.edge.model.changes import Change, ChangeList, ChangeTotals, PositionMovement, Score
 from canary.edge.model.labels import REASONS, SHORT_REASONS, state_text
 from canary.edge.model.queries import ChangeFilter
-from canary.edge.model.rows import MovementRow
 from canary.edge.model.terms import (
     ELIGIBLE_CLASSES,
     HORIZONS,
@@ -107,8 +106,8 @@ def _print_csv(reader: EdgeReader, query: ChangeFilter, *, movements: bool) -> N
         return
     warn_unless_current(found)
     if movements:
-        rows = [MovementRow(**dict(each)) for each in movements_of(found.published, query)]
-        table = to_table(MovementRow, rows, PLACES)
+        rows = movements_of(found.published, query)
+        table = to_table(PositionMovement, rows, PLACES)
     else:
         table = change_rows(found.published, query)
     if isinstance(sys.stdout, io.TextIOWrapper):

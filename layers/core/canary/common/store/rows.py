@@ -1,4 +1,4 @@
-"""Named tuples to typed Arrow columns and back, following their annotations."""
+"""Named tuples and records to typed Arrow columns and back, following their annotations."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,7 +6,7 @@ from datetime import date, datetime
 from decimal import Context, Decimal
 from functools import cache
 from itertools import repeat
-from operator import is_
+from operator import attrgetter, is_
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -31,6 +31,8 @@ _TYPES = {
 def to_table(row_type: Any, rows: Sequence[Any], places: int) -> pa.Table:
     """Decimals are rounded to `places` digits after the point."""
     kinds = _kinds(row_type)
+    if issubclass(row_type, Record):
+        rows = list(map(attrgetter(*kinds), rows))
     parts: list[list[pa.Array]] = [[] for _ in kinds]
     for start in range(0, len(rows), _BATCH):
         columns = zip(*rows[start : start + _BATCH], strict=True)
@@ -43,12 +45,10 @@ def to_table(row_type: Any, rows: Sequence[Any], places: int) -> pa.Table:
     return pa.Table.from_arrays(arrays, names=list(kinds))
 
 
-def records_table(model: type[Record], records: Sequence[Record], places: int) -> pa.Table:
-    return to_table(model, [tuple(vars(each).values()) for each in records], places)
-
-
 def from_table(row_type: Any, table: pa.Table) -> list[Any]:
     """A field with a default may be newer than the table."""
+    if issubclass(row_type, Record):
+        return [row_type(**row) for row in table.to_pylist()]
     stored, defaults = set(table.column_names), row_type._field_defaults
     if lacking := set(row_type._fields) - stored - defaults.keys():
         raise Unreadable(f"A stored table lacks the column {min(lacking)}.")
@@ -101,7 +101,7 @@ def _kind(hint: Any) -> Any:
     origin = get_origin(hint)
     if origin in (Union, UnionType):
         return _kind(next(each for each in get_args(hint) if each is not NoneType))
-    if origin in (tuple, Sequence):
+    if origin in (tuple, list, Sequence):
         return pa.list_(_kind(get_args(hint)[0]))
     if origin is Literal:
         return pa.string()

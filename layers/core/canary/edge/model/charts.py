@@ -12,7 +12,7 @@ class EquityPoint(Record):
     equity_base: Amount
     flow_base: Amount | None
     """Moved in or out since the point before; none on the first, or when it cannot be valued."""
-    drawdown_pct: Amount | None
+    drawdown_pct: Amount | None = None
     """Of the time-weighted index, from its peak so far."""
 
 

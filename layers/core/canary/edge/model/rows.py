@@ -7,13 +7,14 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import NamedTuple
 
+from canary.edge.model.changes import PositionMovement
+from canary.edge.model.charts import EquityPoint, FundPoint
+from canary.edge.model.options import Cycle, EndedOption, OpenPositionDetail
 from canary.edge.model.terms import (
     Action,
     Direction,
-    Ending,
     Lack,
     LinkStatus,
-    MovementKind,
     PnlStatus,
     PriceCheck,
     Reason,
@@ -121,48 +122,6 @@ class LegRow(NamedTuple):
     account: str | None = None
 
 
-class OpenOptionRow(NamedTuple):
-    id: str
-    symbol: str | None
-    underlying: str | None
-    snapshot_date: date
-    expiry: date | None
-    strike: Decimal | None
-    put_call: str | None
-    open_pnl_base: Decimal | None
-    pnl_status: PnlStatus
-    missing_evidence: tuple[str, ...]
-    multiplier: Decimal | None
-    side: Direction
-    quantity: Decimal
-    mark_price: Decimal | None
-    cost_basis_money: Decimal | None
-    currency: str | None
-    account: str | None = None
-
-
-class CycleRow(NamedTuple):
-    id: str
-    symbol: str | None
-    direction: Direction
-    opened_at: str
-    closed_at: str
-    execution_count: int
-    realized_pnl_base: Decimal | None
-    pnl_status: PnlStatus
-    missing_evidence: tuple[str, ...]
-    linked_protection_count: int
-    account: str | None = None
-
-
-class EquityRow(NamedTuple):
-    day: date
-    equity_base: Decimal
-    flow_base: Decimal | None
-    """Flows since the previous row; `None` when one of them cannot be valued."""
-    drawdown_pct: Decimal | None = None
-
-
 class PriceLineRow(NamedTuple):
     """A contract's closes on one basis, for drawing only."""
 
@@ -212,51 +171,6 @@ class HeldPricesRow(NamedTuple):
     closes: tuple[float, ...]
 
 
-class MovementRow(NamedTuple):
-    id: str
-    date: date
-    kind: MovementKind
-    cause: str | None
-    symbol: str | None
-    group: str | None
-    asset_class: str | None
-    currency: str | None
-    quantity: Decimal | None
-    price: Decimal | None
-    value_base: Decimal | None
-    realized_pnl_base: Decimal | None
-    to_end_base: Decimal | None
-    option_symbol: str | None
-    account: str | None = None
-
-
-class EndedRow(NamedTuple):
-    id: str
-    symbol: str | None
-    underlying: str | None
-    direction: Direction
-    ending: Ending
-    opened_on: date
-    ended_on: date
-    quantity: Decimal
-    premium_base: Decimal | None
-    realized_pnl_base: Decimal | None
-    pnl_status: PnlStatus
-    cash_settlement_base: Decimal | None
-    delivery_id: str | None
-    delivery_symbol: str | None
-    delivery_quantity: Decimal | None
-    delivery_price: Decimal | None
-    account: str | None = None
-
-
-class SameFlowsRow(NamedTuple):
-    """What the opening equity and the flows would be worth in SPY."""
-
-    day: date
-    value_base: Decimal
-
-
 class Tables(NamedTuple):
     changes: Sequence[ChangeRow]
     """Oldest first."""
@@ -265,12 +179,12 @@ class Tables(NamedTuple):
     benchmarks: Sequence[BenchmarkRow]
     episodes: Sequence[EpisodeRow]
     legs: Sequence[LegRow]
-    open_options: Sequence[OpenOptionRow]
-    cycles: Sequence[CycleRow]
-    equity: Sequence[EquityRow]
+    open_options: Sequence[OpenPositionDetail]
+    cycles: Sequence[Cycle]
+    equity: Sequence[EquityPoint]
     price_lines: Sequence[PriceLineRow]
     holdings: Sequence[HoldingRow]
-    movements: Sequence[MovementRow]
-    ended_options: Sequence[EndedRow]
-    same_flows: Sequence[SameFlowsRow]
+    movements: Sequence[PositionMovement]
+    ended_options: Sequence[EndedOption]
+    same_flows: Sequence[FundPoint]
     held_prices: Sequence[HeldPricesRow]

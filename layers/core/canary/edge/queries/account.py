@@ -6,9 +6,9 @@ from datetime import date
 
 from canary.edge.model.account import ContractResult, SymbolDetail, SymbolList
 from canary.edge.model.changes import PositionMovement
-from canary.edge.model.charts import EquityCurve, EquityPoint, FundPoint, PriceLine
+from canary.edge.model.charts import EquityCurve, PriceLine
 from canary.edge.model.queries import ChangeFilter, SymbolsQuery
-from canary.edge.model.rows import HoldingRow, MovementRow
+from canary.edge.model.rows import HoldingRow
 from canary.edge.model.terms import ELIGIBLE_CLASSES, OPTION_CLASSES, State, as_typed
 from canary.edge.queries.locate import Published
 from canary.edge.review.account.symbols import by_group, ranked, symbol_effect, symbol_result
@@ -39,9 +39,9 @@ def movements_of(published: Published, query: ChangeFilter) -> list[PositionMove
     if query.action or query.direction:
         return []  # only decisions have these
     first = query.date_start or date.min
-    rows: list[MovementRow] = published.contents.rows("movements")
+    rows: list[PositionMovement] = published.contents.rows("movements")
     return [
-        PositionMovement(**row._asdict())
+        row
         for row in rows
         if first <= row.date <= (query.date_end or date.max)
         and (not query.symbol or _is_named(query.symbol, row.symbol, row.group))
@@ -53,14 +53,14 @@ def equity_curve(state: State, published: Published) -> EquityCurve:
     contents, review, rows = published.contents, published.figures, []
     if account := review.account:
         rows = [row for row in contents.rows("equity") if row.day >= account.actual_from]
-        rows[0] = rows[0]._replace(flow_base=None)
+        rows[0] = rows[0].model_copy(update={"flow_base": None})
     in_fund = contents.rows("same_flows")
     return EquityCurve(
         state=state,
         fingerprint=published.fingerprint,
         base_currency=review.base_currency if rows or in_fund else None,
-        points=[EquityPoint(**row._asdict()) for row in rows],
-        same_flows=[FundPoint(**row._asdict()) for row in in_fund],
+        points=rows,
+        same_flows=in_fund,
     )
 
 

@@ -5,13 +5,9 @@ import pyarrow.compute as pc
 
 from canary.common.store.rows import from_table
 from canary.edge.model.options import (
-    Cycle,
-    EndedOption,
     EpisodeDetail,
     LegDetail,
-    OpenPositionDetail,
     OptionList,
-    OptionRow,
 )
 from canary.edge.model.queries import OptionsQuery
 from canary.edge.model.rows import LegRow
@@ -27,12 +23,6 @@ _KINDS: dict[OptionKind, tuple[str, str]] = {
 }
 """Each one's table, and the figure by whose size its rows are ordered."""
 
-_RESULTS: dict[OptionKind, type[OptionRow]] = {
-    "open": OpenPositionDetail,
-    "completed": Cycle,
-    "ended": EndedOption,
-}
-
 
 def option_list(state: State, published: Published, query: OptionsQuery) -> OptionList:
     name, figure = _KINDS[query.kind]
@@ -40,13 +30,10 @@ def option_list(state: State, published: Published, query: OptionsQuery) -> Opti
     sizes = pa.table({"size": pc.abs(table[figure]), "id": table["id"]})
     order = pc.sort_indices(sizes, [("size", "descending"), ("id", "ascending")])
     page = table.take(order[query.offset :][: query.limit])
-    rows = [row._asdict() for row in from_table(ROW_TYPES[name], page)]
-    results: list[OptionRow]
+    rows = from_table(ROW_TYPES[name], page)
     if query.kind == "realized":
         legs = _legs(published, page["id"])
-        results = [EpisodeDetail(**row, legs=legs[row["id"]]) for row in rows]
-    else:
-        results = [_RESULTS[query.kind](**row) for row in rows]
+        rows = [EpisodeDetail(**row._asdict(), legs=legs[row.id]) for row in rows]
     end = query.offset + len(rows)
     return OptionList(
         state=state,
@@ -54,7 +41,7 @@ def option_list(state: State, published: Published, query: OptionsQuery) -> Opti
         base_currency=published.figures.base_currency,
         total_count=len(table),
         next_offset=end if end < len(table) else None,
-        rows=results,
+        rows=rows,
     )
 
 

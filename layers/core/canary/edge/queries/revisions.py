@@ -5,9 +5,9 @@ from datetime import date
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from canary.edge.model.changes import PositionMovement
+from canary.edge.model.charts import EquityPoint
 from canary.edge.model.history import Decision, Matured, Restated
-from canary.edge.model.rows import ChangeRow, EpisodeRow, EquityRow, Scored, ScoreRow
+from canary.edge.model.rows import ChangeRow, EpisodeRow, Scored, ScoreRow
 from canary.edge.model.terms import HORIZONS
 from canary.edge.review.arithmetic import sum_if_known
 from canary.edge.review.ledger.posting import moment_text
@@ -22,7 +22,7 @@ _CHANGE_FIGURES = ("delta_quantity", "execution_vwap", "direct_costs_base")
 class Rows(NamedTuple):
     changes: Sequence[Scored]
     episodes: Sequence[EpisodeRow]
-    equity: Sequence[EquityRow]
+    equity: Sequence[EquityPoint]
 
 
 def revisions(then: Contents, now: Contents) -> dict[str, Any]:
@@ -59,7 +59,7 @@ def revisions(then: Contents, now: Contents) -> dict[str, Any]:
     was = then.figures.attribution.profit_loss_base if same_base else None
     return {
         "new_movement_count": len(moved),
-        "new_movements": [PositionMovement(**row._asdict()) for row in moved[-MAX_LISTED:]],
+        "new_movements": moved[-MAX_LISTED:],
         "profit_loss_before_base": was,
         "profit_loss_change_base": None if was is None else sum_if_known([result, -was]),
         "revised": _revised(then, now) if then.figures.as_of == now.figures.as_of else [],

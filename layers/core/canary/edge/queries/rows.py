@@ -8,7 +8,7 @@ from canary.common.errors import BadInput
 from canary.common.store.rows import from_table
 from canary.edge.model.changes import Change, ProtectionContext, Score
 from canary.edge.model.charts import DecisionMark, HorizonMark, PriceLine
-from canary.edge.model.options import EpisodeDetail, LegDetail, OpenPositionDetail, OptionDetail
+from canary.edge.model.options import EpisodeDetail, LegDetail, OptionDetail
 from canary.edge.model.rows import BenchmarkRow, PriceLineRow, Scored
 from canary.edge.model.terms import HORIZONS, SHORT_ID, Scope
 from canary.edge.queries.locate import Published
@@ -54,8 +54,7 @@ def option_detail(contents: Contents, option_id: str) -> OptionDetail:
     }
     row_id = ids.pop() if len(ids) == 1 else ""
     for held in contents.rows("open_options", id=row_id):
-        position = OpenPositionDetail(**held._asdict())
-        return OptionDetail(id=row_id, kind="open_position", open_position=position)
+        return OptionDetail(id=row_id, kind="open_position", open_position=held)
     for episode in contents.rows("episodes", id=row_id):
         legs = contents.rows("legs", episode_id=row_id)
         detail = EpisodeDetail(

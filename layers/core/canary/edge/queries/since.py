@@ -7,9 +7,7 @@ from typing import Any
 
 from canary.common.calendars.nyse import DAY
 from canary.common.errors import BadInput
-from canary.edge.model.changes import PositionMovement
 from canary.edge.model.history import Decision, Since
-from canary.edge.model.options import EndedOption
 from canary.edge.model.queries import EdgeQuery, PeriodQuery
 from canary.edge.queries.locate import Located, Locator, standing_on
 from canary.edge.queries.revisions import MAX_LISTED, decision_fields, revisions
@@ -87,9 +85,9 @@ def _happened(contents: Contents, days: Period) -> dict[str, Any]:
         "new_count": len(changes),
         "new_changes": trades,
         "ended_count": len(ended),
-        "ended_options": [EndedOption(**row._asdict()) for row in ended[-MAX_LISTED:]],
+        "ended_options": ended[-MAX_LISTED:],
         "new_movement_count": len(moved),
-        "new_movements": [PositionMovement(**row._asdict()) for row in moved[-MAX_LISTED:]],
+        "new_movements": moved[-MAX_LISTED:],
         "new_option_ids": episodes[-MAX_LISTED:],
     }
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from canary.common.record import PLACES
-from canary.common.store.rows import records_table, to_table
+from canary.common.store.rows import to_table
 from canary.edge.model.habit_rows import Payment, RoundTrip
 from canary.edge.model.review import Figures
 from canary.edge.model.terms import HORIZONS
@@ -60,8 +60,8 @@ def export_tables(contents: Contents, *, with_links: bool) -> dict[str, pa.Table
     tables["attribution"] = _attribution(contents.figures)
     with suppress(SnapshotTooOld):  # an empty table would say that there were none
         details = contents.details()
-        tables["round_trips"] = records_table(RoundTrip, details.round_trips, PLACES)
-        tables["payments"] = records_table(Payment, details.payments, PLACES)
+        tables["round_trips"] = to_table(RoundTrip, details.round_trips, PLACES)
+        tables["payments"] = to_table(Payment, details.payments, PLACES)
     return {name: _of_one_account(table) for name, table in tables.items()}
 
 

@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from canary.common.record import rounded_or_none
 from canary.edge.model.changes import PositionMovement
-from canary.edge.model.rows import MovementRow
 from canary.edge.model.terms import OPTION_CLASSES, MovementKind
 from canary.edge.review.arithmetic import ZERO, stable_id
 from canary.edge.review.ledger.posting import Posting, PostingKind
@@ -27,7 +26,7 @@ _DELIVERING = ("assignment", "exercise")
 
 def movements_in(
     holdings: Holdings, period: Period, to_end: ToEnd, shared: Mapping[Posting, Decimal]
-) -> list[MovementRow]:
+) -> list[PositionMovement]:
     """The oldest first. An option's own end is among the ended options instead.
 
     `shared` has the share of each delivery that would have come without any trade.
@@ -56,7 +55,7 @@ def movements_in(
         seen[name] += 1
         [effect] = to_end.amounts(contract.conid, [each])
         rows.append(
-            MovementRow(
+            PositionMovement(
                 id=stable_id("movement_", f"{name} {seen[name]}"),
                 date=each.day if kind in ("booked", "delivery") else each.statement_day,
                 kind=kind,
@@ -76,7 +75,6 @@ def movements_in(
     return sorted(rows, key=lambda row: (row.date, row.symbol or "", row.id))
 
 
-def largest_movement(movements: Iterable[MovementRow]) -> PositionMovement | None:
+def largest_movement(movements: Iterable[PositionMovement]) -> PositionMovement | None:
     valued = [row for row in movements if row.value_base]
-    largest = max(valued, key=lambda row: abs(row.value_base or ZERO), default=None)
-    return PositionMovement(**largest._asdict()) if largest else None
+    return max(valued, key=lambda row: abs(row.value_base or ZERO), default=None)

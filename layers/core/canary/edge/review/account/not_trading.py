@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.account import AgainstNotTrading, TradeEffect, Unavailable
-from canary.edge.model.rows import HoldingRow, MovementRow, Scored
+from canary.edge.model.changes import PositionMovement
+from canary.edge.model.rows import HoldingRow, Scored
 from canary.edge.model.terms import ELIGIBLE_CLASSES, OPTION_CLASSES
 from canary.edge.review import method
 from canary.edge.review.account.symbols import by_group, listed, symbol_effect
@@ -146,7 +147,7 @@ def against_not_trading(
     rows: Mapping[str, HoldingRow],
     effects: Mapping[str, Effect],
     changes: Sequence[Scored],
-    movements: Sequence[MovementRow],
+    movements: Sequence[PositionMovement],
 ) -> AgainstNotTrading:
     period, every_row = holdings.period, list(rows.values())
     known_base, lacking = _with_stated_cash(holdings, effects)
@@ -215,7 +216,7 @@ def _covered(
 
 
 def _largest(
-    period: Period, changes: Sequence[Scored], movements: Sequence[MovementRow]
+    period: Period, changes: Sequence[Scored], movements: Sequence[PositionMovement]
 ) -> list[TradeEffect]:
     """The trades and deliveries that made the most difference by the period's end."""
     first, last = period
@@ -232,7 +233,7 @@ def _largest(
         )
         for row in nlargest(MAX_LARGEST, valued, key=lambda row: abs(row.to_end_base or ZERO))
     ] + [
-        TradeEffect(**row._asdict() | {"kind": "delivery", "day": row.date})
+        TradeEffect(**dict(row) | {"kind": "delivery", "day": row.date})
         for row in movements
         if row.to_end_base and period.holds(row.date)
     ]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from canary.common.figures import money
 from canary.common.record import rounded, rounded_or_none
+from canary.edge.model.charts import EquityPoint
 from canary.edge.model.evidence import NAV_FLOWS, NAV_RESULTS, NavChange
 from canary.edge.model.review import Account, BrokerCheck
-from canary.edge.model.rows import EquityRow
 from canary.edge.review import method
 from canary.edge.review.account.cash import Cash
 from canary.edge.review.arithmetic import CENT, ZERO, known, sum_if_known
@@ -136,14 +136,14 @@ def gate_equity(ledger: Ledger, result: Result) -> Decimal | None:
 
 def equity_rows(
     ledger: Ledger, days: Sequence[date], drawdowns: Mapping[date, Decimal]
-) -> list[EquityRow]:
+) -> list[EquityPoint]:
     flows = (ledger.flows.total(Period.between_closes(*pair)) for pair in pairwise(days))
     return [
-        EquityRow(
-            day,
-            rounded(ledger.equity.on[day]),
-            rounded_or_none(flow),
-            rounded_or_none(drawdowns.get(day)),
+        EquityPoint(
+            day=day,
+            equity_base=rounded(ledger.equity.on[day]),
+            flow_base=rounded_or_none(flow),
+            drawdown_pct=rounded_or_none(drawdowns.get(day)),
         )
         for day, flow in zip(days, chain([None], map(amount_of, flows)), strict=False)
     ]

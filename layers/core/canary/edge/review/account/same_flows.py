@@ -9,7 +9,7 @@ from functools import partial
 from canary.common.calendars.nyse import DAY, previous_session, sessions_between
 from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.account import SameFlows
-from canary.edge.model.rows import SameFlowsRow
+from canary.edge.model.charts import FundPoint
 from canary.edge.review.account.result import Result
 from canary.edge.review.arithmetic import ZERO
 from canary.edge.review.ledger.rates import Rates
@@ -28,7 +28,7 @@ def same_flows(
     flows: Mapping[date, Decimal] | Unknown,
     outside: OutsideCloses,
     rates: Rates,
-) -> tuple[SameFlows, list[SameFlowsRow]]:
+) -> tuple[SameFlows, list[FundPoint]]:
     """With the fund's value on each session. Closes that include dividends are tried first."""
     key, period, starting, gain = (
         fund.lower(),
@@ -56,7 +56,7 @@ def same_flows(
                 ending_value_base=rounded(ending),
                 profit_loss_base=rounded(earned),
                 difference_base=rounded_or_none(None if gain is None else gain - earned),
-            ), [SameFlowsRow(day, rounded(value)) for day, value in curve]
+            ), [FundPoint(day=day, value_base=rounded(value)) for day, value in curve]
     return SameFlows(**names, basis=None, reason=lack.reason), []
 
 

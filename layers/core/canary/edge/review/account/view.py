@@ -6,16 +6,11 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from canary.edge.model.account import AccountCalendar, AgainstNotTrading, Attribution, Returns
+from canary.edge.model.changes import PositionMovement
+from canary.edge.model.charts import EquityPoint, FundPoint
 from canary.edge.model.habits import PaymentRows
 from canary.edge.model.review import Account, AccountReason
-from canary.edge.model.rows import (
-    EquityRow,
-    HeldPricesRow,
-    HoldingRow,
-    MovementRow,
-    SameFlowsRow,
-    Scored,
-)
+from canary.edge.model.rows import HeldPricesRow, HoldingRow, Scored
 from canary.edge.model.terms import ELIGIBLE_CLASSES, Scope
 from canary.edge.review.account.attribution import attribution_of, sources_of
 from canary.edge.review.account.calendar import calendar_view
@@ -57,9 +52,9 @@ class AccountView(NamedTuple):
     """By an underlying's conid, the days on which a close would tell how an option ended."""
     gate_equity: Decimal | None
     holdings: list[HoldingRow]
-    movements: list[MovementRow]
-    equity: list[EquityRow]
-    same_flows: list[SameFlowsRow]
+    movements: list[PositionMovement]
+    equity: list[EquityPoint]
+    same_flows: list[FundPoint]
     held_prices: list[HeldPricesRow]
 
 
@@ -116,8 +111,8 @@ def account_view(
 
 class Growth(NamedTuple):
     returns: Returns
-    equity: list[EquityRow]
-    same_flows: list[SameFlowsRow]
+    equity: list[EquityPoint]
+    same_flows: list[FundPoint]
 
 
 def growth_of(book: PriceBook, scope: Scope, asked: Period, result: Result) -> Growth:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from canary.common.record import rounded, rounded_or_none
-from canary.edge.model.rows import CycleRow, EndedRow, MovementRow
+from canary.edge.model.changes import PositionMovement
+from canary.edge.model.options import Cycle, EndedOption
 from canary.edge.model.terms import Ending
 from canary.edge.review.arithmetic import ZERO, known, stable_id, subtotal, sum_if_known, total
 from canary.edge.review.evidence.contracts import Contract
@@ -20,7 +21,7 @@ from canary.edge.review.period import Period
 
 @dataclass
 class Completed:
-    rows: list[CycleRow] = field(default_factory=list)
+    rows: list[Cycle] = field(default_factory=list)
     reasons: Counter[str] = field(default_factory=Counter)
     excluded_contracts: int = 0
     open_contracts: int = 0
@@ -50,8 +51,8 @@ def completed_positions(options: Iterable[History], period: Period) -> Completed
 
 
 def ended_positions(
-    options: Iterable[History], period: Period, movements: Iterable[MovementRow]
-) -> list[EndedRow]:
+    options: Iterable[History], period: Period, movements: Iterable[PositionMovement]
+) -> list[EndedOption]:
     """Those whose last row was an expiry, an exercise or an assignment."""
     deliveries = {(row.option_symbol, row.date): row for row in movements}
     rows = []
@@ -99,30 +100,32 @@ def _exclusion(history: History, fills: Sequence[Posting]) -> str | None:
     return None
 
 
-def _cycle(contract: Contract, run: Sequence[Posting]) -> CycleRow:
+def _cycle(contract: Contract, run: Sequence[Posting]) -> Cycle:
     first, last, results = run[0], run[-1], list(map(realized_of, run))
     orders = (run[max(end - p.fill_count, 0) : end] for end, p in enumerate(run, 1) if p.fill_count)
-    return CycleRow(
-        stable_id("option-cycle_", f"{first.conid} {first.time} {last.time}"),
-        contract.symbol,
-        "long" if first.side == 1 else "short",
-        first.moment,
-        last.moment,
-        len(run),
-        *subtotal([each.amount for each in results]),
-        missing_among(results, run),
-        sum(link_of(order).status == "linked" for order in orders),
+    pnl, status = subtotal([each.amount for each in results])
+    return Cycle(
+        id=stable_id("option-cycle_", f"{first.conid} {first.time} {last.time}"),
+        symbol=contract.symbol,
+        direction="long" if first.side == 1 else "short",
+        opened_at=first.moment,
+        closed_at=last.moment,
+        execution_count=len(run),
+        realized_pnl_base=pnl,
+        pnl_status=status,
+        missing_evidence=missing_among(results, run),
+        linked_protection_count=sum(link_of(order).status == "linked" for order in orders),
     )
 
 
 def _ended(
-    history: History, run: Sequence[Posting], ending: Ending, delivery: MovementRow | None
-) -> EndedRow:
+    history: History, run: Sequence[Posting], ending: Ending, delivery: PositionMovement | None
+) -> EndedOption:
     contract, first, last = history.contract, run[0], run[-1]
     that_day = history.listed_in(Period(last.statement_day, last.statement_day))
     settlements = [p for p in that_day if p.kind in ("settlement", "booked") and not p.quantity]
     realized, status = subtotal([each.realized_base for each in run])
-    return EndedRow(
+    return EndedOption(
         id=stable_id(
             "option-ended_", f"{contract.conid} {first.statement_day} {last.statement_day}"
         ),

@@ -3,7 +3,7 @@
 from datetime import date
 
 from canary.common.record import rounded, rounded_or_none
-from canary.edge.model.rows import OpenOptionRow
+from canary.edge.model.options import OpenPositionDetail
 from canary.edge.model.terms import OPTION_CLASSES
 from canary.edge.review.arithmetic import stable_id, subtotal
 from canary.edge.review.ledger.ledger import Ledger
@@ -11,14 +11,14 @@ from canary.edge.review.ledger.pnl import missing_among, open_pnl_of
 from canary.edge.review.options.episodes import right_of
 
 
-def open_options(ledger: Ledger, last: date) -> tuple[date | None, list[OpenOptionRow]]:
+def open_options(ledger: Ledger, last: date) -> tuple[date | None, list[OpenPositionDetail]]:
     day = ledger.anchors.latest(last)
     for later, lines in ledger.anchors.unlisted.items():
         is_unknown = "options" in lines or later not in ledger.anchors.by_day
         if is_unknown and (day or date.min) <= later <= last:
             return None, []
     has_unclassified = False
-    rows: dict[str, OpenOptionRow] = {}
+    rows: dict[str, OpenPositionDetail] = {}
     for row in ledger.reports.open_positions:
         if row.day != day or not row.quantity:
             continue
@@ -30,7 +30,7 @@ def open_options(ledger: Ledger, last: date) -> tuple[date | None, list[OpenOpti
         row_id = stable_id("option_", f"open {row.conid}")
         while row_id in rows:  # a query that lists lots without saying so
             row_id = stable_id("option_", row_id)
-        rows[row_id] = OpenOptionRow(
+        rows[row_id] = OpenPositionDetail(
             id=row_id,
             symbol=row.symbol,
             underlying=row.underlying,

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from canary.common.record import rounded_or_none
+from canary.edge.model.changes import PositionMovement
 from canary.edge.model.options import (
     Cycle,
     Cycles,
@@ -18,17 +19,11 @@ from canary.edge.model.options import (
     Leg,
     OpenOptions,
     OpenPosition,
+    OpenPositionDetail,
     Options,
     RealizedOptions,
 )
-from canary.edge.model.rows import (
-    CycleRow,
-    EndedRow,
-    EpisodeRow,
-    LegRow,
-    MovementRow,
-    OpenOptionRow,
-)
+from canary.edge.model.rows import EpisodeRow, LegRow
 from canary.edge.model.terms import OPTION_CLASSES
 from canary.edge.review.arithmetic import ZERO, known, sum_if_known, total
 from canary.edge.review.ledger.ledger import History, Ledger
@@ -46,12 +41,14 @@ class OptionsView(NamedTuple):
     summary: Options
     episodes: list[EpisodeRow]
     legs: list[LegRow]
-    open: list[OpenOptionRow]
-    cycles: list[CycleRow]
-    ended: list[EndedRow]
+    open: list[OpenPositionDetail]
+    cycles: list[Cycle]
+    ended: list[EndedOption]
 
 
-def options_view(ledger: Ledger, period: Period, movements: Iterable[MovementRow]) -> OptionsView:
+def options_view(
+    ledger: Ledger, period: Period, movements: Iterable[PositionMovement]
+) -> OptionsView:
     options = [h for h in ledger.histories.values() if h.contract.asset_class in OPTION_CLASSES]
     activity, completed = option_activity(options, period), completed_positions(options, period)
     day, held = open_options(ledger, period.last)
@@ -64,9 +61,9 @@ def options_view(ledger: Ledger, period: Period, movements: Iterable[MovementRow
 def options_summary(
     activity: Activity,
     realized_in_all: Decimal | None,
-    held: tuple[date | None, Sequence[OpenOptionRow]],
+    held: tuple[date | None, Sequence[OpenPositionDetail]],
     completed: Completed,
-    ended: Sequence[EndedRow],
+    ended: Sequence[EndedOption],
 ) -> Options:
     return Options(
         coverage=activity.coverage,
@@ -103,16 +100,16 @@ def _realized(activity: Activity, in_all: Decimal | None) -> RealizedOptions:
     )
 
 
-def _open(day: date | None, rows: Sequence[OpenOptionRow]) -> OpenOptions:
+def _open(day: date | None, rows: Sequence[OpenPositionDetail]) -> OpenOptions:
     listed = _listed(rows, attrgetter("open_pnl_base", "id"))
     return OpenOptions(
         **_counts([(row.open_pnl_base, row.pnl_status) for row in rows], len(listed)),
         snapshot_date=day,
-        positions=[OpenPosition(**row._asdict()) for row in listed],
+        positions=[OpenPosition(**dict(row)) for row in listed],
     )
 
 
-def _ended(rows: Sequence[EndedRow]) -> EndedOptions:
+def _ended(rows: Sequence[EndedOption]) -> EndedOptions:
     largest = nsmallest(MAX_LISTED, rows, key=lambda row: (-abs(row.premium_base or ZERO), row.id))
     return EndedOptions(
         total_count=len(rows),
@@ -120,7 +117,7 @@ def _ended(rows: Sequence[EndedRow]) -> EndedOptions:
         known_pnl_base=total(known(row.realized_pnl_base for row in rows)),
         premium_base=rounded_or_none(sum_if_known(r.premium_base for r in rows)) if rows else None,
         truncated=len(rows) > len(largest),
-        positions=[EndedOption(**row._asdict()) for row in largest],
+        positions=largest,
     )
 
 
@@ -135,7 +132,7 @@ def _cycles(positions: Completed) -> Cycles:
         reasons=dict(sorted(positions.reasons.items())),
         known_pnl_base=total(known(row.realized_pnl_base for row in rows)),
         truncated=len(rows) > len(listed),
-        cycles=[Cycle(**row._asdict()) for row in listed],
+        cycles=listed,
     )
 
 
