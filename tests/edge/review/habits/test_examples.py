@@ -115,6 +115,19 @@ def test_a_holding_from_before_takes_the_brokers_cost(basis, key):
     assert habits(review) == {key: 50, "held_before": 300}
 
 
+def test_that_cost_allows_for_the_premium_of_an_assignment():
+    call = option("C", 50, expiry="2025-03-21", underlyingConid=ACME["conid"])
+    # 200 were held at 60. Half is called away: 5,000 + 300 - 6,000.
+    called = booked("03-21", -100, 50, notes="A", fifoPnlRealized=-700)
+
+    review = year(
+        *(sell("03-03", 1, 3, call), booked("03-21", 1, 0, call, notes="A"), called),
+        *(buy("03-04", 1, "59.5"), held(101, markPrice=55, costBasisMoney="6059.5")),
+    )
+
+    assert habits(review, "count")["adding_at_loss"] == 1
+
+
 def wheel():
     put = option("P", 45, expiry="2025-03-21", underlyingConid=ACME["conid"])
     call = option("C", 46, expiry="2025-04-17", underlyingConid=ACME["conid"])
@@ -190,3 +203,12 @@ def test_a_habit_opens_into_its_orders(review):
 
     assert sorted(column(orders, "change_id")) == sorted(column(store.changes, "id"))
     assert column(adds, "day quantity price") == [("2025-03-10", 100, 40)]
+
+
+def test_kinds_that_contradict_the_brokers_lines_are_withheld(review, shared_data):
+    file = shared_data / "activity-csv" / "full-layout-scrambled.csv"
+
+    edge = review(file.read_bytes()).edge
+
+    assert (edge["costs"]["total_base"], edge["income"]["total_base"]) == (None, None)
+    assert edge["income"]["rows"][0]["amount_base"] == edge["attribution"]["dividends_base"]

@@ -12,7 +12,7 @@ from canary.edge.model.habits import CostKey, IncomeKey, PaymentRows, Payments
 from canary.edge.model.labels import PAYMENTS
 from canary.edge.review.account.attribution import Sources
 from canary.edge.review.account.result import Result
-from canary.edge.review.arithmetic import percentage, sum_if_known
+from canary.edge.review.arithmetic import CENT, ZERO, percentage, sum_if_known
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.posting import PostingKind
 from canary.edge.review.unknown import amount_of, reason_of
@@ -29,6 +29,8 @@ _KEYS: dict[PostingKind, str] = {
     "tax": "transaction_taxes",
 }
 """By a posting's kind, where its cause does not say more."""
+_ONLY_FROM_ROWS = ["margin_interest", "borrow_fees", "other_fees", "credit_interest"]
+_ONLY_FROM_ROWS += ["lending_income", "bond_interest", "other"]
 
 
 def payment_rows(holdings: Holdings) -> list[Payment]:
@@ -77,7 +79,19 @@ def costs_and_income(
         totals["commissions"] = sum_if_known(row.commissions_base for row in sources.rows.values())
     else:
         counts["commissions"] = totals["commissions"] = totals["transaction_taxes"] = None
+    if sources.is_summary and not _add_up(totals, sources):
+        totals |= dict.fromkeys(_ONLY_FROM_ROWS)
     return payment_totals(totals, counts, average_equity(holdings.ledger, result))
+
+
+def _add_up(totals: Mapping[str, Decimal | None], sources: Sources) -> bool:
+    """Whether the rows come to the broker's own lines, with or without the taxes among them."""
+    rows = sum_if_known(totals[key] for key in (*_ONLY_FROM_ROWS, "conversion_commissions"))
+    lines = sum_if_known(amount_of(sources.lines[key]) for key in ("interest", "fees", "other"))
+    if rows is None or lines is None:
+        return True
+    taxes = totals["transaction_taxes"] or ZERO
+    return min(abs(rows - lines), abs(rows + taxes - lines)) <= 5 * CENT
 
 
 def payment_totals(

@@ -75,10 +75,14 @@ def _trip(
         held = holdings.by_conid.get(contract.conid)
         result = sum_if_known([result, held.closing_value if held else None])
     # Without a rate, its own currency still tells a winner from a loser.
-    gain = sum_if_known([move.cash for move in moves]) if result is None else result
+    own = None if is_open else sum_if_known([move.cash for move in moves])
+    gain = own if result is None else result
     outcome: Outcome = "unproved"
     if is_proved and (is_open or gain is not None):
         outcome = "open" if is_open else "winner" if gain and gain > 0 else "loser"
+    is_moved = any(
+        move.posting.kind in ("action", "spun_off") and not move.is_split for move in moves
+    )
     first = moves[0].posting.day if is_proved else None
     sizes = [move.before + move.quantity for move in moves] + [
         moves[0].before if moves else stock.initial
@@ -96,6 +100,7 @@ def _trip(
         opened_on=first,
         closed_on=None if is_open else last,
         days=(last - first).days if first else None,
+        result=rounded_or_none(own) if is_proved and not is_moved else None,
         result_base=rounded_or_none(result) if is_proved else None,
         largest_quantity=abs(largest),
         add_count=sum((move.key or "").startswith("adding") for move in moves),

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from canary.edge.model.habits import HabitKey
 from canary.edge.model.terms import ELIGIBLE_CLASSES
-from canary.edge.review.arithmetic import ONE, ZERO, sum_if_known
+from canary.edge.review.arithmetic import ZERO, sum_if_known
 from canary.edge.review.evidence.contracts import Contract
+from canary.edge.review.habits.opening_cost import opening_cost
 from canary.edge.review.ledger.corporate import UNNAMED_PARENT
 from canary.edge.review.ledger.ledger import History
 from canary.edge.review.ledger.posting import Posting
@@ -62,7 +63,7 @@ def stocks_of(holdings: Holdings) -> Iterator[Stock]:
     stocks = [
         c for c, each in ledger.histories.items() if each.contract.asset_class in ELIGIBLE_CLASSES
     ]
-    earlier = defaultdict(list)
+    earlier, options = defaultdict(list), ledger.options_by_underlying
     for conid in stocks:
         for split in book.splits.get(conid, ()):
             if split.into != conid and split.day <= last:
@@ -82,7 +83,11 @@ def stocks_of(holdings: Holdings) -> Iterator[Stock]:
             flat = [end for end, step in enumerate(before, 1) if not step[-1].position]
             if flat and len(histories) == 1:  # what ended before the period has no part in it
                 steps, initial = steps[flat[-1] :], ZERO
-            cost = _opening_cost(histories[0], book) if initial else None
+            cost = (
+                opening_cost(book.of(line[-1]), options.get(line[-1], ()))
+                if initial and histories[0].replay.initial
+                else None
+            )
             yield Stock(histories, initial, list(_moves(steps, initial, cost, values)))
 
 
@@ -187,27 +192,3 @@ def _values_moved(book: PriceBook) -> dict[Posting, Decimal | None]:
         received = sum_if_known(values[each] for each in arrived)
         values[givers[0]] = received and -received
     return values
-
-
-def _opening_cost(history: History, book: PriceBook) -> Decimal | None:
-    """The broker's cost of what was held before the statements, worked back from its first list."""
-    initial, positions = history.replay.initial, book.of(history.contract.conid).positions
-    if not initial:
-        return None
-    listed = positions[min(positions)] if positions else None
-    basis = ZERO
-    for each in history.listed_in(Period(date.min, listed.day if listed else date.max)):
-        if each.kind in ("cancelled", "tax") or (each.cause == "split" and not each.cash):
-            continue
-        is_closing = (each.position - (each.quantity or ZERO)) * (each.quantity or ZERO) < 0
-        if each.kind != "order" or each.cash is None or (is_closing and not each.realized):
-            return None
-        basis += each.cash - (each.realized or ZERO)
-        if not each.position:
-            break
-    else:
-        if listed is None or not listed.cost_basis:
-            return None
-        basis += listed.cost_basis
-    cost = basis / initial / (history.contract.multiplier or ONE)
-    return cost if cost > 0 else None

@@ -58,9 +58,6 @@ def written_options(
             by_underlying[
                 held.contract.underlying_conid or holdings.symbols[held.contract.conid]
             ].append(held)
-    every_option = defaultdict(list)
-    for history in holdings.ledger.histories.values():
-        every_option[history.contract.underlying_conid].append(history)
     for conid, options in by_underlying.items():
         sizes = [size for held in options for size in _positions(held)]
         if min(sizes) >= 0:
@@ -79,7 +76,7 @@ def written_options(
             yield row, []
             continue
         prices = holdings.book.of(stock.contract.conid)
-        cycles = list(_cycles(stock, every_option[conid], holdings.period))
+        cycles = list(_cycles(stock, holdings.ledger.options_by_underlying[conid], holdings.period))
         curve = _curve(row.symbol, days, prices, to_end, holdings.period) if with_days else ()
         holding = attempt(_holding, days, prices, to_end, holdings.period)
         yield _row(row, [*options, *filter(None, [shares])], holding, cycles, holdings), list(curve)

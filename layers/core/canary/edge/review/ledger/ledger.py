@@ -1,6 +1,7 @@
 """The ledger: all that the views may know of an account. It holds no identifier of the broker's."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -121,6 +122,13 @@ class Ledger:
     @cached_property
     def actions(self) -> list[PostedAction]:
         return actions_among(p for each in self.histories.values() for p in each.postings)
+
+    @cached_property
+    def options_by_underlying(self) -> dict[str | None, list[History]]:
+        options = defaultdict(list)
+        for history in self.histories.values():
+            options[history.contract.underlying_conid].append(history)
+        return dict(options)
 
     @cached_property
     def flows(self) -> Flows:
