@@ -9,6 +9,7 @@ from tests.support.account import cents, year
 from tests.support.api import ApiClient
 from tests.support.flex import (
     ACME,
+    BAUM,
     booked,
     buy,
     cash,
@@ -60,6 +61,15 @@ def test_the_same_money_in_the_market_is_taken_off():
     )
 
     assert habits(review, "beside_index_base") == {"opening": 500 - 400}
+
+
+def test_a_day_without_a_rate_is_not_blamed_on_the_closes():
+    closes = {"BAUM": path(50), "SPY": path(500)}
+
+    found = year(buy("03-03", 9, 50, BAUM), held(9, BAUM, markPrice=50), closes=closes).habits
+
+    assert (found.rows[0].beside_index_base, found.lacking_closes) == (None, [])
+    assert found.lacks_rates
 
 
 def test_round_trips_need_no_closes_and_the_open_ones_stand_beside_them():

@@ -100,20 +100,14 @@ class Tally(NamedTuple):
     unpriced_base: Decimal | None
     """And of those that cannot be set beside SPY."""
     lacks_closes: bool
+    lacks_index: bool
+    lacks_rates: bool
 
 
 class DayExcess(NamedTuple):
     key: HabitKey
     day: date
     excess_base: Decimal | None
-
-
-class Basis(NamedTuple):
-    """What one account's tallies rest on."""
-
-    are_known: bool
-    """Whether its stocks are sure to be all those held."""
-    has_index: bool
 
 
 class HabitTables(NamedTuple):
@@ -123,4 +117,5 @@ class HabitTables(NamedTuple):
     tallies: list[Tally]
     excess: list[DayExcess]
     written: list[Written]
-    bases: list[Basis]
+    are_known: bool
+    """Whether the stocks are sure to be all those held."""

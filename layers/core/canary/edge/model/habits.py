@@ -66,6 +66,7 @@ class Habits(Record):
     rows: list[Habit]
     lacking_closes: list[str] = Field(description="Symbols, the most traded first.")
     lacking_closes_count: int
+    lacks_rates: bool = Field(description="Some row cannot stand beside SPY without daily rates.")
 
 
 class WheelCycle(Record):

@@ -10,6 +10,7 @@ from canary.edge.review.arithmetic import ZERO
 
 WITHOUT_ORDERS = {"held_before": "position", "delivered": "arrival"}
 """Shares that are no habit, and what their rows count."""
+_LACKS_RATES = "Beside SPY, some orders need daily exchange rates: include them in the Flex query."
 _NAMED = 4
 
 
@@ -125,8 +126,10 @@ def payments_text(name: str, payments: PaymentRows) -> str:
 
 
 def lacking_closes_text(figures: Figures) -> str | None:
-    if not (habits := figures.habits) or not habits.lacking_closes:
-        return None
+    habits = figures.habits
+    rates = _LACKS_RATES if habits and habits.lacks_rates else None
+    if not habits or not habits.lacking_closes:
+        return rates
     names = habits.lacking_closes[:_NAMED]
     more = habits.lacking_closes_count - len(names)
     rows, written = _habits(figures), _written_rows(figures)
@@ -137,7 +140,7 @@ def lacking_closes_text(figures: Figures) -> str | None:
     }
     shown = [what for what, applies in unlocks.items() if applies] or ["their orders beside SPY"]
     listed = ", ".join(names) + f" and {more:,} more" * bool(more)
-    return f"Daily closes for {listed} would show {', and '.join(shown)}."
+    return f"Daily closes for {listed} would show {', and '.join(shown)}. {rates or ''}".strip()
 
 
 def _habits(figures: Figures) -> list[Habit]:

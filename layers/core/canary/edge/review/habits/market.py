@@ -5,7 +5,7 @@ These are statistics over every stock and day, so they are floats. No result is 
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import accumulate
@@ -15,6 +15,7 @@ from operator import add, mul, sub, truediv
 from canary.common.calendars.nyse import previous_session, sessions_between
 from canary.edge.model.habits import HabitKey
 from canary.edge.model.labels import HABITS
+from canary.edge.model.terms import Lack
 from canary.edge.review.arithmetic import ONE
 from canary.edge.review.period import Period
 from canary.edge.review.valuation.daily import DailyCloses
@@ -35,25 +36,30 @@ class Excess:
         self._in_base: dict[str | None, list[float]] = {}
         held = (each.closes for each in book.outside.benchmarks.get("SPY", ()))
         spy = max(held, key=lambda closes: sum(day in closes for day in self.days), default={})
-        values = self._converted([float(spy.get(day) or nan) for day in self.days], "USD")
+        self._spy = [float(spy.get(day) or nan) for day in self.days]
+        values = self._converted(self._spy, "USD")
         self._growth = list(map(truediv, values[1:], values))
-        self.has_index = not all(map(isnan, self._growth))
+        self.has_index = not all(map(isnan, self._spy))
         self.totals: dict[HabitKey, list[float]] = {}
 
     def of(self, closes: DailyCloses, currency: str | None) -> "StockExcess":
         if not self.has_index or not closes.closes:
-            return StockExcess(self, closes, [])
-        values = self._converted(closes.on(self.days), currency)
+            return StockExcess(self, closes, [], [])
+        values = self._converted(own := closes.on(self.days), currency)
         per_share = list(map(sub, values[1:], map(mul, values, self._growth)))
-        for day in (
-            set(closes.unknown_moves).intersection(self.days[1:]) if closes.unknown_moves else ()
-        ):
-            per_share[self.days.index(day) - 1] = 0.0
-        return StockExcess(self, closes, per_share)
+        for day in filter(self._places.get, closes.unknown_moves):
+            per_share[self._places[day] - 1] = 0.0
+        return StockExcess(self, closes, per_share, _gaps_in(own))
 
     def place(self, day: date) -> int:
         """That of the last close up to `day`."""
         return self._places.get(day) or max(bisect_right(self.days, day) - 1, 0)
+
+    def lack(self, start: int, end: int, no_close: Sequence[int]) -> Lack:
+        """Why some day between two places has no excess."""
+        if bisect_left(no_close, start) < bisect_right(no_close, end):
+            return "price_gap"
+        return "market_data_unavailable" if isnan(sum(self._spy[start : end + 1])) else "missing_fx"
 
     def _converted(self, values: list[float], currency: str | None) -> list[float]:
         if currency == self._rates.base:
@@ -68,13 +74,13 @@ class Excess:
 class StockExcess:
     """One stock's. Day `n` is the move from the close of `days[n]` to the next."""
 
-    def __init__(self, excess: Excess, closes: DailyCloses, per_share: list[float]) -> None:
+    def __init__(
+        self, excess: Excess, closes: DailyCloses, per_share: list[float], no_close: list[int]
+    ) -> None:
         self._excess, self._closes, self.has_closes = excess, closes, bool(per_share)
-        self._gaps = (
-            [at for at, gain in enumerate(per_share) if isnan(gain)]
-            if isnan(sum(per_share))
-            else []
-        )
+        self._gaps, self._no_close = _gaps_in(per_share), no_close
+        self.lacks: set[Lack] = set()
+        """What kept some shares from being counted."""
         self._per_share = (
             [0.0 if isnan(gain) else gain for gain in per_share] if self._gaps else per_share
         )
@@ -82,10 +88,17 @@ class StockExcess:
 
     def hold(self, shares: Mapping[HabitKey, Decimal], first: date, last: date) -> bool:
         """Counts shares from the close of `first` to that of `last`, if every day has closes."""
-        if not self.has_closes or not (scale := self._closes.scale(first)):
+        if not self.has_closes:
             return False
-        start, end = self._excess.place(first), self._excess.place(last)
-        if self._gaps and bisect_left(self._gaps, start) < bisect_left(self._gaps, end):
+        start, end, scale = (
+            self._excess.place(first),
+            self._excess.place(last),
+            self._closes.scale(first),
+        )
+        if not scale or (
+            self._gaps and bisect_left(self._gaps, start) < bisect_left(self._gaps, end)
+        ):
+            self.lacks.add(self._excess.lack(start, end, self._no_close) if scale else "price_gap")
             return False
         for key, quantity in shares.items():
             steps, scaled = self._steps[key], float(quantity if scale is ONE else quantity * scale)
@@ -99,6 +112,10 @@ class StockExcess:
             steps = self._steps[key]
             gains = map(mul, accumulate(steps), self._per_share)
             totals[key] = list(map(add, totals[key], gains) if key in totals else gains)
+
+
+def _gaps_in(values: Sequence[float]) -> list[int]:
+    return [at for at, value in enumerate(values) if isnan(value)] if isnan(sum(values)) else []
 
 
 def beside_chance(days: Iterable[Decimal]) -> tuple[Decimal, Decimal]:

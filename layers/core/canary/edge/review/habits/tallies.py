@@ -56,7 +56,7 @@ def tallies_of(stock: Stock, holdings: Holdings, to_end: ToEnd, excess: Excess) 
         own = orders[key]
         unknown = [money for money, result, _ in own if result is None]
         left_out = [money for money, _, is_priced in own if not is_priced]
-        lacks = (unknown and key in CLOSING) or (left_out and excess.has_index)
+        lacks = (unknown and key in CLOSING) or (left_out and "price_gap" in daily.lacks)
         tallies.append(
             Tally(
                 key=key,
@@ -68,6 +68,9 @@ def tallies_of(stock: Stock, holdings: Holdings, to_end: ToEnd, excess: Excess) 
                 unknown_base=sum_if_known(unknown),
                 unpriced_base=sum_if_known(left_out),
                 lacks_closes=bool(lacks or not closes.closes),
+                lacks_index=bool(left_out)
+                and (not excess.has_index or "market_data_unavailable" in daily.lacks),
+                lacks_rates=bool(left_out) and "missing_fx" in daily.lacks,
             )
         )
     return tallies

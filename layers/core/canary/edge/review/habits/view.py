@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from canary.common.record import rounded_or_none
 from canary.edge.model.habit_rows import (
-    Basis,
     DayExcess,
     HabitDetails,
     HabitTables,
@@ -47,7 +46,7 @@ def habit_tables(holdings: Holdings, to_end: ToEnd) -> HabitTables:
         for day, gain in zip(excess.days[1:], excess.totals[key], strict=True)
     ]
     written = [row for row, _ in written_options(holdings, to_end, with_days=False)]
-    return HabitTables(trips, tallies, days, written, [Basis(holdings.are_known, excess.has_index)])
+    return HabitTables(trips, tallies, days, written, holdings.are_known)
 
 
 def habit_details(holdings: Holdings, to_end: ToEnd, payments: list[Payment]) -> HabitDetails:
@@ -62,25 +61,26 @@ def habit_details(holdings: Holdings, to_end: ToEnd, payments: list[Payment]) ->
 
 
 def habits_of(tables: HabitTables) -> Habits:
-    are_known, has_index = map(all, zip(*tables.bases, strict=True))
-    rows = [_habit(key, tables, are_known=are_known) for key in HABITS]
+    beside = [each for each in tables.tallies if each.key in BESIDE_THE_MARKET]
+    rows = [_habit(key, tables) for key in HABITS]
     lacking: dict[str, Decimal] = defaultdict(Decimal)
-    for each in tables.tallies:
-        if each.lacks_closes and each.key in BESIDE_THE_MARKET:
+    for each in beside:
+        if each.lacks_closes:
             lacking[each.symbol or "?"] += each.traded_base or ZERO
     for row in tables.written:
         if row.reason == "market_data_unavailable":
             lacking[row.symbol or "?"] += ZERO
     names = sorted(lacking, key=lambda symbol: (-lacking[symbol], symbol))
-    names += ["SPY"] * (not has_index and "SPY" not in names and any(row.count for row in rows[:5]))
+    names += ["SPY"] * ("SPY" not in names and any(each.lacks_index for each in beside))
     return Habits(
         rows=[row for row in rows if row.count or row.key != "closing_unknown"],
         lacking_closes=names[:MAX_LISTED],
         lacking_closes_count=len(names),
+        lacks_rates=any(each.lacks_rates for each in beside),
     )
 
 
-def _habit(key: HabitKey, tables: HabitTables, *, are_known: bool) -> Habit:
+def _habit(key: HabitKey, tables: HabitTables) -> Habit:
     own = [each for each in tables.tallies if each.key == key]
     count, traded = (
         sum(each.order_count for each in own),
@@ -108,7 +108,7 @@ def _habit(key: HabitKey, tables: HabitTables, *, are_known: bool) -> Habit:
         count=count,
         traded_base=rounded_or_none(traded),
         result_base=rounded_or_none(result)
-        if is_covered and (are_known or (key in CLOSING and own))
+        if is_covered and (tables.are_known or (key in CLOSING and own))
         else None,
         covered_pct=covered,
         closes_pct=priced,
