@@ -2,6 +2,8 @@
 
 import pytest
 
+from canary.sample.account import SampleAccount
+from tests.generators.activity.statement import activity_csv
 from tests.support.account import cents
 from tests.support.api import ApiClient
 from tests.support.flex import buy, cash, equity, held, option, rate, sell, statement
@@ -125,3 +127,15 @@ def test_one_account_can_be_shown_in_another_currency(review):
     refused = api.get("/api/edge", currency="JPY")
     assert refused.status == 400
     assert "no rate for JPY. They have EUR, USD." in refused.body.decode()
+
+
+def test_with_an_activity_csv_no_month_and_no_drawdown_is_invented(together):
+    one, other = SampleAccount(1, single_currency=True), SampleAccount(2, number="U2222222")
+
+    review = together(activity_csv(one), other.statement(), year=2025)
+
+    own = column(review["by_account"], "profit_loss_base")
+    assert review["attribution"]["profit_loss_base"] == cents(sum(own))
+    assert (review["calendar"]["months"], review["returns"]["drawdown"]) == ([], None)
+    assert review["returns"]["time_weighted_reason"] == "no_daily_equity"
+    assert review["returns"]["money_weighted_pct"] is not None
