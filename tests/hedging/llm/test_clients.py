@@ -140,6 +140,7 @@ def test_a_budget_of_tokens_is_refused_where_only_an_effort_can_be_sent(talk):
         pass
 
 
+@pytest.mark.filterwarnings("error")
 def test_claude_on_bedrock_reasons_caches_and_gets_its_signed_reasoning_back(sent_to):
     thought = {"reasoningContent": {"reasoningText": {"text": "Hm.", "signature": "signed"}}}
     first = Bedrock.reply(POOL)

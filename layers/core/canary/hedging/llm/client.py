@@ -5,7 +5,6 @@ import json
 import os
 import re
 import threading
-import warnings
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, cast
@@ -45,9 +44,6 @@ _TRANSIENT = (
     errors.ModelEmptyResponseError,
     errors.ModelInvalidResponseError,
 )
-
-# The library's other warnings, of a retired model or a dropped temperature, are for the user.
-warnings.filterwarnings("ignore", "The `max_retries` setting", errors.UnsupportedSettingWarning)
 
 
 class Client:

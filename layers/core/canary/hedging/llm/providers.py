@@ -42,7 +42,7 @@ def open_client(
         "temperature": options.temperature,
         "seed": options.seed,
         "request_timeout": options.timeout or READ_TIMEOUT,
-        "max_retries": 0,
+        "max_retries": None if "max_retries" in made.unsupported_settings else 0,
         "cache": True,
         "framing_announcement": "never",  # The transcript holds all that the model was told.
     }
@@ -72,11 +72,13 @@ def _reasoning(provider: str, name: str, asked: str | int | None) -> dict[str, A
 def _openai(name: str, endpoint: str, key: str | None) -> tuple[Model, dict[str, Model]]:
     """OpenAI's own address speaks Responses, and any other Chat Completions unless it objects."""
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
+    from pydantic_ai.models.openai import (
+        OpenAIChatModel,
+        OpenAIResponsesModel,
+        OpenAIResponsesModelSettings,
+    )
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
-
-    from canary.hedging.llm.compatible import CompatibleModel
 
     path, _, query = endpoint.partition("?")
     path = path.rstrip("/")
@@ -90,6 +92,21 @@ def _openai(name: str, endpoint: str, key: str | None) -> tuple[Model, dict[str,
     responses = OpenAIResponsesModel(name, provider=provider, settings=unstored)
     if f".{address_of(endpoint).host}".endswith(".api.openai.com") or path.endswith("/responses"):
         return responses, {}
+
+    class CompatibleModel(OpenAIChatModel):
+        def validate_completion(self, response: Any) -> Any:
+            """Some servers leave out fields that say nothing, and that the library insists on."""
+            response.id, response.object = response.id or "", "chat.completion"
+            response.model = response.model or name
+            for choice in response.choices or ():
+                choice.index = 0
+            if used := response.usage:  # xAI and Gemini bill reasoning that only the total counts.
+                used.total_tokens = used.total_tokens or 0
+                billed = used.total_tokens - (used.prompt_tokens or 0)
+                used.completion_tokens = max(used.completion_tokens or 0, billed)
+                used.completion_tokens_details = None  # Or the library may count them again.
+            return super().validate_completion(response)
+
     # Some servers refuse the limit's old name, and others ignore the new.
     profiles = (
         OpenAIModelProfile(openai_chat_supports_max_completion_tokens=n) for n in (False, True)
