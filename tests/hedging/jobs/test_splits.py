@@ -115,8 +115,21 @@ def test_a_jump_that_an_earlier_release_stored_fails_only_the_days_around_it(sto
     refuse_split_jumps(open_market(store), ["AAPL"], DAYS[0], DAYS[4])
 
 
+@pytest.mark.parametrize(
+    ("price", "volume", "suspect"),
+    [(70, 6000, False), (145, 4000, False), (75, 1400, True), (70, "", True), (50, 9000, True)],
+)
+def test_a_stored_jump_is_real_if_it_is_small_and_came_with_a_rush(store, price, volume, suspect):
+    rows = [f"AAPL,{day},100,1000" for day in DAYS[:6]] + [f"AAPL,{DAYS[6]},{price},{volume}"]
+    load(store, "old.csv", "\n".join(["symbol,date,adj_close,volume", *rows]))
+    as_released(store)
+
+    assert open_market(store).suspect_days("AAPL", DAYS[0], DAYS[6]) == [DAYS[6]] * suspect
+
+
 def test_real_prices_with_real_crashes_load(store, shared_data):
     keep_market(store, read_paths([shared_data / "prices" / "pool.csv"]))
+    as_released(store)
     view = open_market(store)
 
     assert min(view.prices("META").prices) < 90

@@ -242,7 +242,9 @@ def test_a_split_that_is_already_stored_fails_the_windows_that_hold_it(store, mo
     prices["CCC"] = {d: p / (4 if d >= split else 1) for d, p in prices["CCC"].items()}
     load(store, prices)
     run(store, "vouched", strategies=["hold"], pair="CCC,DDD")
-    monkeypatch.setattr(StoredMarket, "suspect_days", lambda _, symbol: [split] * (symbol == "CCC"))
+    monkeypatch.setattr(
+        StoredMarket, "_suspect_days", lambda _, symbol: [split] * (symbol == "CCC")
+    )
 
     report = run(store, strategies=["hold"], pair="CCC,DDD")
     scored = detail_of(runs(store, "vouched")[-1], open_market(store))

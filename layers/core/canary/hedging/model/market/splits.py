@@ -1,10 +1,12 @@
 """Keeping splits out of returns: downloads are joined on one basis, or refused."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
 from operator import truediv
+from statistics import median
 from typing import NamedTuple
 
 from canary.common.errors import BadInput
@@ -40,6 +42,21 @@ def jumps_in(series: PriceSeries) -> dict[date, float]:
     """Each price that is a split's size away from the one before, as a multiple of that one."""
     moves = map(truediv, series.prices[1:], series.prices)
     return {d: move for d, move in zip(series.dates[1:], moves, strict=True) if is_split_size(move)}
+
+
+def unexplained_jumps(series: PriceSeries) -> list[date]:
+    """Those of `jumps_in`, less any that a rush of trading shows to be news.
+
+    A split leaves the value traded much as it was. One of 2 for 1 or more may draw a crowd.
+    """
+    dates, prices, volumes = series
+
+    def is_news(at: int, move: float) -> bool:
+        *before, own = (prices[n] * (volumes[n] or 0) for n in range(max(at - 20, 0), at + 1))
+        return 0.58 < move < 1.7 and len(before) >= 5 and own >= 3 * median(before) > 0
+
+    jumps = jumps_in(series).items()
+    return [day for day, move in jumps if not is_news(bisect_left(dates, day), move)]
 
 
 def refuse_split_jumps(view: MarketView, symbols: Iterable[str], start: date, end: date) -> None:

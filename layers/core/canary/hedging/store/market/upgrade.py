@@ -11,14 +11,14 @@ from canary.common.calendars.nyse import DAY
 from canary.common.store.base import Data, Store
 from canary.hedging.model.market.records import Kind, PriceSeries, news_order
 from canary.hedging.model.market.spans import Days, spanning
-from canary.hedging.model.market.splits import jumps_in
+from canary.hedging.model.market.splits import unexplained_jumps
 from canary.hedging.store.market import fetch_log, files
 
 
 def suspect_days(entry: Data, series: PriceSeries) -> list[date]:
     """Nothing tells whether older prices were adjusted, or where two downloads met."""
     if "suspect" not in entry:
-        return list(jumps_in(series))
+        return unexplained_jumps(series)
     return list(map(date.fromisoformat, entry["suspect"]))
 
 

@@ -55,7 +55,8 @@ class StoredMarket:
         self._store = store
         self._manifest = manifest
         self._cache = cache
-        self._spans = lru_cache(MAX_POOL)(self._same_day_spans)
+        self.same_day_spans = lru_cache(MAX_POOL)(self._same_day_spans)
+        self.suspect_days = lru_cache(MAX_POOL)(self._suspect_days)
 
     def prices(self, symbol: str) -> PriceSeries:
         key = self._manifest.entry(symbol, "prices").get("key")
@@ -80,11 +81,8 @@ class StoredMarket:
         text: str | None = getattr(self._document(symbol, entry, files.FILINGS), section)
         return text
 
-    def suspect_days(self, symbol: str) -> Sequence[date]:
+    def _suspect_days(self, symbol: str) -> Sequence[date]:
         return upgrade.suspect_days(self._manifest.entry(symbol, "prices"), self.prices(symbol))
-
-    def same_day_spans(self, symbol: str) -> Sequence[Days]:
-        return self._spans(symbol)
 
     def _same_day_spans(self, symbol: str) -> Sequence[Days]:
         spans = (
