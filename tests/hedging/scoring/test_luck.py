@@ -54,3 +54,10 @@ def test_every_stream_has_the_runs_time_in_the_market_and_trades(days_in, days_o
 
         assert (len(sides), sides.count(0)) == (days_in + days_out, days_out)
         assert sum(bool(side) for side, _ in groupby(sides)) == trades
+
+
+def test_a_run_that_was_ruined_on_the_way_beats_no_stream():
+    days = zip(DAYS, [100, 400, 50], ["LONG_SHORT", "HOLD", "HOLD"], strict=False)
+    records = tuple(DayRecord(day[0], 100, short, Action(action)) for day, short, action in days)
+
+    assert luck_of(draws_of(Run(pair=Pair("A", "B"), model="m", records=records))).share_pct == 100

@@ -47,7 +47,7 @@ class Situation(NamedTuple):
     started: date
     side: int
     """1 long the left leg, -1 short it, 0 flat."""
-    trades: tuple[DayRecord, ...]
+    trades: list[DayRecord]
     """The days so far on which the side changed."""
     formation: Any
     """What `form` made of the history up to the first day."""

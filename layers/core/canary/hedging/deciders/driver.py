@@ -146,7 +146,7 @@ def _situation(view: MarketView, decider: Decider, run: Run, day: date) -> Situa
     then = view.until(started)
     if decider.formation_days:
         require_history(then, run.pair, decider.formation_days)
-    situation = Situation(run.pair, started, 0, (), decider.form(then, run.pair))
+    situation = Situation(run.pair, started, 0, [], decider.form(then, run.pair))
     for record in earlier:
         situation = _after(situation, record)
     if isinstance(decider, CommandDecider):
@@ -158,7 +158,8 @@ def _after(situation: Situation, record: DayRecord) -> Situation:
     side = SIDES.get(record.action, situation.side)
     if side == situation.side:
         return situation
-    return situation._replace(side=side, trades=(*situation.trades, record))
+    situation.trades.append(record)
+    return situation._replace(side=side)
 
 
 def _with(run: Run, decided: list[tuple[DayRecord, Decision]]) -> Run:

@@ -83,7 +83,7 @@ class Mask:
             extras={days[day]: keys for day, keys in real.run.extras.items() if day in days},
             figures={days[day]: kept for day, kept in real.run.figures.items() if day in days},
         )
-        return Situation(pair, FIRST_DAY, real.side, masked(real.trades), None, run)
+        return Situation(pair, FIRST_DAY, real.side, list(masked(real.trades)), None, run)
 
     def real_pair(self, pair: Pair) -> Pair:
         return Pair(*map(self._symbol, pair))

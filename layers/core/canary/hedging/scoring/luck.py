@@ -45,7 +45,8 @@ def draws_of(run: Run) -> Draws | None:
     prices, returns = tuple(day[1:3] for day in days), daily_returns(trade(days).equity)
     days_in = sum(last - first for first, last, _ in trades)
     streams = _streams(prices, days_in, len(trades), f"{run.pair} {days[0][0]}")
-    return Draws(_growth(prices, trades), streams, fsum(returns), dot(returns, returns))
+    own = _growth(prices, trades) if returns else 0.0  # It was ruined, if only within a trade.
+    return Draws(own, streams, fsum(returns), dot(returns, returns))
 
 
 def chain_draws(earlier: Draws | None, later: Draws | None) -> Draws | None:
