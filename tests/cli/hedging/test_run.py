@@ -13,6 +13,7 @@ import pytest
 
 from canary.hedging.jobs.agent.command import agent_environment, run_command
 from canary.hedging.jobs.market import set_pool
+from canary.hedging.jobs.provenance import command_hash
 from canary.hedging.model.market.records import Bar
 from tests.support import backtests
 from tests.support.hedging import PAIR, january, replace_prices
@@ -236,6 +237,11 @@ def test_nothing_that_an_agent_is_handed_shows_a_later_day(run, hedging, store, 
     for place in (["--store"], [], ["--output-root", "older/2025-01-15"]):
         first = "--first-day", "--left=AAPL", "--right=MSFT", "--action=HOLD", "--model=other"
         assert hedging("step", *first, *place).status == 0
+    Path("data/raw/daily").mkdir(parents=True)
+    Path("data/raw/daily/AAPL.csv").write_text("Date,Close\n01/15/2025,777.77\n")
+    Path("prices.csv").write_text("symbol,date,adj_close\nAAPL,2025-01-15,777.77\n")
+    Path("report.json").write_text(json.dumps([str(january(day)) for day in (8, 10, 15)]))
+    Path("equity.parquet").write_text("777.77")
     monkeypatch.setenv("CANARY_API_TOKEN", "the owner's own token")
     monkeypatch.setenv("HEDGING_DB_PATH", "env.duckdb")
     commands = [
@@ -256,6 +262,38 @@ def test_nothing_that_an_agent_is_handed_shows_a_later_day(run, hedging, store, 
     assert not {"CANARY_HOME", "CANARY_API_TOKEN", "HEDGING_DB_PATH"} & set(json.loads(seen[0]))
     assert '["2025-01-06"]' in seen[-5]
     assert "AAPL 100.00" in seen[-1]
+
+
+def test_an_agent_keeps_its_settings_its_past_and_the_files_that_its_command_names(hedging, market):
+    Path("settings.json").write_text('{"start": "2025-01-08", "end": "2025-03-31"}')
+    Path("past.csv").write_text("2025-01-03,1\n")
+    for name in ("named.csv", "trades.csv"):
+        Path(name).write_text("2025-03-31,1\n")
+    body = "log(*sorted(os.listdir())); open('trades.csv', 'w').write('new'); write()"
+    command = agent(body) + " --data=named.csv {date}"
+
+    hedging("run", "--start=2025-01-06", "--end=2025-01-06", "--agent-cmd", command)
+
+    assert logged() == [["agent.py", "named.csv", "past.csv", "results", "settings.json"]]
+    assert [Path(f"trades{n}.csv").read_text() for n in ("", "-1")] == ["2025-03-31,1\n", "new"]
+
+
+def test_an_agent_that_fails_is_told_what_its_folder_lacks(run):
+    Path("prices.csv").write_text("2025-03-31,1\n")
+
+    assert "its folder lacks prices.csv" in run(6, 6, "open('prices.csv')", "--retries=0").err
+
+
+def test_an_edit_of_a_module_that_the_script_imports_is_an_edit_of_the_agent(hedging):
+    Path("rules").mkdir()
+    Path("rules/__init__.py").write_text("from .limits import ENTRY")
+    command, hashes = agent("def decide():\n    from rules import ENTRY"), []
+    for name, text in [("rules/limits", "ENTRY = 1"), ("other", ""), ("rules/limits", "ENTRY = 2")]:
+        Path(f"{name}.py").write_text(text)
+        hashes += [command_hash(command), command_hash(python("-m", "rules"))]
+
+    assert hashes[:2] == hashes[2:4]
+    assert not set(hashes[:2]) & set(hashes[4:])
 
 
 def test_a_result_folder_behind_a_link_is_neither_shown_nor_touched(run, tmp_path_factory):

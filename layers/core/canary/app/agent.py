@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +16,15 @@ from canary.app.wiring.home import Home
 from canary.common.api.routing import App
 from canary.common.api.services import Services
 from canary.common.environment import Environment
+from canary.common.figures import some_of
 from canary.common.files.atomic import write_atomically
 from canary.hedging.api.routes import add_tools
 from canary.hedging.api.tools import NAME
 from canary.hedging.deciders.agent.briefing import ANSWERS
 from canary.hedging.deciders.agent.outside import CommandDecider, Visit
 from canary.hedging.deciders.base import today
-from canary.hedging.jobs.agent.command import THIS_PROGRAM, agent_environment, run_command
-from canary.hedging.jobs.agent.folder import hand_record, take_record, working_folder
+from canary.hedging.jobs.agent.command import THIS_PROGRAM, agent_environment, run_command, words_of
+from canary.hedging.jobs.agent.folder import hand_record, later_files, take_record, working_folder
 from canary.hedging.store.runs_folder import DEFAULT_ROOT
 
 _TOKEN, _AS_OF = (vars(Environment)[name].name for name in ("hedging_token", "as_of"))
@@ -57,6 +58,7 @@ def outside_agent(
     decider: CommandDecider,
     command: str,
     model: str,
+    first_day: date,
     stopping: threading.Event,
     results: Path | None = None,
 ) -> Iterator[CommandDecider]:
@@ -66,7 +68,8 @@ def outside_agent(
         store=home.store, secrets=keys, clock=home.clock, visit=lambda: visits[-1]
     )
     api = Api(services, {__name__: ("/mcp/hedging", "/api/hedging/tools")})
-    hidden = [path for path in (getattr(home.store, "root", None), results) if path]
+    own = [path for path in (getattr(home.store, "root", None), results) if path]
+    later = later_files(date.min if decider.masked else first_day, words_of(command))
     # A script that names the result folder by a relative path finds the private one there.
     inside = results and here in results.resolve().parents and results.resolve().relative_to(here)
 
@@ -94,12 +97,17 @@ def outside_agent(
             command, values, environ, folder=folder, timeout=decider.timeout, stopping=stopping
         )
         keys.clear()
-        fault = (
-            None if visit.decision else take_record(root, visit, results and results / "rejected")
-        )
+        if visit.decision:
+            return None
+        if trouble and later:
+            names = some_of([path.name for path in later], 3)
+            trouble += (
+                f" (its folder lacks {names}: name a data file in the command to hand it over)"
+            )
+        fault = take_record(root, visit, results and results / "rejected")
         return "; ".join(filter(None, (fault, trouble)))
 
-    with LoopbackServer(api) as server, working_folder(hidden, keep=bool(results)) as folder:
+    with LoopbackServer(api) as server, working_folder(later, own, keep=bool(results)) as folder:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield decider.starting(program)

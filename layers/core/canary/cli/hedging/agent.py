@@ -60,8 +60,10 @@ def run(
         raise nothing_loaded()
     model = model or only_model(runs)
     decider = BenchmarkAgent(retries=retries, timeout=timeout, transport=transport)
+    run = runs.find(model) if model else None
+    reached = run.records[-1].date if run and run.records else start
     working = outside_agent(
-        home, decider, agent_cmd, model or DEFAULT_MODEL, threading.Event(), runs.root
+        home, decider, agent_cmd, model or DEFAULT_MODEL, reached, threading.Event(), runs.root
     )
     with stopped_cleanly(), working as agent:
         finished = run_agent(runs, view, agent, days, model=model, source_hash=source, tell=note)

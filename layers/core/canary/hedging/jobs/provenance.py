@@ -1,10 +1,13 @@
 """A hash of what decides, so that a resume never mixes the days of two deciders."""
 
+import ast
 import hashlib
 import inspect
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import reduce
+from itertools import accumulate, pairwise
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,7 +21,7 @@ def source_hash(choice: StrategyChoice) -> str | None:
     """None for what is built in, which Canary's version names. An own decider must be imported."""
     if choice.command:
         return command_hash(choice.command)
-    return _hash(sorted(_of_decider(choice.name))) if is_own(choice.name) else None
+    return _hash(_of_decider(choice.name)) if is_own(choice.name) else None
 
 
 def command_hash(command: str) -> str:
@@ -31,15 +34,16 @@ def _hash(parts: Iterable[bytes]) -> str:
 
 def _of_command(command: str) -> Iterator[bytes]:
     """Its words, and the scripts among them. Any other file may be one that the agent writes."""
-    for word in words_of(command):
+    words = words_of(command)
+    for before, word in pairwise(["", *words]):
         yield word.encode(errors="replace")
-        try:
-            if (path := Path(word)).is_file():
+        with suppress(OSError):  # A prompt is too long to be a file's name.
+            if before == "-m":
+                yield from _sources(Path(), _files_of(Path(), f"{word}.__main__"))
+            elif (path := Path(word)).is_file():
                 with path.open("rb") as file:
                     if file.read(2) == b"#!" or path.suffix.lower() in SCRIPTS:
-                        yield path.read_bytes()
-        except OSError:  # A prompt is too long to be a file's name.
-            continue
+                        yield from _sources(path.parent, [path])
 
 
 def _of_decider(name: str) -> Iterator[bytes]:
@@ -51,16 +55,32 @@ def _of_decider(name: str) -> Iterator[bytes]:
         found = reduce(getattr, path.split("."), module)
         members = [found, *vars(found if inspect.isclass(found) else type(found)).values()]
         yield from map(_code, filter(inspect.isfunction, members))
-        return
-    installed, top = home.name.endswith("-packages"), module_name.partition(".")[0]
-    seen, waiting = {module}, [module]
-    while waiting:
-        yield Path(str((module := waiting.pop()).__file__)).read_bytes()
-        for other in {inspect.getmodule(each) for each in vars(module).values()} - seen:
-            its_top = other.__name__.partition(".")[0] if other else "canary"
-            if other and its_top != "canary" and folder_of(other) == home:
-                seen.add(other)
-                waiting += [other] if its_top == top or not installed else []
+    else:
+        own = module_name.partition(".")[0] if home.name.endswith("-packages") else ""
+        yield from _sources(home, _files_of(home, module_name), own)
+
+
+def _sources(home: Path, paths: list[Path], package: str = "") -> Iterator[bytes]:
+    """The files, and the modules under `home` that they import, or only those of one `package`."""
+    for path in paths:  # It grows on the way.
+        yield (source := path.read_bytes())
+        with suppress(SyntaxError, ValueError):  # It is not Python.
+            for node in ast.walk(ast.parse(source)):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    level, module = getattr(node, "level", 0), getattr(node, "module", None) or ""
+                    for name in (f"{module}.{alias.name}".strip(".") for alias in node.names):
+                        if level or (name.startswith(package) and not name.startswith("canary.")):
+                            found = _files_of(
+                                path.absolute().parents[level - 1] if level else home, name
+                            )
+                            paths += [each for each in found if each not in paths]
+
+
+def _files_of(home: Path, dotted: str) -> list[Path]:
+    """Those that importing the name would run."""
+    places = accumulate(dotted.split("."), Path.joinpath, initial=home.absolute())
+    files = (f for place in list(places)[1:] for f in (place / "__init__.py", Path(f"{place}.py")))
+    return [path for path in files if path.is_file()]
 
 
 def folder_of(module: ModuleType) -> Path | None:

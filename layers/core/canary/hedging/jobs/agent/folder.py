@@ -1,10 +1,13 @@
-"""An outside agent's own folder. It holds the agent's own record, and no other run."""
+"""An outside agent's own folder. It holds the agent's own record, and nothing of a later day."""
 
+import re
 import shutil
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import count
+from datetime import date
+from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,19 +17,56 @@ from canary.hedging.model.runs.run import Run, Strategy
 from canary.hedging.store.runs_folder import DEFAULT_ROOT, FolderRuns, read_result
 
 _PREFIX = "canary-agent-"
+_PACKED = (".parquet", ".duckdb", ".xlsx", ".xls", ".ods", ".gz", ".zip", ".html")
+_TABLES, _TEXTS = (".csv", ".tsv"), (".json", ".jsonl", ".ndjson", ".txt", ".log")
+_MAX_FILES, _SAMPLE_BYTES = 20_000, 2**17
+
+
+def later_files(day: date, words: Iterable[str]) -> list[Path]:
+    """What may show a day after `day` in the current folder, less the files that `words` name."""
+    named = {Path.cwd() / word.rpartition("=")[2] for word in words}
+    files = islice(_nearest_first(Path.cwd()), _MAX_FILES)
+    return [path for path in files if path not in named and _may_show_later(path, day)]
+
+
+def _nearest_first(top: Path) -> Iterator[Path]:
+    folders = deque([top])
+    while folders:
+        with suppress(OSError):
+            for path in sorted(folders.popleft().iterdir()):
+                yield path
+                if path.is_dir() and path.name not in (".git", "node_modules", "site-packages"):
+                    folders.append(path)
+
+
+def _may_show_later(path: Path, day: date) -> bool:
+    suffix = path.suffix.lower()
+    if path.match("hedging_*.json") or suffix in _PACKED:
+        return True
+    with suppress(OSError):
+        if suffix in _TABLES + _TEXTS and path.is_file():
+            with path.open("rb") as file:
+                opening = file.read(_SAMPLE_BYTES)
+                file.seek(max(file.tell(), path.stat().st_size - _SAMPLE_BYTES))
+                days = set(re.findall(rb"\d{4}-\d\d-\d\d", opening + file.read()))
+            later = sum(each.decode() > str(day) for each in days)
+            # A table may write its dates in another form. Settings may name a start and an end.
+            return bool(later or not days) if suffix in _TABLES else later > 2
+    return False
 
 
 @contextmanager
-def working_folder(hidden: Iterable[Path], *, keep: bool) -> Iterator[Path]:
-    """A stand-in for the current folder: links to all that it holds, but `hidden` and results.
+def working_folder(later: list[Path], own: Iterable[Path], *, keep: bool) -> Iterator[Path]:
+    """A stand-in for the current folder: links to all in it but `later` and Canary's `own`.
 
-    With `keep`, what the agent has added at its top is then moved to the current folder.
+    With `keep`, what the agent has added is then moved to the current folder.
     """
     here = Path.cwd()
-    results = [path for depth in range(3) for path in here.glob(f"{'*/' * depth}hedging_*.json")]
-    beside = (path.with_name(name) for path in results for name in ("figures", "rejected"))
-    named = [here / path for path in (DEFAULT_ROOT, *hidden)]
-    unseen = {*results, *beside, *here.glob(f"{_PREFIX}*"), *named, *map(Path.resolve, named)}
+    named = [here / path for path in (DEFAULT_ROOT, *own)]
+    results = (path for path in later if path.match("hedging_*.json"))
+    ours = {*named, *map(Path.resolve, named), *here.glob(f"{_PREFIX}*")}
+    ours |= {path.with_name(name) for path in results for name in ("figures", "rejected")}
+    unseen = {*ours, *later}
     above = {parent for path in unseen for parent in path.parents}
 
     def mirror(source: Path, target: Path) -> None:
@@ -38,14 +78,28 @@ def working_folder(hidden: Iterable[Path], *, keep: bool) -> Iterator[Path]:
                 with suppress(OSError):  # Windows may not allow links.
                     (target / entry.name).symlink_to(entry)
 
+    def bring_back(source: Path, target: Path) -> None:
+        for entry in source.iterdir():
+            if entry.is_symlink() or (place := target / entry.name) in ours:
+                continue
+            if place in above and entry.is_dir():
+                bring_back(entry, place)
+            else:  # A file that the agent could not see is not its to replace.
+                target.mkdir(parents=True, exist_ok=True)
+                shutil.move(entry, _free_name(place) if place in unseen else place)
+
     with TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as scratch:
         mirror(here, folder := Path(scratch).resolve() / "work")
         try:
             yield folder
         finally:
-            for entry in folder.iterdir() if keep else ():
-                if not (entry.is_symlink() or (place := here / entry.name) in unseen | above):
-                    shutil.move(entry, place)
+            if keep:
+                bring_back(folder, here)
+
+
+def _free_name(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
 
 
 def hand_record(root: Path, run: Run | None, model: str) -> str:
@@ -73,10 +127,9 @@ def take_record(root: Path, visit: Visit, rejected: Path | None) -> str | None:
             visit.accept(read_result(files[0]))
     except BadInput as fault:
         visit.selection = None
-        for path in files if rejected else ():
-            assert rejected
+        if rejected:
             rejected.mkdir(parents=True, exist_ok=True)
-            names = (rejected / f"{visit.view.as_of}-{number}-{path.name}" for number in count(1))
-            shutil.copyfile(path, next(name for name in names if not name.exists()))
+            for path in files:
+                shutil.copyfile(path, _free_name(rejected / f"{visit.view.as_of}-{path.name}"))
         return fault.message.replace(f"{root}/", "")
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from threading import Event
 
@@ -22,8 +22,8 @@ from canary.hedging.store.market.versions import read_manifest
 from canary.hedging.store.market.views import FileCache, StoredMarket
 from canary.hedging.store.model_settings import default_model
 
-Outside = Callable[[CommandDecider, str, str, Event], AbstractContextManager[Decider]]
-"""Sets an outside agent to work, from its decider, command, label and the signal to stop."""
+Outside = Callable[[CommandDecider, str, str, date, Event], AbstractContextManager[Decider]]
+"""Sets an outside agent to work, from its decider, command, label, first day and stop signal."""
 
 _CACHE_BYTES = 768 * 2**20
 """Every window reads the whole pool, so it must all stay: 500 symbols over 30 years."""

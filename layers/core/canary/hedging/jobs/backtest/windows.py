@@ -100,7 +100,9 @@ class WindowRunner:
         services, choice = self._services, slot.strategy
         decider = services.decider(choice)
         if isinstance(decider, CommandDecider) and services.outside and choice.command:
-            return services.outside(decider, choice.command, slot.label, self.stopping)
+            return services.outside(
+                decider, choice.command, slot.label, slot.window.start, self.stopping
+            )
         if isinstance(decider, AgentDecider):
             # The cost of only some models would pass for that of all.
             priced = self._backtest.estimate and self._backtest.estimate.cost is not None
