@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import zipfile
 from datetime import date
 
 import openpyxl
@@ -61,6 +62,34 @@ def test_a_workbook_is_held_to_the_limit_on_cells():
 
     with pytest.raises(BadInput, match="10,000 columns"):
         list(documents("wide.xlsx", saved))
+
+
+def sparse_xlsx(value):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = "x"
+    book.active.cell(1_000_000, 90, value).number_format = "0.00"
+    book.save(saved)
+    return saved
+
+
+def sparse_ods(value):
+    gap = (
+        '<table:table-row table:number-rows-repeated="999998"><table:table-cell/></table:table-row>'
+        '<table:table-row><table:table-cell table:number-columns-repeated="89"/>'
+    )
+    with zipfile.ZipFile(io.BytesIO(ods(a=f'x\n"{value or ""}"\n'))) as book:
+        parts = {name: book.read(name).decode() for name in book.namelist()}
+    before, _, after = parts["content.xml"].rpartition("<table:table-row>")
+    return io.BytesIO(zipped(**parts | {"content.xml": before + gap + after}))
+
+
+@pytest.mark.parametrize("sparse", [sparse_xlsx, sparse_ods])
+def test_a_far_cell_is_refused_before_room_is_made_for_it_unless_it_is_empty(sparse, monkeypatch):
+    assert [each.read() for each in documents("book", sparse(None))] == [b"x\n"]
+
+    monkeypatch.delattr("python_calamine.CalamineWorkbook")
+    with pytest.raises(BadInput, match="row 1,000,000, has more than 16,000,000 cells"):
+        list(documents("book", sparse("stray")))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from typing import IO, BinaryIO, cast
 from canary.common.errors import BadInput
 from canary.common.files.cells import MAX_BYTES, Unclaimed, too_large
 from canary.common.files.text import BLOCK_BYTES, Decoded
-from canary.common.files.workbook import sheets
+from canary.common.files.workbook import check_extent, sheets
 
 MAX_FILE_BYTES = 2 * 2**30
 MAX_UNPACKED_BYTES = 2 * 2**30
@@ -130,6 +130,10 @@ def _members(document: Document, limit: int, depth: int) -> Iterator[Document]:
     if total > limit:
         raise _too_large(name, limit)
     if is_office:
+        try:
+            check_extent(name, archive)
+        except (*_DAMAGED, RuntimeError) as error:
+            raise _damaged(name, error) from error
         yield from _sheets(document)
         return
     for member in sorted(members, key=lambda member: member.filename):

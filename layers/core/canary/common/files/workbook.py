@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import zipfile
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -10,6 +11,18 @@ from canary.common.errors import BadInput
 from canary.common.files.cells import MAX_BYTES, check_size, too_large
 
 _LIKE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")
+_XLSX_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})[^<>]*(?<!/)>(?!</)""")
+_ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([\s/][^<>]*)?>")
+_REPEATED = re.compile(rb"""-repeated=["'](\d{1,9})""")
+
+
+def check_extent(name: str, archive: zipfile.ZipFile) -> None:
+    """calamine makes room for every cell up to the farthest: gigabytes for one stray cell."""
+    for member in archive.namelist():
+        if re.fullmatch(r"xl/worksheets/[^/]+|content\.xml", member):
+            extents = _ods_extents if member == "content.xml" else _xlsx_extents
+            for rows, columns in extents(_blocks(archive.open(member))):
+                check_size(f"{name}, down to its row {rows:,},", rows, columns)
 
 
 def sheets(name: str, stream: IO[bytes]) -> list[tuple[str, bytes]] | None:
@@ -52,3 +65,33 @@ def _cells(row: list[Any]) -> Iterator[str]:
             yield text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text
         else:
             yield str(getattr(value, "value", value))  # An error has one, such as #N/A.
+
+
+def _blocks(xml: IO[bytes]) -> Iterator[bytes]:
+    """The XML in blocks that end with a row."""
+    rest = b""
+    while block := xml.read(2**20):
+        rows, end, rest = (rest[-(2**24) :] + block).rpartition(b"row>")
+        yield rows + end
+
+
+def _xlsx_extents(blocks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
+    width = 0
+    for cells in filter(None, map(_XLSX_CELL.findall, blocks)):
+        for letters in {letters for letters, _ in cells}:
+            width = max(width, sum((c - 64) * 26**at for at, c in enumerate(letters[::-1])))
+        yield int(cells[-1][1]), width
+
+
+def _ods_extents(blocks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
+    row = column = width = 0
+    for part, attributes in (found for block in blocks for found in _ODS_PART.findall(block)):
+        count = int(repeated[1]) if (repeated := _REPEATED.search(attributes)) else 1
+        if part == b"table":
+            row = width = 0
+        elif part == b"table-row":
+            row, column = row + count, 0
+        else:
+            column += count
+            if b"office:value" in attributes:
+                yield row, (width := max(width, column))
