@@ -1,9 +1,12 @@
 """Rows that an edit lost or changed are named, though every subtotal still holds."""
 
+import csv
+
 import pytest
 
+from canary.common.errors import BadInput
 from canary.edge.statements.files import read_file
-from tests.support.activity import edited, saved, without
+from tests.support.activity import MARCH, edited, saved, without
 
 
 @pytest.mark.parametrize(
@@ -19,3 +22,17 @@ def test_the_file_does_not_add_up(text, named):
     [evidence] = read_file("x", lambda: [saved(text)]).accounts.values()
 
     assert named in evidence.statements[0].discrepancies[0]
+
+
+@pytest.mark.parametrize("section", ["Trades", "Dividends", "Financial Instrument Information"])
+@pytest.mark.parametrize(
+    "moved",
+    [lambda row: row[::-1], lambda row: ["", *row], lambda row: [row[0], *row[2:], row[1]]],
+    ids=["reversed", "indented", "its kind last"],
+)
+def test_a_section_whose_first_columns_were_moved_is_refused(section, moved):
+    rows = (moved(row) if row[0] == section else row for row in csv.reader(MARCH.splitlines()))
+    text = "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows)
+
+    with pytest.raises(BadInput, match=f"{section}: its columns were moved"):
+        read_file("x", lambda: [saved(text)])

@@ -18,6 +18,7 @@ MAX_LINE = 2**16
 
 _HEADER = re.compile(r"""([,;\t|])[ "'=]*Header[ "]*\1""", re.IGNORECASE)
 _ANOTHER_ROW = re.compile(r"""[,;\t|]"?(Data|Header)"?[,;\t|]""")
+_KINDS = ("header", "data", "subtotal", "total")
 _TOTAL = re.compile(r"Total\b")
 _ORIGINAL = "Import the file as it was downloaded."
 
@@ -92,6 +93,9 @@ def read_sheets(texts: Iterable[str], wanted: Collection[str]) -> list[Sheet]:
     headers: dict[str, tuple[dict[str, int], int]] = {}
     for line, cells in _records(chain([head], texts), separator):
         section, kind = names.get(key_of(cells[0][:100])), key_of(cells[1][:20])
+        if kind not in _KINDS and {"Header", "Data"} & set(cells):
+            for moved in filter(None, (names.get(key_of(cell[:100])) for cell in cells)):
+                raise BadInput(f"line {line}, {moved}: its columns were moved. {_ORIGINAL}")
         if section is None:
             sheets[-1].has_other_sections |= kind == "header"
             continue
@@ -105,7 +109,7 @@ def read_sheets(texts: Iterable[str], wanted: Collection[str]) -> list[Sheet]:
             columns = {key_of(text): at for at, text in reversed(list(enumerate(cells))) if at > 1}
             headers[section] = columns, len(cells)
             sheets[-1].sections.setdefault(section, [])
-        elif kind in ("data", "subtotal", "total"):
+        elif kind in _KINDS:
             sheets[-1].sections[section].append(_row(section, kind, line, cells, headers))
     return sheets
 
