@@ -10,9 +10,11 @@ from canary.app.recovery import from_originals
 from canary.common.errors import LostIndex, NewerFormat, StoreUnavailable
 from canary.common.store.base import FORMAT, Put
 from canary.common.store.folder import FolderStore
+from canary.edge.store.accounts import read_catalog
+from canary.edge.store.snapshots import history
 from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.versions import current_version
-from tests.faults.desk import NOW, cleaning, publishing, shown
+from tests.faults.desk import NOW, cleaning, protecting, publishing, record_file, shown, then
 from tests.faults.harness import copy_of, no_answer
 from tests.formats.test_stored_formats import contents
 from tests.support import aws
@@ -120,17 +122,25 @@ class TestRecovery:
         assert [name for name, now in shown(store).items() if now != whole[name]] == ["runs"]
         assert canary("verify").status == 0
 
-    @pytest.mark.parametrize("place", [("edge", "account%"), ("edge", "identity"), ("meta", "%")])
-    def test_the_review_is_made_again_and_hedging_stays(self, store, canary, place):
-        whole = shown(store)
+    @pytest.mark.parametrize(
+        "place", [("edge", "account%"), ("edge", "identity"), ("edge", "closes"), ("meta", "%")]
+    )
+    def test_edge_loses_only_what_the_damaged_item_alone_led_to(self, store, canary, place):
+        def earlier_reviews():
+            (account,) = read_catalog(store).accounts
+            return history(store, account)
+
+        before, reviews = shown(store), earlier_reviews()
         change(store, "version = 9", *place)
 
         recovered = canary("rebuild", "--from-originals", "--json").json["recovered"]
 
-        assert recovered["not_recovered"] == ["earlier reviews", "protection records"]
-        now = shown(store)
-        for part in ("evidence", "closes", "market", "runs"):
-            assert now[part] == whole[part]
+        lost = ["protection records"] if place[1] == "account%" else []
+        assert recovered["not_recovered"] == lost
+        assert earlier_reviews()[-len(reviews) :] == reviews
+        if lost:
+            then(protecting(record_file("first")), publishing)(store)
+        assert shown(store) == before
         assert canary("verify").status == 0
 
     def test_a_statement_whose_item_is_damaged_is_taken_in_again(self, store, canary):

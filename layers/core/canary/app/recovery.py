@@ -6,13 +6,16 @@ from datetime import datetime, timedelta
 
 from canary.common.errors import BadInput, LostIndex, Unreadable
 from canary.common.record import Record
-from canary.common.store.base import Put, Store
+from canary.common.store import originals
+from canary.common.store.base import Delete, Put, Store
 from canary.common.store.documents import get_document
 from canary.common.store.identity import check_index
 from canary.common.store.originals import all_originals, kept_originals
 from canary.common.store.sweep import spare_everything
 from canary.edge.jobs.imports.statements import keep_uploads, refold
 from canary.edge.jobs.imports.uploads import read_uploads
+from canary.edge.store.accounts import PARTITION, read_catalog
+from canary.edge.store.snapshots import forget, history, remember
 from canary.prices.jobs.imports import keep_prices, price_intake
 from canary.prices.store import closes
 from canary.prices.store.closes import read_book, repair_prices
@@ -20,16 +23,11 @@ from canary.prices.store.originals import get_original
 
 _ONE_COPY = timedelta(minutes=1)
 _SYMBOL_LOST = "had its symbol in its name. Give it to `canary prices import` with --symbol."
-_EDGE = ("edge/", "meta/", "statements/", "snapshots/")
-_DEPENDENTS = {
-    "edge/": _EDGE,
-    "meta/": _EDGE,
-    "market/current": ("pool/prices/", "pool/news/", "pool/filings/"),
-}
-"""Sound items that would mislead without a damaged one, by the beginnings of their names."""
+_FETCH_LOGS = ("pool/prices/", "pool/news/", "pool/filings/")
+"""Without the market data, they would keep it from being fetched again."""
 _NO_ORIGINALS = (
     # What it is, the folder of its objects, and the partition that leads to them.
-    ("earlier reviews", "snapshots", "edge"),
+    ("earlier reviews", "snapshots", "snapshots"),
     ("protection records", "protection", "edge"),
     ("market data", "market", "market"),
     ("runs", "runs", "runs"),
@@ -66,15 +64,19 @@ def from_originals(store: Store, *, now: datetime) -> Recovered:
 
 
 def _with_new_index(store: Store, damaged: list[str], now: datetime) -> Recovered:
-    lost = [root for root in _DEPENDENTS if any(name.startswith(root) for name in damaged)]
-    stale = tuple(prefix for root in lost for prefix in _DEPENDENTS[root])
+    stale = _FETCH_LOGS if "market/current" in damaged else ()
     with store.new_index(keep=lambda name: not name.startswith(stale)) as kept:
         folders = {key.partition("/")[0] for key in spare_everything(store)}
         unread_prices = _take_in_prices(store)
+        _unlist_statements_of_lost_accounts(store)
         statements, unread = _take_in_statements(store, now)
         book = read_book(store)
+        _reunite_accounts(store)
     if "edge" in kept:
         refold(store)
+    intact = {partition.partition("/")[0] for partition in kept}
+    if any(name.startswith("edge/account_") for name in damaged):
+        intact.discard("edge")
     return Recovered(
         new_index=True,
         statements=statements,
@@ -83,10 +85,36 @@ def _with_new_index(store: Store, damaged: list[str], now: datetime) -> Recovere
         not_recovered=tuple(
             what
             for what, folder, partition in _NO_ORIGINALS
-            if folder in folders and partition not in kept
+            if folder in folders and partition not in intact
         ),
         damaged=tuple(damaged),
     )
+
+
+def _unlist_statements_of_lost_accounts(store: Store) -> None:
+    """So that they are taken in again. Without the salt, no account's key can be found."""
+    known = set(read_catalog(store).known if store.read("meta", "salt") else ())
+    for original in all_originals(store):
+        if not known.issuperset(original.accounts):
+            store.commit(Delete(originals.PARTITION, original.digest, original.version))
+
+
+def _reunite_accounts(store: Store) -> None:
+    """Gives an account that was made anew what the sound items still say of it.
+
+    Under a new key, it is known by its evidence.
+    """
+    listed = {key for original in all_originals(store) for key in original.accounts}
+    accounts = read_catalog(store).known
+    strays = [each for each in accounts.values() if each.evidence and each.key not in listed]
+    for account in (each for each in accounts.values() if each.key in listed and not each.snapshot):
+        old = next((each for each in strays if each.evidence == account.evidence), account)
+        for snapshot in history(store, old) if old is not account else ():
+            store.commit(remember(account, snapshot), forget(old, snapshot))
+        latest = next(iter(history(store, account)), None)
+        store.commit(account.put(snapshot=latest, protection=old.protection, archived=old.archived))
+    for stray in strays:
+        store.commit(Delete(PARTITION, stray.key, stray.version))
 
 
 def _take_in_statements(store: Store, now: datetime) -> tuple[int, list[str]]:
