@@ -7,6 +7,7 @@ import random
 from datetime import UTC, date, datetime
 
 from canary.common.calendars.nyse import sessions_between
+from canary.common.files.intake import FileOptions
 from canary.hedging.deciders.driver import eligible
 from canary.hedging.jobs.backtest import Services, plan, run_here
 from canary.hedging.jobs.market import load_market, set_pool
@@ -53,7 +54,7 @@ def select(view, decider, day):
 def load(store, prices=None):
     rows = (f"{s},{day},{p}\n" for s, by in (prices or walks()).items() for day, p in by.items())
     text = "symbol,date,adj_close\n" + "".join(rows)
-    load_market(store, "prices.csv", io.BytesIO(text.encode()))
+    load_market(store, "prices.csv", io.BytesIO(text.encode()), FileOptions(adjusted=True))
     set_pool(store, POOL)
 
 

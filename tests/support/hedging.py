@@ -9,6 +9,7 @@ import io
 from datetime import date
 
 from canary.common.errors import StoreUnavailable
+from canary.common.files.intake import FileOptions
 from canary.hedging.data.files import read_stream, view_of
 from canary.hedging.jobs.market import keep_market, load_market
 from canary.hedging.model.market.batch import MarketBatch
@@ -77,8 +78,8 @@ def record(day, action="HOLD", left=None, right=None):
     return DayRecord(january(day), float(left), float(right), Action(action))
 
 
-def load(store, name, text):
-    return load_market(store, name, io.BytesIO(text.encode()))
+def load(store, name, text, **options):
+    return load_market(store, name, io.BytesIO(text.encode()), FileOptions(**options))
 
 
 def replace_prices(store, prices):

@@ -1,5 +1,6 @@
 """No split reaches a return: downloads are joined on one basis, or refused."""
 
+from contextlib import nullcontext
 from itertools import permutations
 
 import pytest
@@ -12,6 +13,7 @@ from canary.hedging.model.market.splits import refuse_split_jumps, rescaled
 from canary.hedging.store.market.versions import current_version
 from canary.hedging.store.market.views import open_market
 from tests.support.closes import DAYS
+from tests.support.files import read_prices
 from tests.support.hedging import as_released, load
 
 
@@ -49,6 +51,26 @@ def test_downloads_that_were_joined_in_one_file_are_still_two(store):
         load(store, "both.csv", download([103, 104], 3) + download([52, 53], 5))
 
 
+@pytest.mark.parametrize(
+    ("rows", "is_one"),
+    [
+        (["400,400", "404,404", "101,101", "102,102"], False),
+        (["10,10", "11,11", "110,110", "111,111"], False),
+        (["150,149", "150,150", "100,98", "100,100"], False),
+        (["150,150", "150,150", "150,100", "100,100"], False),
+        (["150,147", "150,147", "100,98", "100,100"], True),
+    ],
+    ids=["4 for 1", "1 for 10", "3 for 2, and dividends", "3 for 2 in raw closes", "a real fall"],
+)
+def test_downloads_pasted_under_one_header_do_not_vouch_for_their_seam(store, rows, is_one):
+    text = download(rows, column="close,adj_close")
+
+    assert read_prices("a.csv", text).series[0].split_adjusted is is_one
+    with nullcontext() if is_one else pytest.raises(BadInput, match=f"{DAYS[2]}.*two downloads"):
+        load(store, "a.csv", text)
+    assert load(store, "a.csv", text, adjusted=True).prices
+
+
 def test_a_dividend_between_two_downloads_is_no_return(store):
     load(store, "old.csv", download([100, 100, 100]))
 
@@ -64,7 +86,7 @@ def test_a_rescaled_volume_follows_the_split_or_is_withheld(scale, volume):
 
 
 def test_a_corrected_day_rescales_nothing(store):
-    load(store, "typo.csv", download([100, 1010, 102]))
+    load(store, "typo.csv", download([100, 110, 102]))
     load(store, "fix.csv", download([101], 1))
 
     assert held(store) == [100, 101, 102]
@@ -100,7 +122,7 @@ def test_a_jump_in_plain_closes_needs_the_users_word(canary, store, tmp_path):
 
 
 def test_a_jump_that_an_earlier_release_stored_fails_only_the_days_around_it(store):
-    load(store, "raw.csv", download([100, 101, 50, 51]))
+    load(store, "raw.csv", download([100, 101, 50, 51]), adjusted=True)
     as_released(store)
     load(store, "next.csv", download([52], 4))
     view = open_market(store)
@@ -111,7 +133,7 @@ def test_a_jump_that_an_earlier_release_stored_fails_only_the_days_around_it(sto
     assert failure.value.code == "suspected_split"
     refuse_split_jumps(view, ["AAPL"], DAYS[2], DAYS[4])
     refuse_split_jumps(view.until(DAYS[1]), ["AAPL"], DAYS[0], DAYS[4])
-    load(store, "real.csv", download([101, 50], 1))
+    load(store, "real.csv", download([101, 50], 1), adjusted=True)
     refuse_split_jumps(open_market(store), ["AAPL"], DAYS[0], DAYS[4])
 
 

@@ -106,6 +106,8 @@ def every(days):
         ("date,close\n20250317  12:37:00,1\n20250317  12:38:00,2\n", "intraday bars"),
         ("date,time,close\n20250317,12:37,1\n20250317,12:38,2\n", "intraday bars"),
         ("date,close\n" + every(7), "weekly bars"),
+        ("date,close\n2024-12-02,1\n" + every(7), "weekly bars"),
+        ("date,close\n" + every(91), "quarterly bars"),
         ("date,close\n" + every(30), "monthly bars"),
         ("date,close\n2025-03-17,1\n2025-03-17,2\n", "line 3: 2025-03-17 has another .* line 2"),
         ("date,close\n2025-03-17,1\n,2\n", "line 3: the row has a close but no date"),

@@ -24,7 +24,7 @@ from canary.hedging.data.symbols import MAX_SYMBOLS, market_symbol
 from canary.hedging.model.market.batch import MarketBatch
 from canary.hedging.model.market.memory import MemoryMarket
 from canary.hedging.model.market.records import DEFAULT_POOL, PriceSeries, pool_in_force
-from canary.hedging.model.market.splits import Download, join
+from canary.hedging.model.market.splits import Download, join, jumps_in, refuse_pasted
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.result_file import is_price
 from canary.prices.files.bars import BarFile
@@ -171,8 +171,10 @@ class _Reader:
             if not (is_price(min(prices)) and is_price(max(prices))):
                 raise BadInput(f"{table.name}: a price of {symbol} is too large or too small.")
             series = PriceSeries(days, prices, tuple(map(file.volumes(bars).get, days)))
-            known = self._options.adjusted or bool(adjusted and bars.columns.covers_splits)
-            known |= bars.ticker.root == "VIX"  # An index never splits.
+            vouched = self._options.adjusted or bars.ticker.root == "VIX"  # An index never splits.
+            known = vouched or bool(adjusted and bars.columns.covers_splits)
+            if known and not vouched and jumps_in(series):
+                refuse_pasted(symbol, table.name, file.prices(bars, bars.columns.close), adjusted)
             self.batch.prices[symbol].append(Download(table.name, series, known))
             if not (adjusted or symbol in plain):
                 plain.append(symbol)

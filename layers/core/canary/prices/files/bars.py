@@ -181,9 +181,10 @@ class BarFile:
 def _refuse_longer_bars(name: str, days: list[date]) -> None:
     """A weekly bar is dated Monday and holds Friday's close."""
     # The last bar is often the unfinished one, dated on the day of the download.
-    for bars, shortest, longest in (("weekly", 5, 9), ("monthly", 26, 35)):
-        steps = ((two - one).days for one, two in pairwise(days[:-1]))
-        if len(days) >= 8 and all(shortest <= step <= longest for step in steps):
+    steps = sorted((two - one).days for one, two in pairwise(days[:-1]))
+    usual = steps[len(steps) // 10 : len(steps) - len(steps) // 5]  # A halt leaves a gap.
+    for bars, shortest, longest in (("weekly", 5, 9), ("monthly", 26, 35), ("quarterly", 85, 96)):
+        if len(days) >= 8 and shortest <= usual[0] and usual[-1] <= longest:
             raise BadInput(
                 f"{name} holds {bars} bars, not daily closes. Download daily bars instead."
             )

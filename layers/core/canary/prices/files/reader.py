@@ -13,7 +13,7 @@ from canary.common.files.text import encoding_note
 from canary.common.files.unpack import Document
 from canary.prices.files.bars import BarFile, Bars, SymbolFrom
 from canary.prices.files.layouts import price_header
-from canary.prices.model.basis import is_split_size
+from canary.prices.model.basis import is_split_size, pasted_on
 from canary.prices.model.packed import Closes, Packed, as_quoted, pack
 from canary.prices.model.series import FileCloses
 
@@ -59,8 +59,12 @@ def _series(file: BarFile, bars: Bars, vouched: bool) -> Iterator[FileCloses]:
     with suppress(*[BadInput] * bool(closes)):
         adjusted = file.prices(bars, bars.columns.adjusted)
     series = FileCloses(str(bars.ticker), bars.conid, _quoted(closes or adjusted))
-    is_one_download = bars.columns.covers_splits and len(file.downloads(bars)) == 1
-    known = vouched or (is_one_download and _moves_alike(closes or adjusted, adjusted))
+    known = vouched or (
+        bars.columns.covers_splits
+        and len(file.downloads(bars)) == 1
+        and _moves_alike(closes or adjusted, adjusted)
+        and not pasted_on(closes, adjusted)
+    )
     if series.packed.days:
         yield series._replace(kind="plain" if closes else "adjusted", split_adjusted=known)
     if len(adjusted) > 1:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 from canary.common.record import rounded
@@ -12,6 +13,7 @@ AS_IT_IS = Fraction(1)
 
 _TOLERANCE = Decimal("0.0001")
 _SPLIT_TOLERANCE = Decimal("0.002")
+_TWO_FOR_ONE = Decimal("1.8")
 _FEW_DAYS = 5
 
 Shared = Mapping[date, tuple[Decimal, Decimal]]
@@ -31,6 +33,20 @@ def is_split_size(move: float | Decimal) -> bool:
     The smallest usual ones are 5 for 4 and 2 for 3, and the day's own move comes on top.
     """
     return not 0.82 < float(move) < 1.4
+
+
+def pasted_on(closes: Mapping[date, Decimal], adjusted: Mapping[date, Decimal]) -> date | None:
+    """The first day on which adjusted closes may pass from one download to another, across a split.
+
+    Real falls of a third are common, so such a move counts only if the adjustment starts anew: in
+    one download the adjusted close never loses against the plain one. A 2 for 1 counts by itself.
+    """
+    for before, day in pairwise(sorted(adjusted)):
+        if is_split_size(move := adjusted[day] / adjusted[before]):
+            plain = closes[day] / closes[before] if {before, day} <= closes.keys() else move
+            if max(move, 1 / move) >= _TWO_FOR_ONE or move < plain * (1 - _SPLIT_TOLERANCE):
+                return day
+    return None
 
 
 def compare(shared: Shared, *, staggered: bool) -> Agreement:

@@ -12,11 +12,19 @@ from typing import NamedTuple
 from canary.common.errors import BadInput
 from canary.hedging.model.market.records import Bar, PriceSeries
 from canary.hedging.model.market.view import MarketView
-from canary.prices.model.basis import AS_IT_IS, compare, factor_text, is_split_size, split_near
+from canary.prices.model.basis import (
+    AS_IT_IS,
+    compare,
+    factor_text,
+    is_split_size,
+    pasted_on,
+    split_near,
+)
+from canary.prices.model.packed import Closes
 
 _IF_REAL = (
-    "Load adjusted closes with `canary hedging load --replace`. If the move is real, load the "
-    "file with --adjusted."
+    "Load one download of adjusted closes with `canary hedging load --replace`. If the move is "
+    "real, load the file with --adjusted."
 )
 
 
@@ -65,6 +73,12 @@ def refuse_split_jumps(view: MarketView, symbols: Iterable[str], start: date, en
         for day in view.suspect_days(symbol, start, end):
             if move := jumps_in(view.prices(symbol, start, day)).get(day):
                 raise _jump(symbol, day, move, f"in prices not known to be adjusted. {_IF_REAL}")
+
+
+def refuse_pasted(symbol: str, name: str, closes: Closes, adjusted: Closes) -> None:
+    if day := pasted_on(closes, adjusted):
+        move = adjusted[day] / adjusted[max(each for each in adjusted if each < day)]
+        raise _jump(symbol, day, float(move), f"so {name} may join two downloads. {_IF_REAL}")
 
 
 def join(symbol: str, downloads: Sequence[Download], warnings: list[str]) -> Download:
