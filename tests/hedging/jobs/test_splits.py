@@ -143,7 +143,7 @@ def test_a_jump_that_an_earlier_release_stored_fails_only_the_days_around_it(sto
 )
 def test_a_stored_jump_is_real_if_it_is_small_and_came_with_a_rush(store, price, volume, suspect):
     rows = [f"AAPL,{day},100,1000" for day in DAYS[:6]] + [f"AAPL,{DAYS[6]},{price},{volume}"]
-    load(store, "old.csv", "\n".join(["symbol,date,adj_close,volume", *rows]))
+    load(store, "old.csv", "\n".join(["symbol,date,adj_close,volume", *rows]), adjusted=True)
     as_released(store)
 
     assert open_market(store).suspect_days("AAPL", DAYS[0], DAYS[6]) == [DAYS[6]] * suspect
