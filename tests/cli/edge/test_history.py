@@ -85,11 +85,12 @@ def test_since_names_what_is_new_matured_restated_and_removed(twice):
 def test_since_prints_each_kind_of_news(twice):
     text = printed(twice, "edge", "--since", "previous")
 
-    assert "New decisions: 2 2025-04-28 ELM open long" in text
-    assert "2025-03-03 ACME open long 20 sessions +499.00" in text
-    assert "2025-03-14 equity 100,000 to 100,250" in text
-    assert "no longer in the evidence: 1 2025-03-04 OAK" in text
-    assert twice.edge["options"]["realized"]["episodes"][0]["id"][:15] in text
+    assert text.startswith("P/L +750.00 USD (+0.75%) after flows, 2025-03-15 to 2025-04-30.")
+    assert "2025-04-29 Sold 1 ACME 2025-06-20 50 call at 2 USD, realized +70.00" in text
+    assert "Scored 2025-03-03 ACME open long, after 20 sessions: +499.00" in text
+    assert "2025-03-14 equity: 100,000 to 100,250" in text
+    assert "Removed 2025-03-04 Bought 10 OAK at 20 USD" in text
+    assert text.endswith("The window's P/L moved by +1,000.00, with the days that left it.")
 
 
 def test_the_first_review_has_nothing_before_it_and_a_later_one_is_not_earlier(twice):

@@ -1,5 +1,6 @@
 """`canary edge` on one screen, in every state, and `canary reporting` beside it."""
 
+import re
 import shutil
 from datetime import date
 
@@ -8,10 +9,22 @@ import pytest
 from canary.common.health import Problem, RefreshHealth
 from canary.common.store.health import update_health
 from canary.edge.jobs.imports.refusals import record_refusal
+from canary.edge.review.period import Period
 from canary.edge.store.accounts import read_catalog
 from canary.sample.account import NUMBER
 from tests.support.edge_sample import everything_in, printed
-from tests.support.flex import ACCOUNT, buy, cash, change_in_nav, held, statement, stock
+from tests.support.flex import (
+    ACCOUNT,
+    buy,
+    cash,
+    change_in_nav,
+    equity,
+    held,
+    iso,
+    sell,
+    statement,
+    stock,
+)
 from tests.support.review import NOW, Reviewed, closes, decisions, pick
 
 EXPIRED = Problem(
@@ -77,6 +90,13 @@ STATES = {
 }
 
 
+def daily_equity(totals):
+    """Each total stands until the next."""
+    totals = {date.fromisoformat(iso(day)): total for day, total in totals.items()}
+    days = Period(min(totals), max(totals)).weekdays()
+    return [equity(str(day), totals[max(e for e in totals if e <= day)]) for day in days]
+
+
 def screen(reviewed, monkeypatch, columns, *flags):
     monkeypatch.setenv("COLUMNS", str(columns))
     status, out, err = reviewed.run("edge", *flags)
@@ -118,7 +138,7 @@ def test_the_screen_counts_the_notes_that_it_leaves_to_all(troubled):
 
     left_out = [note for note in notes if note not in text]
 
-    assert f"`canary edge --all` has {len(left_out)} more notes." in text
+    assert f"`--all` has {len(left_out)} more notes." in text
     assert all(note in tables for note in notes)
 
 
@@ -138,7 +158,7 @@ def test_the_real_year_tells_what_happened_on_the_first_screen(real_year, monkey
             "3,400 MSTR assigned away at 290 USD on 2025-10-17",
             "Realized -164,563.34. Open -53,458.17 (MSTR)",
             "Realized +101,034.43",
-            "Options on MSTR: +110,082.18 beside just holding.",
+            "Adding at a loss: -120,028.76, in 33 orders.",
             "19 of 64 stock decisions (29.7%), 1.8% of the traded money",
             "Add daily closes for DN3, MSTY",
             "tick: Net Asset Value (NAV) in Base; Include Currency Rates.",
@@ -201,14 +221,64 @@ def test_no_options_is_said_only_where_it_is_proved(own, without, text):
     assert f"Options {text}" in printed(own.add(without=without), "edge")
 
 
-def test_several_accounts_are_named(own):
-    own.add(statement(), statement(buy("03-03", 1, 50), account="U5550999"))
-    first, second = own.edge["accounts"]
+def test_what_is_known_only_in_part_is_not_given_as_the_answer(own):
+    oak, elm = stock("OAK"), stock("ELM")
+    own.add(
+        buy("03-03", 10, 50, oak),
+        sell("03-10", 10, 60, oak, fifoPnlRealized=100),
+        buy("03-03", 20, 50, elm),
+        sell("03-10", 10, 40, elm, fifoPnlRealized=None),
+        held(10, elm, fifoPnlUnrealized=None),
+        held(5, fifoPnlUnrealized=70),
+    )
 
-    assert "Held: U****123, U****999." in printed(own, "edge")
-    assert own.ask("edge", "--account", first["masked"])["reason"] == "no_trade_changes"
-    assert "unavailable (no such account)" in printed(own, "edge", "--account", "other")
-    assert own.ask("reporting", "status")["account_key"] == second["key"]
+    stocks = printed(own, "edge").split(" Stocks ")[1]
+
+    assert own.edge["realized_stocks"]["known_pnl_base"] == 100
+    assert stocks.startswith("Realized unknown (rows lack realized P/L). Open unknown (2 symbols).")
+
+
+def test_the_year_to_date_and_the_drawdown_are_on_the_first_screen(own):
+    days = {"2024-11-29": 1000, "2024-12-31": 1250, "01-02": 1000, "01-03": 1100}
+    own.add(daily_equity(days), first="2024-12-01", last="01-03")
+
+    text = printed(own, "edge")
+
+    assert text.startswith("2024-12-01 to 2025-01-03, in USD.")
+    assert "Year to date: -150.00 (-12.00%)." in text
+    assert "Drawdown -20.00% (2025-01-01 to 2025-01-02, not regained); now -12.00%." in text
+
+
+def test_days_that_count_as_flat_are_told(own):
+    days = {"02-28": 0, "03-05": 1000, "03-06": 1100}
+    own.add(daily_equity(days), cash("03-05", 1000), last="03-06")
+
+    assert "+10.00% time-weighted" in printed(own, "edge")
+    assert "Counted as flat: 2 days" in printed(own, "edge")
+
+
+def test_months_add_up_to_their_years_and_a_part_month_says_so(own):
+    days = {"2024-11-29": 1000, "2024-12-31": 1250, "01-31": 1500, "02-05": 1400}
+    own.add(daily_equity(days), cash("01-31", 100), first="2024-12-01", last="02-05")
+
+    rows = [line.split()[:2] for line in own.run("edge", "--months")[1].splitlines()]
+
+    assert [row for row in rows if row and re.fullmatch(r"[\d-]{4,7}\*?", row[0])] == [
+        ["2024-12", "+250.00"],
+        ["2024*", "+250.00"],
+        ["2025-01", "+150.00"],
+        ["2025-02*", "-100.00"],
+        ["2025*", "+50.00"],
+    ]
+
+
+def test_without_daily_equity_no_month_is_invented(own):
+    text = printed(
+        own.add(change_in_nav("03-01", "04-30", 1000, 1100), worth=None), "edge", "--months"
+    )
+
+    assert "Statement P/L Equity Return 2025-03-01 to 2025-04-30 +100.00" in text
+    assert "Months take daily equity" in text
 
 
 def test_the_status_names_fields_closes_refusals_and_the_last_refresh(own):

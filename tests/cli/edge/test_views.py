@@ -82,7 +82,7 @@ def test_all_shows_every_part_of_the_sample_within_80_columns(sample, monkeypatc
         "Where the result came from",
         "Positions by symbol",
         "Against not trading",
-        "Time-weighted",
+        "time-weighted",
         "Nasdaq-100 proxy (QQQ)",
         "Stocks, open on 2025-12-31",
         "Movements",
@@ -96,7 +96,7 @@ def test_all_shows_every_part_of_the_sample_within_80_columns(sample, monkeypatc
         "VIX",
         "linked",
         "Overlapping view",
-        "realized stock P/L",
+        "Stocks, by the broker's figures",
         "Options, realized",
         "Options, open on 2025-12-31",
         "Options, completed positions",
@@ -124,7 +124,7 @@ def test_the_table_explains_its_marks_and_gives_the_totals(own):
     assert "2025-03-03 ACME open long +100 50 +200.00 moved moved" in text
     assert "moved: the position changed again" in text
     assert "1 session +200.00 1 100% +200.00 (1)" in text
-    assert printed(own, "changes", "--symbol", "OAK").startswith("No changes match.")
+    assert printed(own, "changes", "--symbol", "OAK").startswith("No changes match from 2025-03-01")
 
 
 def test_all_prints_no_table_of_dashes(own):
@@ -189,9 +189,12 @@ def test_a_list_from_a_review_that_is_not_current_says_so(own):
         ("edge --change MSTR", 2, "such as change_1a2b3c4d"),
         ("edge --change change_1 --option option_1", 2, "not both"),
         ("edge --as-of 30/06/2025", 2, "YYYY-MM-DD"),
-        ("edge --as-of 2025-06-30 --since previous", 2, "--as-of"),
+        ("edge --as-of 2025-06-30 --since previous", 2, "its own days"),
         ("edge --year 2025 --from 2025-03-01", 2, "not both"),
-        ("edge --year 2025 --since previous", 2, "--year"),
+        ("edge --year 2025 --since previous", 2, "its own days"),
+        ("edge --months --since previous", 2, "--months"),
+        ("habits --currency euro", 2, "--currency"),
+        ("habits --currency JPY", 1, "They have EUR, USD"),
         ("edge --year 2019", 1, "No statement covers"),
         ("changes --json --csv", 2, "not both"),
         ("changes --action sell", 2, "--action"),
@@ -204,7 +207,7 @@ def test_a_list_from_a_review_that_is_not_current_says_so(own):
         ("edge --snapshot yesterday", 1, "neither a snapshot's id nor a date"),
         ("edge --snapshot 2025-06-30", 1, "canary edge --as-of 2025-06-30"),
         ("edge --as-of 2024-06-30", 1, "do not reach 2024-06-30"),
-        ("verify --account other", 1, "of the account other"),
+        ("verify --account other", 1, "of that account"),
     ],
 )
 def test_wrong_usage_exits_2_and_refused_input_exits_1(sample, arguments, status, named):

@@ -1,19 +1,21 @@
 """The review over MCP, through the official client."""
 
 import json
+import re
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import get_args
 
 import pytest
 
-from canary.edge.api import tools as edge_tools
+from canary.common.calendars.nyse import sessions_between
 from canary.edge.api.replies import Part
-from canary.edge.api.tools import MAX_REVIEW_CHARACTERS
+from canary.sample.account import SampleAccount
+from tests.generators.household import Household
 from tests.support.api import NEWEST, ApiClient, mcp_over_http, mcp_over_stdio, serving
 from tests.support.edge_sample import sample_review
 from tests.support.flex import buy, held, statement
-from tests.support.review import Reviewed, closes, column, pick
+from tests.support.review import Reviewed, closes, column, decision, letters, pick
 
 TOOLS = {"canary_brief", "canary_edge", "canary_changes", "canary_reporting"}
 NOW = datetime(2026, 1, 2, 3, tzinfo=UTC)  # still 1 January in New York
@@ -54,7 +56,7 @@ def test_each_tool_answers_as_the_command_does(sample, connect, revision):
     with connect(sample, revision) as client:
         assert client.tools().keys() == TOOLS
         assert answer(client, "canary_edge", full=True) == sample.edge
-        assert answer(client, "canary_changes")["changes"] == sample.changes[:10]
+        assert answer(client, "canary_changes", full=True)["changes"] == sample.changes[:10]
         status = sample.ask("reporting", "status")
         assert answer(client, "canary_reporting") == status | {
             "query_steps": [],
@@ -82,8 +84,8 @@ def test_each_tool_is_read_only_has_both_schemas_and_says_not_to_grade(client):
     [
         ("canary_brief", 2000),
         ("canary_reporting", 8000),
-        ("canary_changes", 30_000),
-        ("canary_edge", MAX_REVIEW_CHARACTERS),
+        ("canary_changes", 12_000),
+        ("canary_edge", 12_000),
     ],
 )
 def test_a_default_reply_fits_a_models_context(client, tool, characters):
@@ -117,25 +119,20 @@ def test_the_list_of_tools_is_short(client):
 @pytest.mark.parametrize("part", sorted(set(get_args(Part)) - {"change", "option", "since"}))
 def test_one_part_is_a_short_answer(client, sample, part):
     result = client.call("canary_edge", part=part)
-    whole = answer(client, "canary_edge", part=part, full=True)
+    everything = answer(client, "canary_edge", part=part, full=True)
 
-    assert len(result.content[0].text) < 15_000
-    assert whole.items() <= sample.edge.items()
+    assert len(result.content[0].text) < 12_000
+    assert everything.pop("sentences").items() <= sample.edge["sentences"].items()
+    assert everything.items() <= sample.edge.items()
 
 
 def test_one_change_is_asked_for_by_its_first_digits(client, sample):
     change = sample.changes[0]
 
-    alone = client.call("canary_edge", part="change", change_id=change["id"][7:15])
-    as_released = answer(client, "canary_edge", change_id=change["id"])
+    result = client.call("canary_edge", change_id=change["id"][7:15])
 
-    assert alone.structured_content["change"] == as_released["change"] == change
-    assert len(alone.content[0].text) < 5000
-    assert as_released["options"]["realized"] == sample.edge["options"]["realized"] | {
-        "episodes": [],
-        "truncated": True,
-    }
-    assert "full: true" in as_released["abridged"]
+    assert result.structured_content["change"] == change
+    assert len(result.content[0].text) < 5000
 
 
 def test_how_one_symbols_adds_did_is_one_call(client, sample):
@@ -148,23 +145,87 @@ def test_how_one_symbols_adds_did_is_one_call(client, sample):
     assert reply["totals"]["horizons"][0]["total_base"] == pytest.approx(sum(filter(None, impacts)))
 
 
-def test_a_long_review_keeps_the_selected_horizon_and_says_so(client, sample):
-    review = answer(client, "canary_edge", horizon_sessions=5)
+def test_the_default_review_has_every_total_and_says_where_the_rows_are(client, sample):
+    review, realized = answer(client, "canary_edge"), sample.edge["options"]["realized"]
 
-    assert {h["sessions"] for pattern in review["patterns"] for h in pattern["horizons"]} == {5}
-    assert "full: true" in review["abridged"]
-    assert review["account"] == sample.edge["account"]
+    assert pick(review, "account headline") == pick(sample.edge, "account headline")
+    assert review["options"]["realized"] == {n: realized[n] for n in realized if n != "episodes"}
+    assert review["calendar"]["years"] == sample.edge["calendar"]["years"]
+    assert "ask for each as a `part`" in review["abridged"]
 
 
-def test_a_review_that_is_still_too_long_keeps_short_lists_and_whole_totals(
-    client, sample, monkeypatch
-):
-    monkeypatch.setattr(edge_tools, "MAX_REVIEW_CHARACTERS", 1)
-    whole = sample.edge["options"]["realized"]
+def test_patterns_keep_the_selected_horizon_and_say_so(client, sample):
+    reply = answer(client, "canary_edge", part="patterns", horizon_sessions=5)
 
-    realized = answer(client, "canary_edge")["options"]["realized"]
+    assert [column(each["horizons"], "sessions total_base") for each in reply["patterns"]] == [
+        column(each["horizons"][1:2], "sessions total_base") for each in sample.edge["patterns"]
+    ]
+    assert "only the selected horizon_sessions" in reply["abridged"]
 
-    assert realized == whole | {"episodes": whole["episodes"][:10], "truncated": True}
+
+def test_short_pages_of_changes_lead_through_every_one(client, sample):
+    ids, offset = [], 0
+    while offset is not None:
+        page = answer(client, "canary_changes", offset=offset)
+        ids, offset = ids + column(page["changes"], "id"), page["next_offset"]
+
+    assert ids == column(sample.changes, "id")
+    assert len(answer(client, "canary_changes", limit=40)["changes"]) == 40
+
+
+@pytest.fixture(scope="module")
+def household(tmp_path_factory):
+    """Five years of three accounts, and a busy year of a fourth."""
+    made = Household(3)
+    reviewed = Reviewed(tmp_path_factory.mktemp("household")).add(made.statements())
+    busy = Reviewed(tmp_path_factory.mktemp("busy")).add(
+        made.statements(), SampleAccount().statement()
+    )
+    with over_http(reviewed) as client, over_http(busy) as busy_client:
+        yield made, client, busy_client
+
+
+def test_this_year_over_all_accounts_is_one_call(household):
+    made, client, _ = household
+    gain = made.result(date(2025, 1, 1), date(2025, 12, 31))[0]
+
+    brief = answer(client, "canary_brief", account="all", period="ytd")
+
+    assert 'account "all" and period "ytd"' in client.tools()["canary_brief"].description
+    assert brief["lines"][0] == (
+        f"3 accounts, 2025-01-01 to 2025-12-31, in USD. P/L {gain:+,.2f} USD after flows."
+    )
+    assert sum(bool(re.match(r"U\*+\d+: P/L", line)) for line in brief["lines"]) == 3
+
+
+@pytest.mark.parametrize("part", [None, *sorted(set(get_args(Part)) - {"change", "option"})])
+def test_five_years_of_all_accounts_fit_too(household, part):
+    days = {"since": "2021-01-01"} if part == "since" else {"period": "all"}
+
+    result = household[2].call("canary_edge", account="all", part=part, **days)
+
+    assert not result.is_error
+    assert len(result.content[0].text) < 12_000
+
+
+def test_a_long_calendar_keeps_every_year_and_the_latest_months(household):
+    reply = answer(household[1], "canary_edge", account="all", period="all", part="calendar")
+
+    assert column(reply["calendar"]["years"], "period") == [str(y) for y in range(2021, 2026)]
+    assert column(reply["calendar"]["months"], "period")[::35] == ["2023-01", "2025-12"]
+    assert "Cut to the 36 largest or latest: months." in reply["abridged"]
+
+
+def test_the_brief_names_a_habit_only_beyond_chance(client, sample, tmp_path):
+    days = sessions_between(date(2025, 3, 3), date(2025, 3, 21))
+    picks = [decision(f"S{letters(n)}", 300, day=str(day)) for n, day in enumerate(days)]
+    lucky = Reviewed(tmp_path).add(picks, closes(500, of="SPY"))
+    with over_http(lucky) as connected:
+        told = [line for line in answer(connected, "canary_brief")["lines"] if "chance" in line]
+
+    assert told == [lucky.edge["sentences"]["habits"]["opening"]]
+    assert "beyond what chance gives" in told[0]
+    assert "chance" not in " ".join(answer(client, "canary_brief")["lines"])
 
 
 def test_a_long_list_of_news_is_cut_to_the_latest(tmp_path):
@@ -172,13 +233,12 @@ def test_a_long_list_of_news_is_cut_to_the_latest(tmp_path):
     reviewed = Reviewed(tmp_path).add(statement(last="03-31"), closes(50))
     reviewed.add(statement(*fills, held(240), first="04-01"))
 
-    with over_http(reviewed) as client, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(edge_tools, "MAX_REVIEW_CHARACTERS", 30_000)
+    with over_http(reviewed) as client:
         since = answer(client, "canary_edge", since="previous")["since"]
 
     assert since["new_count"] == 240
     assert column(since["new_changes"], "executed_at") == [
-        f"2025-04-07T10:03:{second}" for second in range(50, 60)
+        f"2025-04-07T10:03:{second}" for second in range(48, 60)
     ]
 
 

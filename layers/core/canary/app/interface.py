@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from canary.app.as_of import check_as_of
 from canary.app.wiring.edge import edge_reader
 from canary.app.wiring.home import folder_home, open_home
-from canary.common.checking import checked
+from canary.common.checking import checked, refuse_unknown
 from canary.common.collector import without_collector
 from canary.common.errors import BadInput
 from canary.common.record import Record
@@ -41,6 +41,19 @@ if TYPE_CHECKING:
 File = str | PathLike[str]
 Day = date | str
 R = TypeVar("R", bound=Record)
+
+
+class PeriodArguments(TypedDict, total=False):
+    """Which account, and which days: a window, a year, a period, or a start and an end."""
+
+    account: str | None
+    window: str
+    year: int | None
+    period: str | None
+    start: Day | None
+    end: Day | None
+    currency: str | None
+    snapshot: str | None
 
 
 class Canary:
@@ -96,32 +109,18 @@ class Canary:
     def review(
         self,
         *,
-        account: str | None = None,
-        window: str = "365d",
-        start: Day | None = None,
-        end: Day | None = None,
-        year: int | None = None,
-        period: str | None = None,
-        currency: str | None = None,
-        snapshot: str | None = None,
-        since: str | None = None,
+        since: Day | None = None,
         horizon_sessions: int | None = None,
         limit: int = 3,
         change_id: str | None = None,
         option_id: str | None = None,
+        **period: Unpack[PeriodArguments],
     ) -> Review:
         """What GET /api/edge returns. It answers in every state, so look at its `state`."""
-        query = _asked(
+        query = _edge_query(
             EdgeQuery,
-            account=account,
-            window=window,
-            snapshot=snapshot,
-            start=start,
-            end=end,
-            year=year,
-            period=period,
-            currency=currency,
-            since=since,
+            period,
+            since=since and str(since),
             horizon_sessions=horizon_sessions,
             limit=limit,
             change_id=change_id,
@@ -133,32 +132,18 @@ class Canary:
     def changes(
         self,
         *,
-        account: str | None = None,
-        window: str = "365d",
-        start: Day | None = None,
-        end: Day | None = None,
-        year: int | None = None,
-        period: str | None = None,
-        currency: str | None = None,
-        snapshot: str | None = None,
         symbol: str | None = None,
         action: str | None = None,
         direction: str | None = None,
         stocks_only: bool = False,
         sort: str = "time",
         descending: bool = False,
+        **period: Unpack[PeriodArguments],
     ) -> "pa.Table":
         """A row for each change of position, with its scores, as `canary changes --csv` has it."""
-        query = _asked(
+        query = _edge_query(
             ChangeFilter,
-            account=account,
-            window=window,
-            start=start,
-            end=end,
-            year=year,
-            period=period,
-            currency=currency,
-            snapshot=snapshot,
+            period,
             symbol=symbol,
             action=action,
             direction=direction,
@@ -170,35 +155,13 @@ class Canary:
             found, query = self._edge.locate_changes(query)
         return change_rows(_published(found), query)
 
-    def tables(
-        self,
-        *,
-        account: str | None = None,
-        window: str = "365d",
-        start: Day | None = None,
-        end: Day | None = None,
-        year: int | None = None,
-        period: str | None = None,
-        currency: str | None = None,
-        snapshot: str | None = None,
-    ) -> "dict[str, pa.Table]":
-        """The tables that `canary export` writes, by name: movements, holdings, options..."""
+    def tables(self, **period: Unpack[PeriodArguments]) -> "dict[str, pa.Table]":
+        """The tables that `canary export` writes, by name: movements, round_trips, payments..."""
         from canary.edge.store.exports import EXPORTED_TABLES, export_tables
 
-        query = _asked(
-            PeriodQuery,
-            account=account,
-            window=window,
-            start=start,
-            end=end,
-            year=year,
-            period=period,
-            currency=currency,
-            snapshot=snapshot,
-        )
         with without_collector():
-            held = _published(self._edge.locate(query, EXPORTED_TABLES))
-        return export_tables(held.contents, with_links=held.with_links)
+            held = _published(self._edge.locate(_edge_query(PeriodQuery, period), EXPORTED_TABLES))
+            return export_tables(held.contents, with_links=held.with_links)
 
     def load_market(
         self,
@@ -299,6 +262,11 @@ def _paths(paths: Sequence[File]) -> list[Path]:
 
 def _asked(model: type[R], /, **values: Any) -> R:
     return checked(model, {name: value for name, value in values.items() if value is not None})
+
+
+def _edge_query(model: type[R], period: PeriodArguments, /, **values: Any) -> R:
+    refuse_unknown(period, [*PeriodArguments.__annotations__, *values], "argument")
+    return _asked(model, **period, **values)
 
 
 def _raise(refusals: Sequence[BadInput]) -> None:

@@ -13,8 +13,7 @@ from canary.cli.common import JsonFlag
 from canary.cli.edge.review.summary import show_summary
 from canary.cli.hedging.backtest.read import present
 from canary.cli.hedging.backtest.run import run_with_progress
-from canary.cli.output import print_json
-from canary.cli.page import Page
+from canary.cli.output import print_heading, print_json, print_paragraph, say
 from canary.cli.root import new_app
 from canary.cli.serve import DEFAULT_PORT, Port, serve_home
 from canary.common.errors import BadInput
@@ -83,19 +82,18 @@ def _load_samples(home: Home) -> None:
 
 
 def _show(home: Home, backtest_id: str, keep: Path | None) -> None:
-    page = Page()
-    page.title(LABEL)
-    page.blank()
-    show_summary(page, EdgeReader(home.store).review(EdgeQuery()))
-    page.heading("SAMPLE DATA: a backtest on generated prices.")
-    page.blank()
+    print_paragraph(LABEL, "bold")
+    say()
+    show_summary(EdgeReader(home.store).review(EdgeQuery()), with_hints=False)
+    print_heading("SAMPLE DATA: a backtest on generated prices.")
+    say()
     present(home, backtest_id)
-    page.blank()
+    say()
     if keep:
-        page.paragraph(f"To explore it, set CANARY_HOME to {keep} and run `canary edge --all`.")
+        print_paragraph(f"To explore it, set CANARY_HOME to {keep} and run `canary edge --all`.")
     else:
-        page.paragraph("`canary demo --serve` shows this as a web page; `--keep DIR` keeps it.")
-    page.paragraph("For your own account: `canary import statement.xml`, then `canary edge`.")
+        print_paragraph("`canary demo --serve` shows this as a web page; `--keep DIR` keeps it.")
+    print_paragraph("For your own account: `canary import statement.xml`, then `canary edge`.")
 
 
 def _print_json(home: Home, backtest_id: str) -> None:

@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 
 MAX_WIDTH = 100
 GAP = "  "
+_MARGIN = 10
+_STYLES = {"bold": 1, "dim": 2}
 _BLANKS = re.compile(r"(?<=\S)\s+|[\t\n]")  # a cell keeps only its indent
-_COMMAND = re.compile(r"`[^`\n]{1,48}`")
+_COMMAND = re.compile(r"`[^`\n]{1,60}`")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -22,12 +24,16 @@ def plain(text: str) -> str:
     return _CONTROL.sub("?", text)
 
 
+def screen_width() -> int:
+    return max(40, min(shutil.get_terminal_size((MAX_WIDTH, 0)).columns, MAX_WIDTH))
+
+
 def wrapped(text: str, lead: str = "", *, hang: str | None = None, width: int = 0) -> str:
     """A path, or a command between backticks, stays whole, so that it can be copied."""
     glued = _COMMAND.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), plain(text))
     return textwrap.fill(
         re.sub(r"\s+", " ", glued, flags=re.ASCII).strip(),
-        width or max(40, min(shutil.get_terminal_size((MAX_WIDTH, 0)).columns, MAX_WIDTH)),
+        width or screen_width(),
         initial_indent=lead,
         subsequent_indent=" " * len(lead) if hang is None else hang,
         break_long_words=False,
@@ -37,16 +43,27 @@ def wrapped(text: str, lead: str = "", *, hang: str | None = None, width: int = 
 
 def aligned(rows: Sequence[Sequence[str]], align: str) -> list[str]:
     """`align` has a `<` or a `>` for each column. Rich's tables cut cells, and take far longer."""
-    from rich.cells import cell_len
-
-    cells = [[_BLANKS.sub(" ", plain(cell)).rstrip() for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    cells = [[_cell(cell) for cell in row] for row in rows]
+    widths = [max(map(_cell_width, column)) for column in zip(*cells, strict=True)]
 
     def padded(cell: str, width: int, side: str) -> str:
-        space = " " * (width - cell_len(cell))
+        space = " " * (width - _cell_width(cell))
         return cell + space if side == "<" else space + cell
 
     return [GAP.join(map(padded, row, widths, align)).rstrip() for row in cells]
+
+
+def _cell(text: str) -> str:
+    is_clean = text.isprintable() and GAP not in text
+    return (text if is_clean else _BLANKS.sub(" ", plain(text))).rstrip()
+
+
+def _cell_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -68,14 +85,43 @@ def warn(message: str) -> None:
     note(f"Warning: {message}")
 
 
-def print_table(heads: Sequence[str], rows: Iterable[Sequence[str]], *, words: int = 1) -> None:
+def print_table(
+    heads: Sequence[str], rows: Iterable[Sequence[str]], *, words: int = 1, label: str = ""
+) -> None:
     """The first `words` columns are set left, and the figures after them right."""
-    say("\n".join(aligned([heads, *rows], ("<" * words).ljust(len(heads), ">"))))
+    cells = [heads, *rows] if heads else list(rows)
+    lines = aligned(cells, ("<" * words).ljust(len(cells[0]), ">")) if cells else []
+    _print_lines(lines, label)
 
 
-def print_paragraph(text: str) -> None:
+def print_paragraph(text: str | None, style: str = "") -> None:
     """Outside text never starts a line at the margin, where it could pass for Canary's own."""
-    say(wrapped(text, hang=GAP))
+    if text:
+        print(_styled(wrapped(text, hang=GAP), style))
+
+
+def print_heading(text: str) -> None:
+    say()
+    print_paragraph(text, "bold")
+
+
+def print_section(label: str, *texts: str | None, style: str = "") -> None:
+    """The label stands in the margin, and each text begins a line. No text prints nothing."""
+    width = screen_width() - _MARGIN
+    lines = (line for text in texts if text for line in wrapped(text, width=width).splitlines())
+    _print_lines([_styled(line, style) for line in lines], label or " ")
+
+
+def _print_lines(lines: Sequence[str], label: str) -> None:
+    margin = " " * _MARGIN * bool(label)
+    lead = label and _styled(f"{plain(label)} ".ljust(_MARGIN), "bold")
+    if lines:
+        print(lead + f"\n{margin}".join(lines))
+
+
+def _styled(text: str, style: str) -> str:
+    has_styles = style and sys.stdout.isatty()
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if has_styles else text
 
 
 def print_warnings(warnings: Iterable[str]) -> None:

@@ -21,6 +21,7 @@ COMMANDS = {
     "import": ("edge.store.statements", "Keep statements and rebuild the review."),
     "prices": ("prices", "Import, fetch and map daily closes."),
     "edge": ("edge.review.command", "Show the review."),
+    "habits": ("edge.habits", "Show what you keep doing, and what it made."),
     "changes": ("edge.changes", "List every change of position."),
     "protection": ("edge.store.protection", "Import records from your own order tooling."),
     "export": ("edge.export", "Write the review's rows as parquet and CSV."),

@@ -10,25 +10,16 @@ import typer
 
 from canary.app.wiring.edge import edge_reader
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.edge.flags import (
-    AccountFlag,
-    FromFlag,
-    PeriodFlag,
-    SnapshotFlag,
-    ToFlag,
-    WindowFlag,
-    YearFlag,
-    asked,
-)
+from canary.cli.edge.flags import with_query
 from canary.cli.output import plain, print_json, say, warn
 from canary.cli.root import new_app
 from canary.cli.saving import ForceFlag, save_files
 from canary.common.errors import BadInput
+from canary.common.figures import counted
 from canary.common.files.csv_out import write_csv
 from canary.common.store.parquet import table_bytes
 from canary.edge.model.labels import state_text
 from canary.edge.model.queries import PeriodQuery
-from canary.edge.model.terms import counted
 from canary.edge.queries.locate import Located
 from canary.edge.store.exports import EXPORTED_TABLES, export_tables
 
@@ -36,33 +27,22 @@ app = new_app()
 
 
 @app.command()
+@with_query
 def export(
     context: typer.Context,
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", file_okay=False, help="Made if it is new.")
     ],
-    window: WindowFlag = "365d",
-    start: FromFlag = None,
-    end: ToFlag = None,
-    year: YearFlag = None,
-    period: PeriodFlag = None,
-    account: AccountFlag = None,
-    snapshot: SnapshotFlag = None,
+    query: PeriodQuery,
     force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write the account, changes, scores and option rows to DIR, each as parquet and as CSV."""
-    query = asked(
-        PeriodQuery,
-        window=window,
-        start=start,
-        end=end,
-        year=year,
-        period=period,
-        account=account,
-        snapshot=snapshot,
-    )
-    found = edge_reader(home_of(context)).locate(query, EXPORTED_TABLES)
+    """Write the review's tables to DIR, each as parquet and as CSV.
+
+    Several accounts are joined, unless one is chosen, and each row then names its own.
+    """
+    reader = edge_reader(home_of(context))
+    found = reader.locate(reader.all_unless_chosen(query), EXPORTED_TABLES)
     if (published := found.published) is None:
         raise BadInput(f"There is no review to export. {found.next_step}")
     warn_unless_current(found)
@@ -85,7 +65,7 @@ def warn_unless_current(found: Located) -> None:
     """A table has no place for the state."""
     if found.state != "current":
         state = state_text(found.state, found.reason)
-        warn(f"The review's state is {state}. `canary edge` says more.")
+        warn(f"The review's state is {state}. {found.next_step}")
 
 
 def rows_of(table: pa.Table) -> Iterator[tuple[Any, ...]]:

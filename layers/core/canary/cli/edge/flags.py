@@ -1,67 +1,71 @@
-"""The flags that the review's commands share."""
+"""One flag for each field of the API's queries, so that a command asks what a route asks."""
 
+from collections.abc import Callable
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from inspect import Parameter, signature
+from typing import Annotated, Any
 
 import typer
+from pydantic import BaseModel, ValidationError
 
-from canary.cli.common import day_option
-from canary.edge.model.ids import ID_PREFIXES, whole_id
+from canary.cli.common import parse_day
+from canary.common.checking import describe_faults
 
-if TYPE_CHECKING:
-    from pydantic import BaseModel
-
-Query = TypeVar("Query", bound="BaseModel")
-
-AccountFlag = Annotated[
-    str | None, typer.Option(metavar="KEY", help="Which account; needed only with several.")
-]
-WindowFlag = Annotated[str, typer.Option(metavar="90d|365d", help="How far back to look.")]
-SnapshotFlag = Annotated[
-    str | None, typer.Option(metavar="ID|DATE", help="The review as it stood then.")
-]
-FromFlag = Annotated[
-    date | None, day_option("--from", help="Instead of the window: a period's first day.")
-]
-ToFlag = Annotated[date | None, day_option("--to", help="A period's last day.")]
-YearFlag = Annotated[int | None, typer.Option(metavar="YYYY", help="That calendar year.")]
-PeriodFlag = Annotated[
-    str | None,
-    typer.Option(
-        metavar="mtd|qtd|ytd|all", help="The month, quarter or year to date, or every day held."
-    ),
-]
-
-_FLAGS = {
-    "horizon_sessions": "horizon",
-    "change_id": "change",
-    "option_id": "option",
-    "window_end": "as-of",
+_FLAGS: dict[str, tuple[str, type, str, str]] = {
+    "account": ("--account", str, "NAME", "Its last digits, alias or key, or `all`."),
+    "window": ("--window", str, "90d|365d", "How far back to look."),
+    "window_end": ("--as-of", date, "YYYY-MM-DD", "The window that ended on this day."),
+    "year": ("--year", int, "YYYY", "That calendar year."),
+    "start": ("--from --start", date, "YYYY-MM-DD", "A period's first day."),
+    "end": ("--to --end", date, "YYYY-MM-DD", "A period's last day."),
+    "period": ("--period", str, "mtd|qtd|ytd|all", "The month, quarter or year to date, or all."),
+    "snapshot": ("--snapshot", str, "ID|DATE", "The review as it stood then."),
+    "currency": ("--currency", str, "CODE", "In this currency. [default: the largest account's]"),
+    "horizon_sessions": ("--horizon", int, "1|5|20", "Sessions after each trade. [default: auto]"),
+    "limit": ("--limit", int, "1-3", "How many findings."),
+    "change_id": ("--change", str, "ID", "The arithmetic of one decision."),
+    "option_id": ("--option", str, "ID", "The broker's facts on one option row."),
+    "since": ("--since", str, "DATE|ID", "What happened after that day, or since `previous`."),
+    "symbol": ("--symbol", str, "S", "Only this symbol, and the options on it."),
+    "action": ("--action", str, "open|add|trim|exit", ""),
+    "direction": ("--direction", str, "long|short", ""),
+    "stocks_only": ("--stocks", bool, "", "Only stocks and ETFs."),
+    "sort": ("--sort", str, "BY", "time, symbol, action, notional, or impact_1, _5 or _20."),
+    "descending": ("--descending", bool, "", "The largest first."),
 }
 
 
-def asked(model: type[Query], **values: Any) -> Query:
-    """The API's own query model, whose refusals are wrong usage here."""
-    from pydantic import ValidationError
+def with_query(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the flags of its parameter `query`, whose refusals are then wrong usage."""
+    own = dict(signature(command).parameters)
+    model: type[BaseModel] = own.pop("query").annotation
+    fields = [name for name in model.model_fields if name in _FLAGS]
 
-    from canary.common.checking import describe_faults
+    def run(**values: Any) -> None:
+        try:
+            query = model(**{name: values.pop(name) for name in fields})
+        except ValidationError as error:
+            faults = [
+                e | {"loc": [_names(name)[0] for name in e["loc"][:1]]} for e in error.errors()
+            ]
+            raise typer.BadParameter(describe_faults(faults)) from None
+        command(query=query, **values)
 
-    for name, prefix in ID_PREFIXES.items():
-        if values.get(name) is not None:
-            values[name] = _whole_id(values[name], prefix)
-    try:
-        return model(**{name: value for name, value in values.items() if value is not None})
-    except ValidationError as error:
-        faults = [
-            fault | {"loc": [f"--{_FLAGS.get(str(name), name)}" for name in fault["loc"][:1]]}
-            for fault in error.errors()
-        ]
-        raise typer.BadParameter(describe_faults(faults)) from None
+    flags = [_flag(name, model.model_fields[name].default) for name in fields]
+    parameters = [*flags, *(each.replace(kind=Parameter.KEYWORD_ONLY) for each in own.values())]
+    run.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    return run
 
 
-def _whole_id(text: str, prefix: str) -> str:
-    if (whole := whole_id(text, prefix)).startswith(prefix):
-        return whole
-    raise typer.BadParameter(
-        f"{text[:40]!r} is not an id such as {prefix}1a2b3c4d.", param_hint=f"--{prefix[:-1]}"
-    )
+def _names(field: object) -> list[str]:
+    return _FLAGS[str(field)][0].split()
+
+
+def _flag(field: str, default: object) -> Parameter:
+    _, kind, metavar, summary = _FLAGS[field]
+    parser = parse_day if kind is date else None
+    option = typer.Option(*_names(field), metavar=metavar or None, help=summary, parser=parser)
+    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    return Parameter(field, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

@@ -1,13 +1,18 @@
-"""A review cut to fit a model's context. Counts and totals stay whole, and every cut is named."""
+"""Replies cut to fit a model's context. Counts and totals stay, and every cut is named."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from canary.common.api.results import json_text
+from canary.edge.model.changes import ChangeList
+from canary.edge.model.review import Review
+from canary.edge.model.terms import HORIZONS
 
 Json = dict[str, Any]
 Part = Literal[
     "account",
+    "calendar",
+    "habits",
     "attribution",
     "against_not_trading",
     "decisions",
@@ -22,106 +27,110 @@ Part = Literal[
     "option",
     "since",
 ]
+MAX_CHARACTERS = 11_500
 
 _DETAILS = ("change", "option", "since")
-_FRAME = "state reason as_of window covered_days base_currency warnings not_execution"
+_FRAME = "state reason next_step account_key as_of window covered_days base_currency warnings "
+_FRAME += "not_execution"
 _PARTS: dict[Part, str] = {
-    "account": "account account_reason attribution largest_sources largest_movement returns",
+    "account": "account account_reason attribution by_account largest_sources largest_movement "
+    "returns",
+    "habits": "habits round_trips written_options costs income",
     "decisions": "horizon_sessions horizon_selection headline_sentence headline_is_weak "
-    "review_note market_context market_context_missing findings",
+    "headline_total_base review_note market_context market_context_missing findings",
     "patterns": "horizon_sessions patterns",
     "left_out": "horizon_sessions largest_unscored overlapping",
     "stocks": "realized_stocks open_stocks",
 }
 """Each one's fields. Any other part is the field of its name."""
-
-_ROWS = {"by_symbol", "episodes", "positions", "cycles", "largest"}
-_ROWS |= {"unvalued", "unavailable", "unbalanced", "missing_closes"}
-"""Lists with the largest first, which a count or a total stands beside."""
-_GROUPS = {"patterns", "action_rollups", "by_action", "horizons", "largest_unscored"}
-_GROUPS |= {"findings", "market_context", "sections", "missing"}
-_WHOLE_ACCOUNT = {"attribution", "against_not_trading", "returns", "open_stocks"}
-_WHOLE_ACCOUNT |= {"largest_sources", "largest_movement"}
-_SHORT_LIST = 10
-_PART_LIST = 5
+_HABIT_SENTENCES = "habits round_trips written_options costs income lacking_closes"
+_SENTENCES: dict[Part, str] = {
+    "account": "result cautions accounts returns drawdown",
+    "calendar": "result cautions year_to_date",
+    "habits": _HABIT_SENTENCES,
+    "since": "since",
+}
+_OVERVIEW_LISTS = "accounts by_account warnings cautions largest_sources habits_in_short years "
+_OVERVIEW_LISTS += "findings steps"
+_FIXED_LISTS = {"patterns", "horizons", "comparisons", "by_action", "scores", "benchmarks"}
+"""Of a known length, with no count beside them, like the rows of the habits, costs and income."""
+_LENGTHS = (60, 36, 24, 12, 10, 5, 3, 2, 1, 0)
+_SCORE_FIELDS = "sessions decision_impact_base decision_impact_pct overlapping_impact_base reason "
+_SCORE_FIELDS += "remark"
 _FULL = "Pass full: true for everything."
 
 
-def part_of(review: Json, part: Part, *, full: bool) -> Json:
-    if review["as_of"] is None:
-        return {name: review[name] for name in (*_FRAME.split(), "next_step", "accounts")}
+def part_of(review: Review, part: Part) -> Json:
+    if review.sentences is None:
+        return review.model_dump(mode="json", include={*_FRAME.split(), "accounts"})
     names = [*_FRAME.split(), *_PARTS.get(part, part).split()]
-    data = {name: review[name] for name in (*names, *filter(review.get, _DETAILS))}
-    if full:
-        return data
-    notes = [_shorten_lists(data, _PART_LIST), _drop_labels(data)]
-    if part == "patterns":
-        notes.append(_keep_one_horizon(data))
-    return _noted(data, notes)
+    names += [name for name in _DETAILS if getattr(review, name)]
+    said = {"period", "coverage", *_SENTENCES.get(part, "").split()}
+    return review.model_dump(mode="json", include=dict.fromkeys(names, True) | {"sentences": said})
 
 
-def around_one_row(review: Json) -> Json:
-    """For a call about one row. Every field stays, with its totals and without its rows."""
-    details = {name: review.pop(name) for name in _DETAILS}
-    for name in _WHOLE_ACCOUNT:
-        del review[name]
-    for holder, name in _lists(review, _ROWS | _GROUPS):
-        _shorten(holder, name, 0)
-    note = "The review's other rows and the whole account are left out: ask for them as a `part`."
-    return _noted(details | review, [note])
+def short_part(review: Review, part: Part) -> Json:
+    data, notes = part_of(review, part), []
+    for section in (data.get("setup") or {}).get("sections", ()):
+        del section["labels"]
+        notes = ["The Flex sections go without their labels."]
+    for group in data.get("patterns", ()):
+        group["horizons"] = [group["horizons"][HORIZONS.index(data["horizon_sessions"])]]
+        notes = ["Patterns show only the selected horizon_sessions."]
+    return _fitted(data, notes)
 
 
-def fitted(review: Json, characters: int) -> Json:
-    """Cuts no more than it takes."""
-    notes: list[str] = []
-    cuts: list[Callable[[Json], str]] = [_drop_labels, _keep_one_horizon, _shorten_lists]
-    while cuts and len(json_text(_noted(review, notes))) > characters:
-        notes.append(cuts.pop(0)(review))
-    return _noted(review, notes)
+def overview(review: Review) -> Json:
+    """Every total, and the sentences of the first screen. The rows are left to the parts."""
+    left_out: dict[str, Any] = dict.fromkeys(("method", "habits"), True)
+    left_out["sentences"] = set(_HABIT_SENTENCES.split())
+    data = review.model_dump(mode="json", exclude=left_out)
+    for holder, name, _ in _lists(data):
+        if name not in _OVERVIEW_LISTS.split():
+            del holder[name]
+    note = "Most lists, the habits and the method are left out: ask for each as a `part`."
+    return _fitted(data, [note])
 
 
-def _noted(data: Json, notes: list[str]) -> Json:
-    return data | {"abridged": " ".join([*filter(None, notes), _FULL])} if any(notes) else data
+def short_changes(listing: ChangeList, *, may_end_early: bool) -> Json:
+    """Rows without their workings. A page whose size was not chosen ends where the room does."""
+    data = listing.model_dump(mode="json")
+    for change in data["changes"]:
+        del change["protection_context"]
+        change["scores"] = [{n: e[n] for n in _SCORE_FIELDS.split()} for e in change["scores"]]
+    data["abridged"] = f"Changes go without their closes, the market and protection links. {_FULL}"
+    rows = max(len(listing.changes), len(listing.movements))
+    while may_end_early and rows > 1 and len(json_text(data)) > MAX_CHARACTERS:
+        rows -= 1
+        del data["changes"][rows:], data["movements"][rows:]
+        data["next_offset"] = listing.offset + rows
+    return data
 
 
-def _drop_labels(data: Json) -> str:
-    sections = (data.get("setup") or {}).get("sections", ())
-    for section in sections:
-        section["labels"] = []
-    return "The Flex sections go without their labels." * bool(sections)
+def _fitted(data: Json, notes: list[str]) -> Json:
+    """Every list is cut to the longest length at which the reply fits."""
+    cut: dict[str, None] = {}
+    said = notes
+    for length in _LENGTHS:
+        if len(json_text([data, said, _FULL])) <= MAX_CHARACTERS:
+            break
+        for holder, name, path in _lists(data):
+            is_fixed = name in _FIXED_LISTS or path[0] in ("habits", "costs", "income")
+            if (extra := len(holder[name]) - length) > 0 and not is_fixed:
+                is_dated = path[0] in ("since", "calendar") or name == "months"
+                is_dated |= path == ("written_options", "rows", "cycles")
+                holder[name] = holder[name][extra:] if is_dated else holder[name][:length]
+                holder |= {"truncated": True} if "truncated" in holder else {}
+                cut[name] = None
+        said = [*notes, f"Cut to the {length} largest or latest: {', '.join(cut)}." * bool(cut)]
+    return data | {"abridged": " ".join([*filter(None, said), _FULL])} if any(said) else data
 
 
-def _keep_one_horizon(data: Json) -> str:
-    symbols = (data.get("overlapping") or {}).get("by_symbol", ())
-    for group in (*data["patterns"], *data.get("action_rollups", ()), *symbols):
-        group["horizons"] = [
-            e for e in group["horizons"] if e["sessions"] == data["horizon_sessions"]
-        ]
-    return "Patterns, action rollups and symbols show only the selected horizon_sessions."
-
-
-def _shorten_lists(data: Json, rows: int = _SHORT_LIST) -> str:
-    were_cut = [_shorten(holder, name, rows) for holder, name in _lists(data, _ROWS)]
-    for entries in (data.get("since") or {}).values():
-        if isinstance(entries, list):
-            were_cut.append(len(entries) > rows)
-            del entries[:-rows]
-    return f"Lists hold at most {rows} rows: the largest, or under since the latest." * any(
-        were_cut
-    )
-
-
-def _shorten(holder: Json, name: str, rows: int) -> bool:
-    is_longer = len(holder[name]) > rows
-    del holder[name][rows:]
-    if "truncated" in holder:
-        holder["truncated"] |= is_longer
-    return is_longer
-
-
-def _lists(data: Json, names: set[str]) -> Iterator[tuple[Json, str]]:
-    for name, value in data.items():
-        if isinstance(value, dict):
-            yield from _lists(value, names)
-        elif isinstance(value, list) and name in names:
-            yield data, name
+def _lists(data: Json, path: tuple[str, ...] = ()) -> Iterator[tuple[Json, str, tuple[str, ...]]]:
+    """The outer ones first, so that what is cut off is not looked into."""
+    for name, value in list(data.items()):
+        if isinstance(value, list):
+            yield data, name, (*path, name)
+        for inner in data.get(name, ()) if isinstance(value, list) else [value]:
+            if isinstance(inner, dict):
+                yield from _lists(inner, (*path, name))

@@ -4,22 +4,18 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from canary.common.api.mcp import Server, Tool
 from canary.common.calendars.nyse import new_york_day
 from canary.common.record import Record
 from canary.edge.api import replies
 from canary.edge.model.changes import ChangeList
-from canary.edge.model.ids import ID_PREFIXES, whole_id
 from canary.edge.model.queries import ChangesQuery, EdgeQuery, PeriodQuery
 from canary.edge.model.reporting import Reporting
 from canary.edge.model.review import Brief, Review
 from canary.edge.queries.brief import brief_of
 from canary.edge.queries.reader import EdgeReader
-
-MAX_REVIEW_CHARACTERS = 60_000
-"""About 20,000 tokens. Hosts commonly refuse a tool's reply from 25,000."""
 
 _MANNERS = " Never recompute, add up or grade the figures. Null is unknown, never zero."
 _INSTRUCTIONS = (
@@ -28,6 +24,11 @@ _INSTRUCTIONS = (
     "option results are separate answers that are never added. Explain each figure as it is, with "
     "its coverage, and give no advice." + _MANNERS
 )
+_SUBJECTS: dict[replies.Part, str] = {
+    "change": "change_id",
+    "option": "option_id",
+    "since": "since",
+}
 
 
 class NoArguments(Record):
@@ -35,24 +36,12 @@ class NoArguments(Record):
 
 
 class ToolQuery(EdgeQuery):
-    change_id: str | None = Field(None, max_length=128, description="Or its first eight digits.")
-    option_id: str | None = Field(None, max_length=128, description="Or its first eight digits.")
     part: replies.Part | None = Field(None, description="Only this part.")
     full: bool = Field(False, description="Cut nothing, however long the reply.")
 
-    @field_validator(*ID_PREFIXES)
-    @classmethod
-    def _whole_id(cls, text: str | None, info: ValidationInfo) -> str | None:
-        prefix = ID_PREFIXES[info.field_name or ""]
-        if text is not None and not (text := whole_id(text, prefix)).startswith(prefix):
-            raise ValueError(f"Give an id such as {prefix}1a2b3c4d")
-        return text
-
     @model_validator(mode="after")
     def _names_its_subject(self) -> Self:
-        needed = {"change": "change_id", "option": "option_id", "since": "since"}.get(
-            self.part or ""
-        )
+        needed = self.part and _SUBJECTS.get(self.part)
         if needed and not getattr(self, needed):
             raise ValueError(f"The part {self.part} needs {needed}")
         return self
@@ -60,6 +49,7 @@ class ToolQuery(EdgeQuery):
 
 class FewChanges(ChangesQuery):
     limit: int = Field(10, ge=0, le=200, description="How many changes; 0 for totals alone.")
+    full: bool = Field(False, description="With each score's close and the market beside it.")
 
 
 def edge_server(reader: EdgeReader, clock: Callable[[], datetime]) -> Server:
@@ -69,29 +59,33 @@ def edge_server(reader: EdgeReader, clock: Callable[[], datetime]) -> Server:
     tools = [
         Tool(
             name="canary_brief",
-            description="Start here. `lines` has the account's result and its sources, trading "
-            "against not trading, the decisions' headline and the next steps. Relay a figure "
-            "with its coverage." + _MANNERS,
+            description="Start here: what was made in any period, in one account or all. For this "
+            'year over all accounts, pass account "all" and period "ytd". `lines` has the result, '
+            "each account's, the returns, the sources, trading against not trading, the headline "
+            "and the next steps. Relay a figure with its coverage." + _MANNERS,
             arguments=PeriodQuery,
             reply=_outline(Brief),
             call=brief,
         ),
         Tool(
             name="canary_edge",
-            description="The review. Give a `part` for a short answer, such as part change with a "
-            "change_id. Pass on any `remark` with its figure." + _MANNERS,
+            description="The review's totals and `sentences`, for the same accounts and periods. A "
+            "`part` has the rows: calendar for each month and year, habits for what the owner "
+            "keeps doing, with round trips, costs and income. `since` a date gives those days' "
+            "result, trades and payments. Pass on any `remark` with its figure." + _MANNERS,
             arguments=ToolQuery,
             reply=_outline(Review),
-            call=lambda query: _reply(reader.review(query), query),
+            call=lambda query: _review(reader.review(query), query),
         ),
         Tool(
             name="canary_changes",
-            description="Changes of position, and movements such as deliveries. `totals` covers "
+            description="Changes of position, and movements such as deliveries, on any days held. "
+            "`totals` covers "
             "every match, listed or not. Its overlapping figures ignore later trades, so they are "
             "not separate observations." + _MANNERS,
             arguments=FewChanges,
             reply=_outline(ChangeList),
-            call=lambda query: reader.changes(query, query.offset, query.limit),
+            call=lambda query: _changes(reader, query),
         ),
         Tool(
             name="canary_reporting",
@@ -111,15 +105,20 @@ def _without_the_guide(report: Reporting) -> Reporting:
     return report.model_copy(update={"requirements": sections, "query_steps": []})
 
 
-def _reply(review: Review, query: ToolQuery) -> replies.Json:
-    data = review.model_dump(mode="json")
-    if query.part:
-        return replies.part_of(data, query.part, full=query.full)
-    if query.full or review.as_of is None:
-        return data
-    if review.change or review.option:
-        data = replies.around_one_row(data)
-    return replies.fitted(data, MAX_REVIEW_CHARACTERS)
+def _review(review: Review, query: ToolQuery) -> Review | replies.Json:
+    if query.full:
+        return replies.part_of(review, query.part) if query.part else review
+    # A question about one row, or about the days since, is answered with that alone.
+    asked = (part for part, name in _SUBJECTS.items() if getattr(query, name))
+    part = query.part or next(asked, None)
+    return replies.short_part(review, part) if part else replies.overview(review)
+
+
+def _changes(reader: EdgeReader, query: FewChanges) -> ChangeList | replies.Json:
+    listing = reader.changes(query, query.offset, query.limit)
+    if query.full:
+        return listing
+    return replies.short_changes(listing, may_end_early="limit" not in query.model_fields_set)
 
 
 def _outline(reply: type[Record]) -> replies.Json:

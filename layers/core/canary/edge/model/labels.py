@@ -1,6 +1,7 @@
 """What people are shown for each code. The terminal imports these, and the page embeds `LABELS`."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from canary.edge.model.habits import CostKey, HabitKey, IncomeKey
 
@@ -132,7 +133,7 @@ LABELS = {
 }
 
 
-def label(labels: Mapping[str, str], code: str) -> str:
+def label(labels: Mapping[Any, str], code: str) -> str:
     return labels.get(code) or code.replace("_", " ")
 
 

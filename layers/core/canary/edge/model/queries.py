@@ -1,9 +1,11 @@
 """What can be asked of a review, the same over HTTP, MCP and the command."""
 
+import re
 from datetime import date
+from functools import partial
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from canary.common.record import Record
 from canary.edge.model.habit_rows import HabitKind
@@ -35,6 +37,15 @@ def _upper(value: Any) -> Any:
     return value.strip().upper() if isinstance(value, str) else value
 
 
+def _with_prefix(prefix: str, text: str) -> str:
+    """A narrow table prints an id's digits alone."""
+    if found := re.fullmatch(rf"(?:{prefix})?([0-9a-f]+)", text.strip().lower()):
+        return prefix + found[1]
+    if not text.startswith(prefix):
+        raise ValueError(f"it should be an id such as {prefix}1a2b3c4d")
+    return text
+
+
 def _forwards(first: date | None, last: date | None) -> None:
     if first and last and first > last:
         raise ValueError(f"The first day, {first}, is after the last, {last}")
@@ -43,6 +54,8 @@ def _forwards(first: date | None, last: date | None) -> None:
 Query = TypeVar("Query", bound="PeriodQuery")
 Sessions = Annotated[Literal[1, 5, 20], BeforeValidator(_sessions)]
 Name = Annotated[str, Field(min_length=1, max_length=128)]
+ChangeId = Annotated[Name, AfterValidator(partial(_with_prefix, "change_"))]
+OptionId = Annotated[Name, AfterValidator(partial(_with_prefix, "option_"))]
 Sort = Literal["time", "symbol", "action", "notional", "impact_1", "impact_5", "impact_20"]
 
 
@@ -50,6 +63,10 @@ class AccountQuery(Record):
     account: Name | None = Field(
         None, description="Needed only with several: `all`, or one's key, last digits or alias."
     )
+
+    @property
+    def names_all_accounts(self) -> bool:
+        return (self.account or "").strip().lower() == ALL_ACCOUNTS
 
 
 class PeriodQuery(AccountQuery):
@@ -69,10 +86,6 @@ class PeriodQuery(AccountQuery):
     currency: Annotated[str, Field(pattern="^[A-Z]{3}$"), BeforeValidator(_upper)] | None = Field(
         None, description="Of all accounts together. Left out, that of the largest."
     )
-
-    @property
-    def names_all_accounts(self) -> bool:
-        return (self.account or "").strip().lower() == ALL_ACCOUNTS
 
     @property
     def names_a_period(self) -> bool:
@@ -107,12 +120,10 @@ class EdgeQuery(PeriodQuery):
         None, description="Sessions after each trade. Left out, the longest well covered one."
     )
     limit: int = Field(3, ge=1, le=3, description="How many findings.")
-    change_id: str | None = Field(
-        None, max_length=128, pattern="^change_", description="Adds this change's arithmetic."
+    change_id: ChangeId | None = Field(
+        None, description="Adds this change's arithmetic. Its first eight digits are enough."
     )
-    option_id: str | None = Field(
-        None, max_length=128, pattern="^option_", description="Adds this option row's details."
-    )
+    option_id: OptionId | None = Field(None, description="Adds this option row's details.")
     since: Name | None = Field(
         None,
         description="Adds what is new since the close of a date, a snapshot's id, or `previous`.",
@@ -123,7 +134,7 @@ class EdgeQuery(PeriodQuery):
         if self.change_id and self.option_id:
             raise ValueError("Give a change_id or an option_id, not both")
         if self.since and not self.is_a_window:
-            raise ValueError("since has its own days, so it takes no period")
+            raise ValueError("since has its own days, so it takes no year, period or other dates")
         return self
 
 

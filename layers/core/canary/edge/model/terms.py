@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from canary.common.figures import counted
+
 Action = Literal["open", "add", "trim", "exit"]
 Direction = Literal["long", "short"]
 Window = Literal["90d", "365d"]
@@ -71,10 +73,6 @@ SHORT_ID = len("change_") + 8
 
 def sessions_text(count: int) -> str:
     return counted(count, "session")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def as_typed(symbol: str) -> str:

@@ -16,6 +16,7 @@ from canary.edge.model.review import Figures
 from canary.edge.model.terms import ProtectionState, State
 from canary.edge.queries import setup as edge_setup
 from canary.edge.queries.overdue import health_on
+from canary.edge.queries.periods import as_date
 from canary.edge.queries.reviews import Reviews
 from canary.edge.queries.state import Status, of_review, without_statements
 from canary.edge.review.period import Period
@@ -213,13 +214,10 @@ class Locator:
         snapshots = self.history(account)
         if found := next((each for each in snapshots if each.id == name), None):
             return found
-        try:
-            day = date.fromisoformat(name)
-        except ValueError:
-            cause = f"{name} is neither a snapshot's id nor a date of the form YYYY-MM-DD."
-        else:
-            if found := standing_on(day, snapshots):
-                return found
+        if (day := as_date(name)) and (found := standing_on(day, snapshots)):
+            return found
+        cause = f"{name} is neither a snapshot's id nor a date of the form YYYY-MM-DD."
+        if day:
             cause = (
                 f"No snapshot is as old as {day}; `canary edge --as-of {day}` builds that review."
             )

@@ -9,6 +9,14 @@ from canary.edge.model.terms import Scope
 from canary.edge.review.period import CoveredDays, Period
 
 
+def as_date(text: str) -> date | None:
+    """`None` for a snapshot's id, which may stand where a date does."""
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        return None
+
+
 def days_asked(query: PeriodQuery, last: date) -> tuple[date | None, date | None]:
     """`last` is the last statement day. Both are `None` for a window."""
     if query.year:

@@ -13,6 +13,7 @@ from canary.edge.model.habit_rows import HabitList
 from canary.edge.model.history import SnapshotEntry, SnapshotList
 from canary.edge.model.options import OptionList
 from canary.edge.model.queries import (
+    ALL_ACCOUNTS,
     AccountQuery,
     ChangeFilter,
     EdgeQuery,
@@ -20,13 +21,14 @@ from canary.edge.model.queries import (
     OptionsQuery,
     PeriodQuery,
     PricesQuery,
+    Query,
     SymbolsQuery,
 )
 from canary.edge.model.reporting import Local, Reporting
 from canary.edge.model.review import Review
 from canary.edge.queries import setup as edge_setup
 from canary.edge.queries.locate import Located, Locator, Published, now
-from canary.edge.queries.periods import days_asked, held_part
+from canary.edge.queries.periods import as_date, days_asked, held_part
 from canary.edge.queries.review import Details, review_of
 from canary.edge.queries.reviews import FromEvidence, Reviews
 from canary.edge.review.period import CoveredDays
@@ -74,6 +76,14 @@ class EdgeReader:
             since(self.locator, found, query) if query.since else None,
         )
         return review_of(query, found, details)
+
+    def all_unless_chosen(self, query: Query) -> Query:
+        """People who name none of several accounts mean them all. Snapshots are each one's own."""
+        names = (query.snapshot, getattr(query, "since", None))
+        is_of_one = not all(map(as_date, filter(None, names)))
+        if query.account or is_of_one or len(read_catalog(self._store).accounts) < 2:
+            return query
+        return query.model_copy(update={"account": ALL_ACCOUNTS})
 
     def locate_changes(self, query: ChangeFilter) -> tuple[Located, ChangeFilter]:
         """With the filter, in which any period has become dates.

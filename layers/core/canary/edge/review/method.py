@@ -1,7 +1,8 @@
 """The method in words, carried by every result so that no figure travels without its meaning."""
 
+from canary.common.figures import counted
 from canary.edge.model.review import HorizonSelection, Method
-from canary.edge.model.terms import WINDOW_DAYS, Scope, counted
+from canary.edge.model.terms import WINDOW_DAYS, Scope
 from canary.edge.review.period import Period
 
 MIN_SAMPLE = 3

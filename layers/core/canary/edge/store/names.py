@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from canary.common.figures import counted
 from canary.common.store.base import Store
 from canary.edge.model.reporting import AccountChoice
-from canary.edge.model.terms import counted
 from canary.edge.store.accounts import Account, AccountKeys
 
 _SHOWN = 3

@@ -1,14 +1,25 @@
-"""Earlier reviews, and what is new since one of them."""
+"""Earlier reviews, and what has happened since one of them, or since any day."""
 
-from canary.cli.edge.words import figure, show_movements, table_with_ids
-from canary.cli.page import Page
-from canary.common.figures import number
-from canary.edge.model.history import Decision, Since, SnapshotList
+from collections.abc import Sequence
+
+from canary.cli.edge.tables import figure, show_rows
+from canary.cli.output import print_paragraph, print_section, say
+from canary.common.figures import counted, money, number
+from canary.edge.model.history import Since, SnapshotList
 from canary.edge.model.labels import REASONS, state_text
 from canary.edge.model.review import Review
-from canary.edge.model.terms import SHORT_ID, sessions_text
+from canary.edge.model.sentences import Sentences
+from canary.edge.model.terms import sessions_text
+from canary.edge.queries.revisions import MAX_LISTED
+from canary.edge.queries.sentences.events import (
+    Events,
+    contract_name,
+    dated,
+    events_of,
+    trade_text,
+)
 
-_SHOWN = 15
+_SHOWN = 10
 _FIGURES = {
     "delta_quantity": "quantity",
     "execution_vwap": "average price",
@@ -19,12 +30,13 @@ _FIGURES = {
 }
 
 
-def show_snapshots(page: Page, listing: SnapshotList) -> None:
-    if not listing.snapshots:
+def show_snapshots(listing: SnapshotList) -> None:
+    if listing.reason == "account_required":
+        print_paragraph("Each account has its own snapshots. Choose one with `--account`.")
+    elif not listing.snapshots:
         state = state_text(listing.state, listing.reason)
-        page.paragraph(f"There is no review to list. State: {state}. `canary edge` says more.")
-        return
-    rows = [
+        print_paragraph(f"There is no review to list. State: {state}. `canary edge` says more.")
+    rows = (
         (
             each.id,
             f"{each.built_at:%Y-%m-%d %H:%M}",
@@ -33,71 +45,60 @@ def show_snapshots(page: Page, listing: SnapshotList) -> None:
             "current" * each.current,
         )
         for each in listing.snapshots
+    )
+    show_rows("", ("Snapshot", "Built (UTC)", "As of", "Changes", ""), rows, words=3)
+
+
+def show_since(review: Review, said: Sentences, *, everything: bool) -> None:
+    if (since := review.since) is None:
+        print_paragraph("This is the first review, so there is nothing to compare it with.")
+        return
+    most = MAX_LISTED if everything else _SHOWN
+    print_paragraph(said.since, "bold")
+    for events in events_of(since):
+        print_section(events.label, *events.latest(most))
+    if since.snapshot_id:
+        say()
+        print_paragraph(f"Beside the review {since.snapshot_id}:", "bold")
+        revisions = _revisions(since)
+        for events in revisions:
+            print_section(events.label, *events.latest(most))
+        if not any(each.texts for each in revisions):
+            print_paragraph("No earlier figure has changed.")
+    if review.state != "current":
+        print_section("Next", review.next_step)
+
+
+def _revisions(since: Since) -> Sequence[Events]:
+    known = {each.change_id for each in since.trades}
+    late = [
+        dated(each.executed_at, each.account, trade_text(each))
+        for each in since.new_changes
+        if each.change_id not in known and each.executed_at < str(since.first)
     ]
-    page.table(rows, "<<<><", header=("Snapshot", "Built (UTC)", "As of", "Changes", ""))
-
-
-def show_since(page: Page, review: Review) -> None:
-    since = review.since
-    if since is None:
-        page.paragraph("This is the first review, so there is nothing to compare it with.")
-        return
-    page.title(f"From the review as of {since.as_of} to the one as of {review.as_of}")
-    page.paragraph(f"{since.snapshot_id} to {review.snapshot_id}", "dim")
-    _show_result(page, since, review)
-    counts = (since.new_count, since.matured_count, since.restated_count, since.removed_count)
-    more = (since.new_movement_count, since.repriced_count, since.revised, since.new_option_ids)
-    if not any((*counts, *more)):
-        page.paragraph("No decision, movement or score is new.")
-        return
-    _heading(page, "New decisions", since.new_count)
-    table_with_ids(page, [(*_named(e), e.change_id) for e in since.new_changes[-_SHOWN:]], "<<<<")
-    moved = since.new_movements[-_SHOWN:]
-    show_movements(page, moved, _counted("New movements", since.new_movement_count))
-    _heading(page, "Horizons matured or newly scored", since.matured_count)
     matured = [
-        (
-            *_named(e),
-            sessions_text(e.sessions),
-            REASONS[e.reason] if e.reason else figure(e.decision_impact_base),
-        )
-        for e in since.matured[-_SHOWN:]
+        f"{e.executed_at[:10]} {contract_name(e.symbol)} {e.action} {e.direction}, after "
+        f"{sessions_text(e.sessions)}: "
+        + (REASONS[e.reason] if e.reason else figure(e.decision_impact_base))
+        for e in since.matured
     ]
-    page.table(matured, "<<<<>")
-    if since.repriced_count:
-        page.heading(f"Changes priced anew: {since.repriced_count:,}")
-    if since.revised:
-        page.heading(f"New figures for: {'; '.join(since.revised)}")
-    _heading(page, "Figures restated", since.restated_count)
     restated = [
-        (str(e.day), e.symbol or "", _FIGURES[e.figure], number(e.before), "to", number(e.after))
-        for e in since.restated[-_SHOWN:]
+        f"{e.day} {e.symbol or ''} {_FIGURES[e.figure]}: {number(e.before)} to {number(e.after)}"
+        for e in since.restated
     ]
-    page.table(restated, "<<<><>")
-    if since.removed_count:
-        _heading(page, "Decisions no longer in the evidence", since.removed_count)
-        page.table(map(_named, since.removed[-_SHOWN:]), "<<<")
-    if since.new_option_ids:
-        page.heading("New option results, for `canary edge --option ID`")
-        page.paragraph(", ".join(each[:SHORT_ID] for each in since.new_option_ids[-_SHOWN:]))
-        if len(since.new_option_ids) > _SHOWN:
-            page.paragraph(f"These are the latest {_SHOWN}.", "dim")
-
-
-def _show_result(page: Page, since: Since, review: Review) -> None:
-    page.blank()
-    assert review.sentences
-    page.labelled("Account", review.sentences.since, style="bold")
-
-
-def _heading(page: Page, text: str, count: int) -> None:
-    page.heading(_counted(text, count))
-
-
-def _counted(text: str, count: int) -> str:
-    return f"{text}: {count:,}" + f" (the latest {_SHOWN})" * (count > _SHOWN)
-
-
-def _named(decision: Decision) -> tuple[str, str, str]:
-    what = f"{decision.action} {decision.direction}"
-    return decision.executed_at[:10], decision.symbol or "?", what
+    removed = [dated(e.executed_at, e.account, trade_text(e)) for e in since.removed]
+    moved = f"The window's P/L moved by {money(since.profit_loss_change_base)}"
+    moved += ", with the days that left it" * (since.first <= since.last)
+    others = {
+        f"{counted(since.repriced_count, 'change')} priced anew.": since.repriced_count,
+        f"New figures for {'; '.join(since.revised)}.": since.revised,
+        f"{moved}.": since.profit_loss_change_base,
+    }
+    revised = [text for text, applies in others.items() if applies]
+    return [
+        Events("Earlier", late, max(len(late), since.new_count - since.trade_count) * bool(late)),
+        Events("Scored", matured, since.matured_count),
+        Events("Restated", restated, since.restated_count),
+        Events("Removed", removed, since.removed_count),
+        Events("Revised", revised, len(revised)),
+    ]

@@ -1,40 +1,39 @@
 """`canary edge --all`: the option lists."""
 
-from canary.cli.edge.review.details import contract_text
-from canary.cli.edge.words import figure, reasons_text, show_more, status_text, table_with_ids
-from canary.cli.page import Page
-from canary.common.figures import money, number
+from canary.cli.edge.tables import in_part, reasons_text, show_rows
+from canary.cli.output import print_paragraph
+from canary.common.figures import counted, money
+from canary.edge.model.labels import ENDINGS
 from canary.edge.model.options import Cycles, EndedOptions, OpenOptions, Options, RealizedOptions
-from canary.edge.model.terms import counted
+from canary.edge.model.terms import SHORT_ID
+from canary.edge.queries.sentences.events import contract_name
 
 
-def show_option_tables(page: Page, options: Options) -> None:
-    if (realized := options.realized).total_count:
-        page.heading(f"Options, realized: {money(realized.known_pnl_base)} ({_signs(realized)})")
-        rows = [
-            (
-                each.activity_from[:10],
-                each.underlying or each.legs[0].symbol or "?",
-                each.event_type or each.booked_as or each.lifecycle,
-                counted(len(each.legs), "leg"),
-                f"{figure(each.realized_pnl_base)} {status_text(each.pnl_status)}",
-                each.id,
-            )
-            for each in realized.episodes
-        ]
-        table_with_ids(page, rows, "<<<<><")
-        show_more(page, len(rows), realized.total_count)
-    if (held := options.open).total_count:
-        page.heading(
-            f"Options, open on {held.snapshot_date}: {money(held.known_pnl_base)} ({_signs(held)})"
+def show_option_tables(options: Options) -> None:
+    realized, held = options.realized, options.open
+    episodes = (
+        (
+            each.activity_from[:10],
+            each.underlying or each.legs[0].symbol or "?",
+            each.event_type or each.booked_as or each.lifecycle,
+            counted(len(each.legs), "leg"),
+            money(each.realized_pnl_base),
+            in_part(each.pnl_status),
+            each.id[:SHORT_ID],
         )
-        positions = [(contract_text(e), figure(e.open_pnl_base), e.id) for e in held.positions]
-        table_with_ids(page, positions, "<><")
-        show_more(page, len(positions), held.total_count)
-    if options.cycles.completed_count or options.cycles.reasons:
-        _show_completed(page, options.cycles)
+        for each in realized.episodes
+    )
+    heading = f"Options, realized: {money(realized.total_base)} ({_signs(realized)})"
+    show_rows(heading, (), episodes, words=4, total_count=realized.total_count)
+    positions = (
+        (contract_name(each.symbol), each.account, money(each.open_pnl_base), each.id[:SHORT_ID])
+        for each in held.positions
+    )
+    heading = f"Options, open on {held.snapshot_date} ({_signs(held)})"
+    show_rows(heading, (), positions, words=2, total_count=held.total_count)
+    _show_completed(options.cycles)
     if options.ended.total_count:
-        _show_ended(page, options.ended)
+        _show_ended(options.ended)
 
 
 def _signs(scope: RealizedOptions | OpenOptions) -> str:
@@ -43,50 +42,39 @@ def _signs(scope: RealizedOptions | OpenOptions) -> str:
     return f"{signs}, {scope.flat_count:,} flat{unknown}"
 
 
-def _show_completed(page: Page, cycles: Cycles) -> None:
-    total = money(cycles.known_pnl_base) if cycles.completed_count else "none"
-    page.heading(f"Options, completed positions: {total}")
-    page.paragraph("This money is already counted as realized." * bool(cycles.cycles), "dim")
-    rows = [
+def _show_completed(cycles: Cycles) -> None:
+    rows = (
         (
-            e.symbol or "?",
-            e.direction,
-            e.opened_at[:10],
-            e.closed_at[:10],
-            money(e.realized_pnl_base),
+            contract_name(each.symbol),
+            each.direction,
+            each.opened_at[:10],
+            each.closed_at[:10],
+            money(each.realized_pnl_base),
+            in_part(each.pnl_status),
         )
-        for e in cycles.cycles
-    ]
-    page.table(rows, "<<<<>")
-    show_more(page, len(rows), cycles.completed_count)
-    left_out = reasons_text(cycles.reasons)
-    page.paragraph(
-        f"Contracts still open: {cycles.open_contract_count:,}. Left out: {left_out or 'none'}."
+        for each in cycles.cycles
     )
+    heading = "Options, completed positions, which are counted as realized already"
+    show_rows(heading, (), rows, words=4, total_count=cycles.completed_count)
+    if cycles.reasons:
+        print_paragraph(f"Left out of the completed positions: {reasons_text(cycles.reasons)}.")
 
 
-def _show_ended(page: Page, ended: EndedOptions) -> None:
-    page.heading(f"Options that expired, or were assigned or exercised: {ended.total_count:,}")
-    rows: list[tuple[str, ...]] = [
+def _show_ended(ended: EndedOptions) -> None:
+    rows = (
         (
-            each.symbol or "?",
+            contract_name(each.symbol),
             str(each.ended_on),
-            each.ending,
+            ENDINGS[each.ending],
             money(each.premium_base),
             money(each.realized_pnl_base),
         )
         for each in ended.positions
-    ]
-    rows.append(("All", "", "", money(ended.premium_base), money(ended.known_pnl_base)))
-    page.table(rows, "<<<>>", header=("", "", "", "Premium", "Realized"))
-    show_more(page, len(ended.positions), ended.total_count)
-    for each in ended.positions:
-        if each.delivery_id:
-            page.paragraph(
-                f"{each.symbol} delivered {number(each.delivery_quantity, signed=True)} "
-                f"{each.delivery_symbol} at {number(each.delivery_price)}."
-            )
-    page.paragraph(
+    )
+    heading = f"Options that expired, or were assigned or exercised: {ended.total_count:,}"
+    heads = ("", "", "", "Premium", "Realized")
+    show_rows(heading, heads, rows, words=3, total_count=ended.total_count)
+    print_paragraph(
         "Never add the two columns: on assignment the broker realizes zero and moves the premium "
         "into the stock's result.",
         "dim",

@@ -1,60 +1,63 @@
 """The review on one short screen: the account first, then the decisions, then the next steps."""
 
-from canary.cli.edge.words import finding_rows, show_title
-from canary.cli.page import Page
+from textwrap import shorten
+
+from canary.cli.edge.tables import finding_row, show_rows, show_title
+from canary.cli.output import print_section
 from canary.common.figures import counted
-from canary.edge.model.labels import state_text
 from canary.edge.model.review import Review
 from canary.edge.model.sentences import Sentences
 
-_CAUTIONS, _NOTES, _STEPS = 2, 1, 2
+_CAUTIONS = 2
+_NOTE_WIDTH = 130
+"""Two lines of a narrow screen."""
+_HINT = "Add `--all` or `--months`. See also `canary habits`, `canary changes`."
 
 
-def show_summary(page: Page, review: Review) -> None:
+def show_summary(review: Review, *, with_hints: bool = True) -> None:
     steps = review.setup.steps if review.setup else []
+    show_title(review)
     if (said := review.sentences) is None:
-        page.title(f"No review to show. State: {state_text(review.state, review.reason)}")
-        page.labelled("Next", *steps)
+        print_section("Next", *steps)
         return
-    show_title(page, review, said)
-    page.labelled("Account", said.result, style="bold")
-    page.labelled("", said.equity, *said.cautions[:_CAUTIONS])
-    page.labelled("Return", said.returns, said.index_fund, said.year_to_date)
-    page.labelled("Drawdown", said.drawdown)
-    page.labelled("Sources", said.sources, said.other_sources, said.unvalued)
-    page.labelled("Trading", said.trading)
-    page.labelled("Movement", said.movement)
-    page.labelled("Stocks", said.stocks)
-    page.labelled("Options", said.options)
-    page.labelled("Habits", *said.habits_in_short)
-    _show_decisions(page, review, said, is_brief=bool(said.notes or steps))
-    page.labelled("Note", *said.notes[:_NOTES])
-    page.labelled("Next", *steps[:_STEPS])
+    print_section("Account", said.result, style="bold")
+    print_section("", said.equity, *said.cautions[:_CAUTIONS])
+    print_section("Return", said.returns, said.index_fund, said.year_to_date)
+    print_section("Drawdown", said.drawdown)
+    print_section("Sources", said.sources, said.other_sources, said.unvalued)
+    print_section("Trading", said.trading)
+    print_section("Movement", said.movement)
+    print_section("Stocks", said.stocks)
+    print_section("Options", said.options)
+    print_section("Habits", *said.habits_in_short)
+    _show_decisions(review, said, is_brief=bool(said.notes or steps))
+    note = [shorten(each, _NOTE_WIDTH, placeholder="…") for each in said.notes[:1]]
+    print_section("Note", *note)
+    print_section("Next", *steps[: 2 - len(note)])
+    if with_hints:
+        notes = [each for each in (*said.cautions[_CAUTIONS:], *said.notes) if each not in note]
+        hints = _hints(review, len(notes), len(steps[2 - len(note) :]))
+        print_section("More", hints or _HINT, style="dim")
 
 
-def _show_decisions(page: Page, review: Review, said: Sentences, *, is_brief: bool) -> None:
+def _show_decisions(review: Review, said: Sentences, *, is_brief: bool) -> None:
     for account, result in zip(review.by_account, said.accounts, strict=True):
         if account.headline_sentence.startswith("No headline"):
-            page.labelled(account.label, f"{result} No headline.")
+            print_section(account.label, f"{result} No headline.")
         else:
-            page.labelled(account.label, result, account.headline_sentence)
+            print_section(account.label, result, account.headline_sentence)
     if not review.by_account:
-        page.labelled("Decisions", review.headline_sentence)
+        print_section("Decisions", review.headline_sentence)
     findings = review.findings[: 1 if is_brief else None]
-    page.section("Findings")
-    page.table(finding_rows(findings), "<<<>><")
-    page.labelled("", *(f"{e.symbol or '?'}: {e.remark}" for e in findings if e.remark))
+    show_rows("", (), map(finding_row, findings), words=3, label="Findings")
+    print_section("", *(f"{each.symbol or '?'}: {each.remark}" for each in findings if each.remark))
 
 
-def show_hints(page: Page, review: Review) -> None:
-    """Where the rest is, and above all what the screen had no room for."""
-    if (said := review.sentences) is None:
-        return
-    notes = len(said.cautions[_CAUTIONS:]) + len(said.notes[_NOTES:])
-    steps = len(review.setup.steps[_STEPS:]) if review.setup else 0
-    hints = [
-        f"`canary edge --all` has {counted(notes, 'more note')}." * bool(notes),
-        f"`canary reporting status` has {counted(steps, 'more step')}." * bool(steps),
-    ]
-    usual = "`canary edge --all` or `--months`, `canary habits`, `canary changes`"
-    page.labelled("More", " ".join(filter(None, hints)) or usual, style="dim")
+def _hints(review: Review, notes: int, steps: int) -> str:
+    """Where to find what the screen had no room for."""
+    account = f" --account {review.account_key}" * (len(review.accounts) > 1)
+    hints = {
+        f"`--all` has {counted(notes, 'more note')}.": notes,
+        f"`canary reporting status{account}` has {counted(steps, 'more step')}.": steps,
+    }
+    return " ".join(hint for hint, count in hints.items() if count)

@@ -6,15 +6,14 @@ import typer
 
 from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.output import print_json
-from canary.cli.page import Page
+from canary.cli.output import print_json, print_paragraph, print_section
 from canary.cli.root import new_app
 from canary.edge.model.reporting import Local
 from canary.edge.queries.reader import EdgeReader
 
 app = new_app()
 
-Name = Annotated[str, typer.Argument(metavar="ACCOUNT", help="Its key, or its masked number.")]
+Name = Annotated[str, typer.Argument(metavar="ACCOUNT", help="Its last digits, alias or key.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -44,25 +43,20 @@ def restore(context: typer.Context, account: Name, as_json: JsonFlag = False) ->
     _report(home, as_json, f"`canary edge --account {key}` shows its review.")
 
 
-def show_accounts(page: Page, held: Local, shown: str | None = None) -> None:
-    page.section("Accounts")
-    for each in held.accounts:
-        is_shown = len(held.accounts) > 1 and each.key == shown
-        page.line(f"{each.masked}: {each.key}" + " (shown below)" * is_shown)
-    page.section("Archived")
-    for each in held.archived:
-        page.line(f"{each.masked}: {each.key}")
+def show_accounts(held: Local, shown: str | None = None) -> None:
+    marks = {shown: " (shown below)"} if len(held.accounts) > 1 else {}
+    print_section(
+        "Accounts", *(f"{e.masked}: {e.key}{marks.get(e.key, '')}" for e in held.accounts)
+    )
+    print_section("Archived", *(f"{each.masked}: {each.key}" for each in held.archived))
 
 
 def _report(home: Home, as_json: bool, next_step: str | None = None) -> None:
     held = EdgeReader(home.store).held()
     if as_json:
-        return print_json(held.model_dump(mode="json", include={"accounts", "archived"}))
-    page = Page()
-    show_accounts(page, held)
-    if not (held.accounts or held.archived):
-        page.paragraph("No account is held. `canary import FILE` adds one.")
-    if next_step:
-        page.blank()
-        page.paragraph(next_step)
-    return None
+        print_json(held.model_dump(mode="json", include={"accounts", "archived"}))
+    elif held.accounts or held.archived:
+        show_accounts(held)
+        print_section("Next", next_step)
+    else:
+        print_paragraph("No account is held. `canary import FILE` adds one.")

@@ -8,9 +8,9 @@ import typer
 from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.output import print_json, say, warn
 from canary.cli.root import new_app
+from canary.common.figures import counted
 from canary.edge.jobs.imports.protection import import_protection
 from canary.edge.jobs.publish import publish
-from canary.edge.model.terms import counted
 
 app = new_app("Link fills to the proposals of your own order tooling. Money is never affected.")
 

@@ -9,8 +9,8 @@ from canary.cli.common import JsonFlag, home_of
 from canary.cli.output import print_json, say, warn
 from canary.cli.root import new_app
 from canary.common.errors import Unreadable
+from canary.common.figures import counted
 from canary.edge.jobs.publish import publish
-from canary.edge.model.terms import counted
 from canary.prices.store.closes import read_book
 
 app = new_app()

@@ -9,13 +9,12 @@ import typer
 from canary.app.wiring.home import Home
 from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.file_flags import DateFormat
-from canary.cli.output import note, print_json, say, warn
-from canary.cli.page import Page
+from canary.cli.output import note, print_json, print_paragraph, print_section, say, warn
 from canary.cli.root import new_app
+from canary.common.figures import counted
 from canary.edge.jobs.imports.files import import_files
 from canary.edge.jobs.imports.statements import Imported
 from canary.edge.model.queries import EdgeQuery, PeriodQuery
-from canary.edge.model.terms import counted
 from canary.edge.queries.reader import EdgeReader
 
 app = new_app()
@@ -62,28 +61,21 @@ def import_statements(
 
 
 def _report(home: Home, imported: Imported) -> None:
-    page = Page()
     for key in dict.fromkeys(period.account for period in imported.periods):
         own = [period for period in imported.periods if period.account == key]
         first, last = min(each.first for each in own), max(each.last for each in own)
         trades = counted(sum(each.executions for each in own), "execution")
         files = counted(len(own), "file")
-        page.paragraph(f"{own[0].masked}: {first} to {last}, {trades} in {files}.")
+        print_paragraph(f"{own[0].masked}: {first} to {last}, {trades} in {files}.")
     if not imported.new:
-        page.paragraph("All of it was held already, so nothing changed.")
+        print_paragraph("All of it was held already, so nothing changed.")
     reader = EdgeReader(home.store)
     if len(imported.first_accounts) == 1 and sys.stdout.isatty():
-        from canary.cli.edge.review.command import show
+        from canary.cli.edge.review.summary import show_summary
 
-        say("")
-        return show(reader.review(EdgeQuery(account=imported.first_accounts[0])))
-    found = reader.locate(PeriodQuery())
-    page.section("Next")
-    if found.reason == "account_required":
-        page.line("Each account has a review of its own:")
-        for choice in found.choices:
-            page.line(f"{choice.masked}: `canary edge --account {choice.key}`")
+        say()
+        show_summary(reader.review(EdgeQuery(account=imported.first_accounts[0])))
+    elif (found := reader.locate(PeriodQuery())).reason == "account_required":
+        print_section("Next", "`canary edge` shows all accounts together, and `--account` one.")
     else:
-        page.line("`canary edge` shows the review.")
-        page.line(found.next_step or "")
-    return None
+        print_section("Next", "`canary edge` shows the review.", found.next_step)

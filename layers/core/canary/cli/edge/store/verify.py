@@ -3,23 +3,25 @@
 import typer
 
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.edge.flags import AccountFlag
+from canary.cli.edge.flags import with_query
 from canary.cli.output import print_json, say
 from canary.cli.root import new_app
 from canary.common.errors import BadInput
+from canary.common.figures import counted
 from canary.common.store.base import IndexReport
 from canary.edge.jobs.upkeep.originals import Rereader
 from canary.edge.jobs.upkeep.verify import verify as verify_account
 from canary.edge.model.history import Verification
-from canary.edge.model.terms import counted
+from canary.edge.model.queries import AccountQuery
 from canary.edge.store.accounts import read_catalog
-from canary.edge.store.names import choices_of
+from canary.edge.store.names import choices_of, named
 
 app = new_app()
 
 
 @app.command()
-def verify(context: typer.Context, account: AccountFlag = None, as_json: JsonFlag = False) -> None:
+@with_query
+def verify(context: typer.Context, query: AccountQuery, as_json: JsonFlag = False) -> None:
     """Check the index, then rebuild the current review from the kept statements and compare.
 
     Stores nothing, and exits 1 when an item is damaged or the reviews differ.
@@ -27,9 +29,10 @@ def verify(context: typer.Context, account: AccountFlag = None, as_json: JsonFla
     store = home_of(context, checked=False).store
     index, accounts = store.verify_index(), []
     if not index.damaged:
-        accounts = [a for a in read_catalog(store).accounts if account in (None, a.key, a.masked)]
-        if not accounts and (account or not index.items):
-            whose = f" of the account {account}" if account else ""
+        name = None if query.names_all_accounts else query.account
+        accounts = named(store, name, read_catalog(store).accounts)
+        if not accounts and (name or not index.items):
+            whose = " of that account" * bool(name)
             raise BadInput(f"No statement{whose} is held, so there is nothing to verify.")
     if not as_json:
         _show_index(index)

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from typing import BinaryIO, NamedTuple
 
 from canary.common.errors import BadInput, Unreadable
+from canary.common.figures import counted
 from canary.common.files.cells import shown
 from canary.common.store.base import MAX_WRITES, Store, retry_on_conflict
 from canary.edge.jobs.reading import reading_from
 from canary.edge.model.protection import MAX_RECORDS, ExecutionRecord, Proposal, ProtectionRecords
-from canary.edge.model.terms import counted
 from canary.edge.review.ledger.protection import BUCKETS
 from canary.edge.statements.protection import Record, read_protection
 from canary.edge.store.accounts import Account, AccountKeys, HeldProtection, masked, read_catalog

@@ -8,6 +8,7 @@ from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from canary.common.errors import BadInput
+from canary.common.figures import counted
 from canary.common.files.text import encoding_note
 from canary.common.record import Record
 from canary.common.store.base import MAX_WRITES, Store, Write, retry_on_conflict
@@ -16,7 +17,6 @@ from canary.edge.jobs.imports.uploads import Upload, is_read_alike, statement_in
 from canary.edge.jobs.reading import reading_from
 from canary.edge.jobs.upkeep.originals import Rereader, evidence_from_originals, reread
 from canary.edge.model.evidence import Evidence
-from canary.edge.model.terms import counted
 from canary.edge.review.evidence.merge import fold
 from canary.edge.review.ledger.payments import booked_on, has_unknown_type
 from canary.edge.statements.files import READING

@@ -18,8 +18,9 @@ _NAMED = 2
 def result_days(figures: Figures) -> Period:
     """The result runs between two closes. A weekend at either end is named as it was asked for."""
     first, last = figures.attribution.period_from + DAY, figures.attribution.period_to
-    if close_before(first) == close_before(figures.requested_from) or first > last:
-        first = figures.requested_from
+    asked = figures.covered_from or figures.requested_from
+    if close_before(first) == close_before(asked) or first > last:
+        first = asked
     return Period(first, figures.as_of if last_weekday(figures.as_of) == last else last)
 
 
@@ -131,7 +132,8 @@ def year_to_date_text(figures: Figures) -> str | None:
     if row is None or (is_period and _are_neighbours(row.from_, result_days(figures).first)):
         return None
     name = f"The year to {row.to}" if is_period else "Year to date"
-    late = f", from {row.from_}" * ((row.from_.month, row.from_.day) != (1, 1))
+    first = max(row.from_, figures.covered_from or row.from_) if not is_period else row.from_
+    late = f", from {first}" * ((row.from_.month, row.from_.day) != (1, 1))
     rate = f" ({percent(row.time_weighted_pct)})" * (row.time_weighted_pct is not None)
     return f"{name}{late}: {money(row.profit_loss_base)}{rate}."
 
@@ -157,7 +159,7 @@ def other_sources_text(result: Attribution, sources: Sequence[Source]) -> str | 
         return None
     rest = total - sum(each.amount_base for each in sources)
     if any(each.label == LINES["unexplained"] for each in sources):
-        return f"All others {money(rest)}."
+        return f"All others {money(rest)}." if rest else None
     return f"All others {money(rest - unexplained)}; not explained {money(unexplained)}."
 
 
@@ -165,7 +167,7 @@ def unvalued_text(result: Attribution) -> str | None:
     """What the sources leave out, and so could be larger than any of them."""
     lacking = [each for each in result.unvalued if each.line not in ("equity", "flows")]
     lacking.sort(key=lambda each: each.line != "positions")
-    named = ((each.contract or LINES[each.line].lower(), each.reason) for each in lacking)
+    named = dict.fromkeys((e.contract or LINES[e.line].lower(), e.reason) for e in lacking)
     unlisted = result.unvalued_count - len(result.unvalued)
     return f"Not valued: {with_reasons(named, unlisted)}." if lacking else None
 

@@ -1,10 +1,18 @@
 """Single things that happened, each named by its contract, and the result of their days."""
 
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
 from canary.common.figures import money, number, percent
 from canary.edge.model.changes import PositionMovement
-from canary.edge.model.history import Since
-from canary.edge.model.labels import LACKS
+from canary.edge.model.habit_rows import Payment
+from canary.edge.model.history import Decision, Since
+from canary.edge.model.labels import ENDINGS, LACKS, PAYMENTS, label
+from canary.edge.model.options import EndedOption
 
+_OPTION_SYMBOL = re.compile(r"(\S+) *(\d\d)(\d\d)(\d\d)([CP])(\d{8})")
 _VERBS = {
     "assignment": ("received on assignment", "assigned away"),
     "exercise": ("received on exercise", "delivered on exercise"),
@@ -14,6 +22,64 @@ _VERBS = {
     "booked": ("booked in by the broker", "booked out by the broker"),
 }
 """For what came into a position, and for what left it."""
+
+
+class Events(NamedTuple):
+    label: str
+    texts: Sequence[str]
+    """The latest last."""
+    in_all: int
+
+    def latest(self, most: int) -> list[str]:
+        shown = self.texts[-most:]
+        earlier = self.in_all - len(shown)
+        return [*[f"{earlier:,} earlier, and then:"] * (earlier > 0), *shown]
+
+
+def events_of(since: Since) -> list[Events]:
+    """Trades, options that ended, movements, income and charges."""
+    trades = [dated(e.executed_at, e.account, trade_text(e)) for e in since.trades]
+    ended = [dated(e.ended_on, e.account, ended_text(e)) for e in since.ended_options]
+    moved = [dated(e.date, e.account, movement_text(e)) for e in since.new_movements]
+    paid = [dated(e.day, e.account, payment_text(e)) for e in since.payments]
+    totals = f"Income {money(since.income_base)}; costs {money(since.costs_base)}"
+    return [
+        Events("Trades", trades, since.trade_count),
+        Events("Options", ended, since.ended_count),
+        Events("Movements", moved, since.new_movement_count),
+        Events("Payments", paid, since.payment_count or 0),
+        Events("In all", [f"{totals}, with commissions."] * bool(paid or since.costs_base), 0),
+    ]
+
+
+def dated(day: object, account: str | None, text: str) -> str:
+    return " ".join(filter(None, (str(day)[:10], account, text)))
+
+
+def contract_name(symbol: str | None) -> str:
+    """`ACME  250620P00045000` is `ACME 2025-06-20 45 put`."""
+    if not (found := _OPTION_SYMBOL.fullmatch(symbol or "")):
+        return symbol or "?"
+    root, year, month, day, right, thousandths = found.groups()
+    strike = number(Decimal(thousandths) / 1000)
+    return f"{root} 20{year}-{month}-{day} {strike} {'call' if right == 'C' else 'put'}"
+
+
+def trade_text(trade: Decision) -> str:
+    side = "Bought" if trade.quantity > 0 else "Sold"
+    price = f" at {number(trade.price, 4)} {trade.currency or ''}".rstrip() * bool(trade.price)
+    realized = f", realized {money(trade.realized_pnl_base)}" * bool(trade.realized_pnl_base)
+    return f"{side} {number(abs(trade.quantity), 4)} {contract_name(trade.symbol)}{price}{realized}"
+
+
+def ended_text(option: EndedOption) -> str:
+    held = f"{number(abs(option.quantity))} {option.direction} {contract_name(option.symbol)}"
+    return f"{held} {ENDINGS[option.ending]}, premium {money(option.premium_base)}"
+
+
+def payment_text(payment: Payment) -> str:
+    source = f", {contract_name(payment.symbol)}" * bool(payment.symbol)
+    return f"{label(PAYMENTS, payment.kind)}{source}: {money(payment.amount, payment.currency)}"
 
 
 def since_text(since: Since, currency: str | None) -> str:
@@ -29,7 +95,7 @@ def since_text(since: Since, currency: str | None) -> str:
 
 def movement_text(movement: PositionMovement) -> str:
     """As in `3,400 MSTR assigned away at 290 USD`."""
-    symbol, quantity = movement.symbol or "?", movement.quantity
+    symbol, quantity = contract_name(movement.symbol), movement.quantity
     if not quantity:
         return f"{symbol}: {movement_kind(movement)}"
     if movement.kind == "corporate_action":

@@ -5,50 +5,79 @@ from decimal import Decimal
 from canary.common.figures import counted, money, number, share, some_of
 from canary.edge.model.habits import Habit, Habits, PaymentRows, RoundTrips, TripGroup, Written
 from canary.edge.model.labels import LACKS
-from canary.edge.model.review import Figures
+from canary.edge.model.review import Figures, Review
+from canary.edge.model.sentences import Sentences
 from canary.edge.review.arithmetic import ZERO
 
-WITHOUT_ORDERS = {"held_before": "position", "delivered": "arrival"}
-"""Shares that are no habit, and what their rows count."""
+_WITHOUT_ORDERS = {
+    "held_before": "Shares held from before",
+    "delivered": "Shares that came without an order",
+}
 _LACKS_RATES = "Beside SPY, some orders need daily exchange rates: include them in the Flex query."
 _NAMED = 4
 
 
-def effect_of(row: Habit | Written) -> Decimal:
-    """What rows are ranked by: the size of the difference from SPY or from holding, if known."""
+def largest_first(habits: Habits | None) -> list[Habit]:
+    rows = [each for each in habits.rows if each.count] if habits else []
+    return sorted(rows, key=lambda each: (each.key in _WITHOUT_ORDERS, -_effect(each)))
+
+
+def by_effect(review: Review, said: Sentences, most_written: int) -> list[str]:
+    """The sentences of the habits, the written options and the costs, the largest effect first."""
+    habits = largest_first(review.habits)
+    known = [each for each in habits if each.result_base is not None]
+    written = review.written_options.rows[:most_written] if review.written_options else []
+    sized = [(_effect(e), said.habits[e.key]) for e in known if e.key not in _WITHOUT_ORDERS]
+    sized += zip(map(_effect, written), said.written_options, strict=False)
+    if review.costs and said.costs:
+        sized.append((abs(review.costs.total_base or ZERO), said.costs))
+    unknown = ", ".join(f"{e.label.lower()} ({e.count:,})" for e in habits if e not in known)
+    return [
+        *(text for _, text in sorted(sized, key=lambda each: -each[0])),
+        " ".join(said.habits[each.key] for each in known if each.key in _WITHOUT_ORDERS),
+        unknown and f"The result is unknown{_why_unknown(review, habits)} for: {unknown}.",
+    ]
+
+
+def _why_unknown(review: Review, habits: list[Habit]) -> str:
+    unvalued = review.attribution.unvalued if review.attribution else []
+    reasons: list[str] = [each.reason for each in unvalued if each.line == "positions"]
+    reasons += ["missing_fx" for each in habits if each.traded_base is None and not reasons]
+    return f" ({LACKS[reasons[0]]})" if reasons else ""
+
+
+def _effect(row: Habit | Written) -> Decimal:
+    """The size of the difference from SPY or from holding, or failing that, of the result."""
     if isinstance(row, Written):
         return abs(row.difference_base or ZERO)
     return abs(row.beside_index_base or row.result_base or ZERO)
 
 
-def largest_first(habits: Habits | None) -> list[Habit]:
-    rows = [each for each in habits.rows if each.count] if habits else []
-    return sorted(rows, key=lambda each: (each.key in WITHOUT_ORDERS, -effect_of(each)))
-
-
 def habit_text(habit: Habit) -> str:
-    orders = f"{habit.label}: {counted(habit.count, WITHOUT_ORDERS.get(habit.key, 'order'))}"
+    subject = _WITHOUT_ORDERS.get(habit.key) or f"{habit.label}: {counted(habit.count, 'order')}"
     is_closing, beside = habit.key.startswith("closing"), habit.beside_index_base
     if habit.result_base is None:
-        return f"{orders}, with an unknown result."
+        return f"{subject}, with an unknown result."
     made = money(habit.result_base)
     if is_closing:
-        made = f"{_more_or_less(habit.result_base)} than holding on for up to 60 sessions"
+        made = f"{_more_or_less(habit.result_base)} than holding up to 60 sessions"
     if habit.covered_pct not in (None, 100):
         made += f" (on {share(habit.covered_pct)} of their money)"
+    if habit.key.endswith("unknown"):
+        return f"{subject} made {made}. The statements do not show what the earlier shares cost."
     if beside is None:
-        return f"{orders} made {made}."
+        return f"{subject} made {made}."
     if is_closing:
-        made += f", or {_more_or_less(beside)} with SPY's move taken out"
+        made += f", or {_more_or_less(beside)} net of SPY"
     else:
         made += f", which is {_more_or_less(beside)} than the same money in SPY"
     if habit.beyond_chance is None:
-        return f"{orders} made {made}. Too few orders to tell that from chance."
-    chance = f"{_chance(habit)} what chance gives (±{number(habit.chance_base, 0)})"
-    return f"{orders} made {made}. That is {chance}."
+        return f"{subject} made {made}. That is too few orders to tell from chance."
+    chance = f"{_side_of_chance(habit)} what chance gives (±{number(habit.chance_base, 0)})"
+    return f"{subject} made {made}. That is {chance}."
 
 
-def _chance(habit: Habit) -> str:
+def _side_of_chance(habit: Habit) -> str:
     return "beyond" if habit.beyond_chance else "within"
 
 
@@ -57,29 +86,27 @@ def _more_or_less(amount: Decimal) -> str:
 
 
 def round_trips_text(trips: RoundTrips) -> str | None:
-    ended = [
-        f"{counted(group.count, name)}{_result_and_days(group)}" if group.count else f"no {name}s"
-        for name, group in (("winner", trips.winners), ("loser", trips.losers))
-    ]
-    parts = {
-        f"{'; '.join(ended)}.": trips.winners.count or trips.losers.count,
-        "none ended.": not (trips.winners.count or trips.losers.count),
-        f"Still open: {trips.open.count:,}{_result_and_days(trips.open)}.": trips.open.count,
-        f"Not counted, for an unknown start or cash: {trips.unproved_count:,}.": (
-            trips.unproved_count
-        ),
-        f"Begun or ended by an option, without its premium: {trips.assigned_count:,}.": (
-            trips.assigned_count
-        ),
-    }
-    if not (trips.winners.count + trips.losers.count + trips.open.count + trips.unproved_count):
+    groups = {"winner": trips.winners, "loser": trips.losers, "open position": trips.open}
+    if not (trips.unproved_count or any(group.count for group in groups.values())):
         return None
-    return "Round trips in stocks: " + " ".join(text for text, applies in parts.items() if applies)
+    results = [
+        f"{counted(group.count, name)} {_result(group)}, held {_days(group)}"
+        if group.count
+        else f"no {name}"
+        for name, group in groups.items()
+        if group.count or not trips.unproved_count
+    ] or ["none is proved"]
+    notes = {
+        "Days are medians.": any(group.count > 1 for group in groups.values()),
+        f"Left out for an unknown start or cash: {trips.unproved_count:,}.": trips.unproved_count,
+        "Option premiums are not in these.": trips.assigned_count,
+    }
+    applying = (note for note, applies in notes.items() if applies)
+    return " ".join([f"Round trips in stocks: {'; '.join(results)}.", *applying])
 
 
-def _result_and_days(group: TripGroup) -> str:
-    total = "result unknown" if group.total_base is None else money(group.total_base)
-    return f", {total}, held {'a median of ' * (group.count > 1)}{_days(group)}"
+def _result(group: TripGroup) -> str:
+    return "of unknown result" if group.total_base is None else money(group.total_base)
 
 
 def _days(group: TripGroup) -> str:
@@ -87,66 +114,71 @@ def _days(group: TripGroup) -> str:
 
 
 def written_text(row: Written) -> str:
+    subject = f"Options on {row.symbol or '?'}" + f" in {row.account}" * bool(row.account)
     if row.reason == "other_options":
-        return f"{_written(row)} are not set beside holding: {LACKS[row.reason]}."
+        return f"{subject}: only short puts and covered calls on stocks are compared."
     counts = {
         "expired": row.expired_count,
         "assigned": row.assigned_count,
         "bought back": row.bought_back_count,
     }
-    endings = "".join(f", {count:,} {word}" for word, count in counts.items() if count)
-    facts = f"Premium {money(row.premium)}{endings}"
-    facts += f", {counted(row.cycle_count, 'wheel cycle')}" * bool(row.cycle_count)
+    facts = [f"net premium {money(row.premium, row.currency)}"] * (row.premium != 0)
+    facts += [f"{count:,} {word}" for word, count in counts.items() if count]
+    facts += [counted(row.cycle_count, "wheel cycle")] * bool(row.cycle_count)
+    told = f" ({', '.join(facts)})." if facts else "."
     if row.difference is None:
         why = LACKS[row.reason or "query_field_missing"]
-        return f"{_written(row)}: unknown beside holding the shares ({why}). {facts}."
+        return f"{subject}: unknown beside holding the shares: {why}{told}"
     return (
-        f"{_written(row)}: with the shares they made {money(row.result, row.currency)}, which is "
-        f"{_more_or_less(row.difference)} than simply holding the shares they committed. {facts}."
+        f"{subject}: writing them made {money(row.result, row.currency)} with the shares, which "
+        f"is {_more_or_less(row.difference)} than holding the shares they committed{told}"
     )
-
-
-def _written(row: Written) -> str:
-    return f"Options written on {row.symbol or '?'}" + f" in {row.account}" * bool(row.account)
 
 
 def payments_text(name: str, payments: PaymentRows) -> str:
     known = [each for each in payments.rows if each.amount_base]
     known.sort(key=lambda each: -abs(each.amount_base or ZERO))
     kinds = ", ".join(f"{each.label.lower()} {money(each.amount_base)}" for each in known)
+    if not known:
+        return f"{name}: {'unknown' if payments.total_base is None else 'none'}."
     if payments.total_base is None:
         unknown = [each.label.lower() for each in payments.rows if each.amount_base is None]
-        lacking = f" Unknown: {some_of(unknown, _NAMED)}." * bool(known)
-        return f"{name}: the total is unknown{f'; {kinds}' * bool(kinds)}.{lacking}"
-    if not known:
-        return f"{name}: none."
+        return f"{name}: no total, as {some_of(unknown, _NAMED)} lack a figure. Known: {kinds}."
     shares = [each.pct_of_equity for each in known if each.pct_of_equity is not None]
     of_equity = f", or {share(abs(sum(shares, ZERO)))} of average equity" * bool(shares)
     return f"{name}: {money(payments.total_base)}{of_equity} ({kinds})."
 
 
 def lacking_closes_text(figures: Figures) -> str | None:
-    habits = figures.habits
-    rates = _LACKS_RATES if habits and habits.lacks_rates else None
-    if not habits or not habits.lacking_closes:
-        return rates
-    names = habits.lacking_closes[:_NAMED]
+    if (habits := figures.habits) is None:
+        return None
+    closes = _closes_text(figures, habits) if habits.lacking_closes else ""
+    return f"{closes} {_LACKS_RATES * habits.lacks_rates}".strip() or None
+
+
+def _closes_text(figures: Figures, habits: Habits) -> str:
+    names, result = habits.lacking_closes[:_NAMED], figures.attribution
     more = habits.lacking_closes_count - len(names)
-    rows, written = _habits(figures), _written_rows(figures)
-    unlocks = {
-        "the unknown results": any(each.result_base is None for each in habits.rows),
-        "each habit beside SPY and chance": any(each.beside_index_base is None for each in rows),
-        "the options beside holding": any(e.reason == "market_data_unavailable" for e in written),
-    }
-    shown = [what for what, applies in unlocks.items() if applies] or ["their orders beside SPY"]
     listed = ", ".join(names) + f" and {more:,} more" * bool(more)
-    return f"Daily closes for {listed} would show {', and '.join(shown)}. {rates or ''}".strip()
+    # Closes unlock nothing for orders that lack an exchange rate.
+    rows = [each for each in _beside_the_market(figures) if each.traded_base is not None]
+    lacks_marks = any(each.reason == "market_data_unavailable" for each in result.unvalued)
+    unlocks = {
+        "the unknown results": names != ["SPY"]
+        and any(e.result_base is None for e in rows if lacks_marks or e.key.startswith("closing")),
+        "each habit beside SPY": any(each.beside_index_base is None for each in rows),
+        "the options beside holding": any(
+            each.reason == "market_data_unavailable" for each in _written_rows(figures)
+        ),
+    }
+    shown = " and ".join(", ".join(what for what in unlocks if unlocks[what]).rsplit(", ", 1))
+    effect = f"would show {shown}" if shown else "are missing"
+    return f"Daily closes for {listed} {effect}: `canary prices import FILE`."
 
 
-def _habits(figures: Figures) -> list[Habit]:
-    """Those of the five that can stand beside the market."""
+def _beside_the_market(figures: Figures) -> list[Habit]:
     rows = largest_first(figures.habits)
-    return [e for e in rows if e.key not in WITHOUT_ORDERS and not e.key.endswith("unknown")]
+    return [e for e in rows if e.key not in _WITHOUT_ORDERS and not e.key.endswith("unknown")]
 
 
 def _written_rows(figures: Figures) -> list[Written]:
@@ -155,10 +187,10 @@ def _written_rows(figures: Figures) -> list[Written]:
 
 def in_short(figures: Figures) -> list[str]:
     """The largest effect, unless a habit is beyond chance, and how long positions were held."""
-    habits = _habits(figures)
+    habits = _beside_the_market(figures)
     effects: list[Habit | Written] = [*habits, *_written_rows(figures)]
-    effects = [each for each in habits if each.beyond_chance] or list(filter(effect_of, effects))
-    lines = [_effect_in_short(max(effects, key=effect_of))] if effects else []
+    effects = [each for each in habits if each.beyond_chance] or list(filter(_effect, effects))
+    lines = [_effect_in_short(max(effects, key=_effect))] if effects else []
     if (trips := figures.round_trips) and (trips.winners.count or trips.losers.count):
         groups = {"winners": trips.winners, "losers": trips.losers, "still open": trips.open}
         held = (f"{name} {_days(group)}" for name, group in groups.items() if group.count)
@@ -170,6 +202,7 @@ def _effect_in_short(row: Habit | Written) -> str:
     if isinstance(row, Written):
         return f"Options on {row.symbol or '?'}: {money(row.difference_base)} beside just holding."
     if row.beyond_chance is not None:
-        return f"{row.label}: {money(row.beside_index_base)} beside SPY, {_chance(row)} chance."
+        beside = f"{money(row.beside_index_base)} beside SPY"
+        return f"{row.label}: {beside}, {_side_of_chance(row)} chance."
     against = " against holding on" * row.key.startswith("closing")
     return f"{row.label}: {money(row.result_base)}{against}, in {counted(row.count, 'order')}."

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from canary.edge.model.terms import counted
+from canary.common.figures import counted
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.period import CoveredDays, Period, proving
 

@@ -8,11 +8,11 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from canary.common.figures import money, share
+from canary.common.figures import counted, money, share
 from canary.edge.model.review import Finding, HorizonSelection, HorizonView, SelectionReason
 from canary.edge.model.rows import ChangeRow, ScoreRow
 from canary.edge.model.summaries import OverlapHorizon, Overlapping, Pattern, PatternHorizon
-from canary.edge.model.terms import HORIZONS, counted, sessions_text
+from canary.edge.model.terms import HORIZONS, sessions_text
 from canary.edge.review.arithmetic import ZERO, known, percentage
 from canary.edge.review.decisions.groups import Group, size_coverage
 from canary.edge.review.decisions.left_out import largest_unscored

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
-from canary.common.figures import money, number
+from canary.common.figures import counted, money, number
 from canary.edge.model.evidence import BASE_SUMMARY, CashRow, Evidence, NavChange
-from canary.edge.model.terms import counted
 from canary.edge.statements.activity import reports
 from canary.edge.statements.activity.cash import FAMILIES
 from canary.edge.statements.activity.holdings import POSITIONS, net_quantities, position_rows
