@@ -11,7 +11,7 @@ from canary.app import inbox
 from canary.common.errors import StoreUnavailable
 from canary.common.store.parquet import table_bytes
 from canary.hedging.store.market.views import MarketReader
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.support.api import ApiClient
 from tests.support.flex import buy, statement
 

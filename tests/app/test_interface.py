@@ -12,8 +12,8 @@ import pytest
 
 from canary import BadInput, Canary, NotFound
 from canary.hedging.model.market.view import MarketView
-from canary.sample.account import SampleAccount
 from canary.sample.market import sample_market
+from tests.generators.account import SampleAccount
 from tests.support.api import ApiClient
 from tests.support.flex import buy, statement
 from tests.support.stack import deployed

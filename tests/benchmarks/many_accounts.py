@@ -14,7 +14,7 @@ ACCOUNTS = 90
 _STATEMENTS = """
 import sys, zipfile
 from datetime import date
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 account = SampleAccount(first=date(2025, 10, 1))
 statement = account.statement()
 with zipfile.ZipFile("accounts.zip", "w", zipfile.ZIP_DEFLATED) as archive:

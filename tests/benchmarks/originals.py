@@ -14,7 +14,7 @@ RUNS = 3
 _NIGHTS = """
 import sys, zipfile
 from datetime import date, timedelta
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 nights, last = int(sys.argv[1]), date(2025, 12, 31)
 account = SampleAccount(first=last - timedelta(days=nights + 30), last=last)
 with zipfile.ZipFile("nights.zip", "w", zipfile.ZIP_DEFLATED) as archive:

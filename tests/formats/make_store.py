@@ -31,9 +31,10 @@ from canary.prices.jobs.series import map_symbol
 from canary.prices.model.book import Fetched
 from canary.prices.model.packed import pack
 from canary.prices.store.closes import update_book
-from canary.sample.account import SampleAccount, closes_csv
+from canary.sample.account import closes_csv
 from canary.sample.market import sample_market
 from tests.formats.answers import COMMANDS, path_of
+from tests.generators.account import SampleAccount
 
 FIRST, MIDDLE, LAST = date(2025, 1, 1), date(2025, 2, 14), date(2025, 3, 31)
 EARLIER, NOW = datetime(2025, 2, 15, 12, tzinfo=UTC), datetime(2025, 4, 1, 12, tzinfo=UTC)

@@ -22,8 +22,8 @@ from schemathesis.specs.openapi.checks import (
 from canary.hedging.jobs.market import set_pool
 from canary.hedging.jobs.runs import upsert
 from canary.hedging.store.runs import StoredRuns
-from canary.sample.account import SampleAccount
 from tests.fuzz.mutate import AWKWARD
+from tests.generators.account import SampleAccount
 from tests.support import backtests, hedging
 from tests.support.api import TOKEN, ApiClient, serving
 from tests.support.review import Reviewed, sample_evidence

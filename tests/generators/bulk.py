@@ -13,7 +13,7 @@ from canary.sample.contracts import Contract
 from canary.sample.desk import commission_on
 from canary.sample.ledger import Fill
 from canary.sample.quotes import Quotes, Walk, previous_weekday, weekdays
-from canary.sample.statement import Heading, statement_lines
+from canary.sample.statement import Heading, sections, statement_lines
 from tests.generators.activity.statement import period_csv
 
 _OPENING_BELL = time(9, 30)
@@ -36,18 +36,16 @@ class BulkAccount:
         walks = {stock: Walk(20 + n * 37 % 280) for n, stock in enumerate(self._stocks)}
         self._first = first = FIRST_DAY.replace(year=FIRST_DAY.year - years + 1)
         self._heading = Heading(NUMBER, first, LAST_DAY, datetime.combine(LAST_DAY + DAY, time(5)))
-        self._quotes = Quotes(seed, first, LAST_DAY, walks)
+        self._quotes = Quotes(seed, first, LAST_DAY, walks, ())
 
     def write_statement(self, stream: BinaryIO, *, broker_closes: bool = False) -> None:
-        """Holds one order's fills at a time. `broker_closes` adds a row per holding and day."""
+        """`broker_closes` adds a row per holding and day."""
         books = self._books()
-        lines = statement_lines(
-            self._heading,
-            self._year(books),
-            books.ledger,
-            self._quotes,
-            broker_closes=broker_closes,
-        )
+        books.ledger.fills = list(self._year(books))
+        contents = sections(self._heading, books.ledger, self._quotes) | {"OptionEAE": ()}
+        if not broker_closes:
+            del contents["PriorPeriodPositions"]
+        lines = statement_lines(self._heading, contents)
         stream.writelines(f"{line}\n".encode() for line in lines)
 
     def activity_csv(self) -> bytes:

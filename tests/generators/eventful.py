@@ -1,15 +1,15 @@
 """The sample account with corporate actions, grants, taxes, a future and accruals besides."""
 
-from collections.abc import Sequence
-from datetime import date
 from decimal import Decimal
 
-from canary.sample.account import SampleAccount
+from canary.common.calendars.nyse import sessions_between
 from canary.sample.chance import Chance
 from canary.sample.contracts import Contract
 from canary.sample.desk import Desk
 from canary.sample.habits import Habit, swing
-from canary.sample.quotes import Reorganization, Walk
+from canary.sample.quotes import Walk
+from tests.generators.account import SampleAccount
+from tests.generators.events import EventfulBooks, EventfulQuotes, Reorganization, sections
 
 PINYON = Contract(990_000_111, "PINYON", exchange="NYSE")
 SPROUT = Contract(990_000_112, "SPROUT", exchange="NYSE")
@@ -46,15 +46,25 @@ _REORGANIZATIONS = (
 
 class EventfulAccount(SampleAccount):
     walks = SampleAccount.walks | WALKS
+    books, sections = EventfulBooks, staticmethod(sections)
 
-    def plan_reorganizations(self, sessions: Sequence[date]) -> tuple[Reorganization, ...]:
-        """One of each kind, between the 30th and the 120th session."""
-        chance = Chance(self.seed, "reorganizations")
-        return tuple(
+    def quotes_of(self, walks):
+        """With a reorganization of each kind, between the 30th and the 120th session."""
+        chance, sessions = (
+            Chance(self.seed, "reorganizations"),
+            sessions_between(self.first, self.last),
+        )
+        self.reorganizations = tuple(
             Reorganization(kind, stock, sessions[at], into, ratio)
             for kind, stock, into, ratio in _REORGANIZATIONS
             if (at := chance.between(30, 120)) < len(sessions)
         )
+        terms = self.seed, self.first, self.last, walks, self.splits
+        return EventfulQuotes(*terms, reorganizations=self.reorganizations)
+
+    def split_ratios(self):
+        reverse = [(r.stock.symbol, r.day, r.ratio) for r in self.reorganizations if r.kind == "RS"]
+        return super().split_ratios() + reverse
 
     def habits(self, desk: Desk) -> list[Habit]:
         return super().habits(desk) + eventful_habits(desk)
@@ -114,7 +124,7 @@ def receive_grants(desk: Desk, stock: Contract) -> Habit:
         yield chance.between(3, 30)
         desk.trade(stock, desk.shares_for(stock, 6_000))
         yield chance.between(15, 40)
-        desk.books.transfer_out(stock)
+        desk.books.transfer(stock, -desk.books.held(stock))
 
 
 def trade_futures(desk: Desk, future: Contract) -> Habit:

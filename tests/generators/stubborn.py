@@ -4,8 +4,8 @@ from datetime import date
 from decimal import Decimal
 
 from canary.sample import contracts
-from canary.sample.account import SampleAccount
 from canary.sample.habits import move_cash, run_a_wheel
+from tests.generators.account import SampleAccount
 
 _STOCKS = (contracts.ALDER, contracts.BIRCH, contracts.CEDAR, contracts.HAZEL, contracts.LARCH)
 

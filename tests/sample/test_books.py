@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import pytest
 
-from canary.sample import totals
-from canary.sample.account import SampleAccount
 from canary.sample.books import Lots
 from canary.sample.contracts import EURO, MAPLE
+from tests.generators import events
+from tests.generators.account import SampleAccount, between
 from tests.generators.eventful import EventfulAccount
 
 
@@ -50,7 +50,7 @@ def test_a_split_multiplies_the_shares_and_keeps_their_cost():
 
 def test_positions_follow_from_fills_transfers_and_splits(account):
     for before, end in pairwise(account.ledger.days):
-        day = account.ledger.between(end.day, end.day)
+        day = between(account.ledger, end.day, end.day)
         held = Counter({position.contract: position.quantity for position in before.positions})
         for fill in day.fills:
             held[fill.contract] += fill.quantity
@@ -82,7 +82,7 @@ def test_an_eventful_account_has_every_event_and_its_totals_add_up(single_curren
     account = EventfulAccount(single_currency=single_currency)
     ledger = account.ledger
 
-    nav = totals.change_in_nav(ledger, totals.mark_to_market(ledger, account.quotes))
+    nav = events.change_in_nav(ledger, events.mark_to_market(ledger, account.quotes))
 
     assert Counter(leg.event.kind for leg in ledger.legs) == {"SO": 1, "TC": 3, "RS": 2}
     assert {"FracShare", "BookTrade", "TradeCancel"} <= {fill.kind for fill in ledger.fills}

@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.generators.bulk import BulkAccount
 from tests.support.review import Closes, Reviewed, column, pick, sample_evidence
 

@@ -11,8 +11,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from canary.sample.account import SampleAccount
+from canary.sample import account as demo
 from canary.sample.market import COINTEGRATED_PAIRS, sample_market
+from tests.generators.account import SampleAccount
 from tests.generators.bulk import BulkAccount
 
 DAY = timedelta(days=1)
@@ -38,10 +39,14 @@ def bulk_statement(executions, symbols, **options):
 
 
 def test_every_python_generates_the_same_bytes(account):
-    files = account.statement(), account.closes_csv(), account.protection_jsonl()
+    files, extensible = (
+        (each.statement(), each.closes_csv(), each.protection_jsonl())
+        for each in (demo.SampleAccount(), account)
+    )
     everything = b"".join((*files, *sample_market(), bulk_statement(300, 7)))
 
     assert sha256(everything).hexdigest()[:16] == "aa8ca3cb6d508329"
+    assert extensible == files
 
 
 def test_another_seed_gives_another_account(account):

@@ -13,8 +13,8 @@ import boto3
 import pytest
 
 from canary.common.net.http import Http
-from canary.sample.account import SampleAccount
 from canary.sample.market import sample_market
+from tests.generators.account import SampleAccount
 from tests.support import ministack, offline, vendors
 from tests.support.api import mcp_over_http
 from tests.support.flex_service import QUERY, TOKEN, error

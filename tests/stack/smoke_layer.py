@@ -22,8 +22,8 @@ from werkzeug.serving import make_server
 
 from canary.hedging.jobs.models import save_model
 from canary.hedging.store.model_settings import key_secret
-from canary.sample.account import SampleAccount
 from canary.sample.market import sample_market
+from tests.generators.account import SampleAccount
 from tests.support import backtests
 from tests.support.api import mcp_over_http, serving
 from tests.support.backtests import Anthropic, Bedrock, OpenAi

@@ -10,8 +10,8 @@ from openapi_spec_validator import validate
 
 from canary.app.wiring import inbox
 from canary.common.errors import StoreUnavailable
-from canary.sample.account import SampleAccount
 from canary.sample.market import sample_market
+from tests.generators.account import SampleAccount
 from tests.support.api import mcp_over_http, serving
 from tests.support.flex import buy, statement
 from tests.support.stack import deployed, sample_event

@@ -11,7 +11,7 @@ from canary.app.refresh.settings import FlexSettings, save_settings
 from canary.app.wiring.home import lambda_home
 from canary.common.store.health import read_health
 from canary.prices.store.settings import write_source_names
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.support import vendors as vendor
 from tests.support.flex_service import QUERY, TOKEN, FlexService, error
 from tests.support.nights import Clock, Owner, configure, quiet_statement, sample_services

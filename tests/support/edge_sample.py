@@ -3,7 +3,7 @@
 import hashlib
 from functools import cache
 
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.support.review import Reviewed, sample_evidence
 
 

@@ -14,7 +14,7 @@ from canary.common.store.health import read_health
 from canary.common.store.secrets import LocalSecrets
 from canary.edge.model.queries import EdgeQuery
 from canary.edge.queries.reader import EdgeReader
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.support import flex
 from tests.support.flex_service import FlexService
 from tests.support.vendors import Vendors

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from canary.sample.quotes import is_open
+from tests.generators.events import eventful, is_open
 
 HORIZONS = (1, 5, 20)
 
@@ -39,7 +39,7 @@ def window_start(account, days):
 
 
 def movements(account):
-    ledger = account.ledger
+    ledger = eventful(account.ledger)
     cancelled = [fill.cancels for fill in ledger.fills if fill.cancels]
     orders = {}
     for fill in ledger.fills:
@@ -115,7 +115,7 @@ def _steps(before, after):
 def _change(account, move, later, action, side, delta):
     share = delta / move.quantity
     paid = share * sum(fill.quantity * fill.price for fill in move.fills)
-    costs = share * _costs(account.ledger, move.fills)
+    costs = share * _costs(eventful(account.ledger), move.fills)
     quotes, traded = account.quotes, move.time.date()
     following = (traded + timedelta(days=n) for n in range(1, 45))
     sessions = [day for day in following if day <= account.last and is_open(move.contract, day)]
@@ -166,7 +166,7 @@ def profit(account, days=365):
 
 
 def realized(account, category, days=365):
-    ledger, start = account.ledger, window_start(account, days)
+    ledger, start = eventful(account.ledger), window_start(account, days)
     on_trades = sum(
         fill.realized * fill.rate
         for fill in ledger.fills

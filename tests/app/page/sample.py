@@ -6,7 +6,7 @@ from datetime import date
 from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
 from canary.prices.jobs.imports import import_prices
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.support.backtests import NOW
 from tests.support.flex import broker_close, buy, stock
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.support.flex_service import FlexService
 from tests.support.nights import Clock, Owner, configure, quiet_statement, sample_services
 

@@ -14,7 +14,7 @@ from canary.edge.jobs.publish import needed_closes, publish
 from canary.edge.store.accounts import read_catalog
 from canary.edge.store.evidence import get_evidence
 from canary.prices.jobs.fetch import fetch_closes
-from canary.sample.account import Restatement, SampleAccount
+from tests.generators.account import Restatement, SampleAccount
 from tests.support import flex_service as flex
 from tests.support.loopback import Answer
 from tests.support.nights import Clock, Owner, WatchedStore, configure, sample_services

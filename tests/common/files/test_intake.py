@@ -13,8 +13,8 @@ from canary.common.files.unpack import documents
 from canary.edge.jobs.imports.uploads import read_uploads
 from canary.hedging.data.files import read_stream
 from canary.prices.jobs.imports import price_intake
-from canary.sample.account import SampleAccount
 from tests.faults.desk import zipped
+from tests.generators.account import SampleAccount
 from tests.generators.activity.statement import activity_csv
 from tests.support.closes import price_file
 from tests.support.files import ods, xlsx

@@ -10,7 +10,7 @@ import pytest
 
 from canary.common.calendars.nyse import sessions_between
 from canary.edge.api.replies import Part
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.generators.household import Household
 from tests.support.api import NEWEST, ApiClient, mcp_over_http, mcp_over_stdio, serving
 from tests.support.edge_sample import sample_review

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.generators.activity.statement import activity_csv
 from tests.support.account import built, cents, evidence_of, year
 from tests.support.flex import CALL, balance, booked, buy, cash, equity, sell, statement

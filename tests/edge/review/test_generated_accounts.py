@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.support import oracle
 from tests.support.review import Closes, column, impacts, pick, reasons, sample_evidence
 

@@ -4,7 +4,8 @@ from canary.common.collector import without_collector
 from canary.edge.review.ledger.post import post
 from canary.edge.statements.flex.reader import read_statements
 from canary.prices.model.closes import OutsideCloses
-from canary.sample.account import LAST_DAY, SampleAccount
+from canary.sample.account import LAST_DAY
+from tests.generators.account import SampleAccount
 from tests.support.built import reviewed
 
 

@@ -10,13 +10,15 @@ from itertools import groupby
 
 from canary.common.calendars.nyse import DAY, previous_session
 from canary.sample import totals
-from canary.sample.account import SampleAccount
 from canary.sample.contracts import BASE_CURRENCY, Contract
-from canary.sample.ledger import DEPOSIT, ZERO, Ledger, Leg, Payment
+from canary.sample.ledger import DEPOSIT, ZERO, Ledger, Payment
 from canary.sample.quotes import Quotes
 from canary.sample.rows import plain
 from canary.sample.statement import LABEL, Heading
+from tests.generators import events
+from tests.generators.account import SampleAccount, between
 from tests.generators.activity.trades import CATEGORIES, Line, name_of, summed, trades
+from tests.generators.events import Leg
 
 OWNER = "Generated Sample"
 
@@ -54,13 +56,13 @@ def activity_csv(
     """The same period as `account.statement(first, last)` gives in XML, once it is restated."""
     first, last = first or account.first, last or account.last
     heading = Heading(account.number, first, last, datetime.combine(last + DAY, time(5)))
-    return period_csv(heading, account.ledger.between(first, last), account.quotes)
+    return period_csv(heading, between(account.ledger, first, last), account.quotes)
 
 
 def period_csv(heading: Heading, period: Ledger, quotes: Quotes) -> bytes:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
-        map(_cell, line) for line in _lines(heading, period, quotes)
+        map(_cell, line) for line in _lines(heading, events.eventful(period), quotes)
     )
     return text.getvalue().encode("utf-8-sig")
 
@@ -90,8 +92,8 @@ def _lines(heading: Heading, period: Ledger, quotes: Quotes) -> Iterator[Line]:
     yield from _section("Statement", _FIELDS, about.items())
     owner = {"Name": OWNER, "Account": account, "Base Currency": BASE_CURRENCY}
     yield from _section("Account Information", _FIELDS, owner.items())
-    marked = totals.mark_to_market(period, quotes)
-    yield from _net_asset_value(period, totals.change_in_nav(period, marked))
+    marked = events.mark_to_market(period, quotes)
+    yield from _net_asset_value(period, events.change_in_nav(period, marked))
     yield from _summary(marked)
     yield from _section("Cash Report", "Currency Summary,Currency,Total", _cash_report(period))
     yield from _positions(period)

@@ -5,28 +5,12 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import count
 
-from canary.common.calendars.nyse import previous_session
 from canary.sample.contracts import BASE_CURRENCY, EURO, Contract
-from canary.sample.ledger import (
-    ONE,
-    TRANSACTION_TAX,
-    ZERO,
-    DayEnd,
-    Delivery,
-    Fill,
-    Ledger,
-    Leg,
-    Order,
-    Payment,
-    Position,
-)
+from canary.sample.ledger import ONE, ZERO, DayEnd, Delivery, Fill, Ledger, Order, Payment, Position
 from canary.sample.lots import Lots
-from canary.sample.quotes import Quotes, Reorganization
+from canary.sample.quotes import Quotes
 
 _BOOKING_TIME = time(16, 20)
-_ACTION_TIME = time(20, 25)
-_TAKEOVER_PREMIUM = Decimal("1.02")
-_TAX_RATE = Decimal("0.003")
 
 
 def _indicator(before: Decimal, after: Decimal) -> str:
@@ -42,7 +26,6 @@ class Books:
         self.ledger = Ledger()
         self._cash: dict[str, Decimal] = defaultdict(Decimal, {BASE_CURRENCY: cash})
         self._lots: dict[Contract, Lots] = defaultdict(Lots)
-        self.dividend_accruals = self.interest_accruals = ZERO
         self._paid_for: dict[Contract, Decimal] = defaultdict(Decimal)
         self._costs: dict[Contract, Decimal] = defaultdict(Decimal)
         self._numbers = count(1)
@@ -65,7 +48,7 @@ class Books:
         at: datetime,
         quantity: Decimal,
         price: Decimal,
-        commission: Decimal = ZERO,
+        commission: Decimal,
     ) -> Fill:
         return self._post(self._fill(order, contract, at, quantity, price, commission))
 
@@ -90,29 +73,26 @@ class Books:
 
     def buy_euros(self, at: datetime, euros: int, commission: Decimal) -> None:
         rate, order = self.quotes.rate("EUR", self.today), self.new_order()
-        number, quantity = next(self._numbers), Decimal(euros)
-        fill = Fill(
-            number, order, EURO, at, self.today, quantity, rate, commission, ZERO, Decimal(1)
-        )
+        number, size = next(self._numbers), Decimal(euros)
         self._cash["EUR"] += euros
-        self._settle(fill)
+        self._settle(Fill(number, order, EURO, at, self.today, size, rate, commission, ZERO, ONE))
 
     def pay(self, kind: str, amount: Decimal, stock: Contract | None = None) -> None:
         """In the stock's currency, or else the base one."""
-        self.ledger.payments.append(self._payment(kind, amount, stock))
+        currency = stock.currency if stock else BASE_CURRENCY
+        self._cash[currency] += amount
+        number, rate = next(self._numbers), self.quotes.rate(currency, self.today)
+        self.ledger.payments.append(
+            Payment(number, self.today, kind, amount, stock, currency, rate)
+        )
 
-    def tax_purchase(self, stock: Contract, paid: Decimal) -> None:
-        """Charged by the day, in a row of its own."""
-        self.ledger.taxes.append(self._payment(TRANSACTION_TAX, -round(paid * _TAX_RATE, 2), stock))
-
-    def transfer_in(self, stock: Contract, quantity: Decimal) -> None:
-        self.ledger.transfers.append(self._deliver(stock, quantity))
-
-    def transfer_out(self, stock: Contract) -> None:
-        self.ledger.transfers.append(self._deliver(stock, -self.held(stock)))
-
-    def grant(self, stock: Contract, quantity: Decimal) -> None:
-        self.ledger.grants.append(self._deliver(stock, quantity))
+    def transfer(self, stock: Contract, quantity: Decimal) -> None:
+        value = quantity * self.quotes.close(stock, self.today)
+        self._lots[stock].move(quantity, value)
+        self._paid_for[stock] += value
+        self.ledger.transfers.append(
+            Delivery(next(self._numbers), self.today, stock, quantity, value)
+        )
 
     def open_day(self, day: date) -> None:
         self.today = day
@@ -121,9 +101,6 @@ class Books:
                 self._lots[split.stock].split(split.ratio)
                 added = held * (split.ratio - 1)
                 self.ledger.splits.append(Delivery(next(self._numbers), day, split.stock, added))
-        for event in self.quotes.reorganizations:
-            if event.day == day and self.held(event.stock):
-                self._reorganize(event)
 
     def close_day(self) -> None:
         day, quotes = self.today, self.quotes
@@ -136,67 +113,23 @@ class Books:
             for c, lots in self._lots.items()
             if lots.quantity
         )
-        worth, balances = {"STK": ZERO, "OPT": ZERO}, dict(self._cash)
-        for position in positions:
-            if position.contract.category == "FUT":
-                # The notional was taken from cash, so adding it back leaves the daily settlements.
-                balances[position.contract.currency] += position.value
-            else:
-                worth[position.contract.category] += position.value * position.rate
+        worth = {
+            kind: sum((p.value * p.rate for p in positions if p.contract.category == kind), ZERO)
+            for kind in ("STK", "OPT")
+        }
         self.ledger.days.append(
             DayEnd(
                 day=day,
-                cash=sum((amount * quotes.rate(c, day) for c, amount in balances.items()), ZERO),
+                cash=sum((held * quotes.rate(c, day) for c, held in self._cash.items()), ZERO),
                 stock=worth["STK"],
                 options=worth["OPT"],
-                commissions=sum(self._costs.values(), ZERO),
                 positions=positions,
-                balances=balances,
+                balances=dict(self._cash),
                 paid_for=self._paid_for,
                 costs=self._costs,
-                dividend_accruals=self.dividend_accruals,
-                interest_accruals=self.interest_accruals,
             )
         )
         self._paid_for, self._costs = defaultdict(Decimal), defaultdict(Decimal)
-
-    def _payment(self, kind: str, amount: Decimal, stock: Contract | None) -> Payment:
-        currency = stock.currency if stock else BASE_CURRENCY
-        self._cash[currency] += amount
-        rate = self.quotes.rate(currency, self.today)
-        return Payment(next(self._numbers), self.today, kind, amount, stock, currency, rate)
-
-    def _deliver(self, stock: Contract, quantity: Decimal) -> Delivery:
-        value = quantity * self.quotes.close(stock, self.today)
-        self._lots[stock].move(quantity, value)
-        self._paid_for[stock] += value
-        return Delivery(next(self._numbers), self.today, stock, quantity, value)
-
-    def _reorganize(self, event: Reorganization) -> None:
-        """New shares take over the old ones' cost, except in a spin-off, where they have none."""
-        old, new, action = event.stock, event.into, next(self._numbers)
-        held, cost = self.held(old), ZERO
-        if event.kind != "SO":
-            value = held * self.quotes.close(old, event.day)
-            proceeds = ZERO if new else round(value * _TAKEOVER_PREMIUM, 2)
-            cost = self._lots.pop(old).cost
-            self._cash[old.currency] += proceeds
-            self._paid_for[old] -= proceeds
-            realized = ZERO if new else proceeds - cost
-            self.ledger.legs.append(
-                Leg(next(self._numbers), action, event, old, -held, -value, proceeds, realized)
-            )
-        if new is None:
-            return
-        shares, close = held * event.ratio, self.quotes.close(new, event.day)
-        self._lots[new].move(shares, cost)
-        self.ledger.legs.append(
-            Leg(next(self._numbers), action, event, new, shares, shares * close)
-        )
-        if fraction := shares % ONE:
-            eve = datetime.combine(previous_session(event.day), _ACTION_TIME)
-            sale = self._fill(self.new_order(), new, eve, -fraction, close, ZERO)
-            self._post(sale._replace(kind="FracShare"))
 
     def _expire(self, option: Contract) -> None:
         """In the money, the stock changes hands at the strike and takes over the premium."""

@@ -1,6 +1,5 @@
 """Where the sample trader's orders become fills."""
 
-from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -11,7 +10,6 @@ from canary.sample.ledger import Fill, Order
 
 _CENT = Decimal("0.01")
 _OPENING_BELL = time(9, 30)
-OVERCHARGE = Decimal(25)
 
 
 def commission_on(contract: Contract, quantity: Decimal) -> Decimal:
@@ -20,13 +18,10 @@ def commission_on(contract: Contract, quantity: Decimal) -> Decimal:
 
 
 class Desk:
-    """On the `overcharged` days, the first fill carries a commission that is later restated."""
-
-    def __init__(self, books: Books, seed: int, overcharged: Collection[date] = ()) -> None:
+    def __init__(self, books: Books, seed: int) -> None:
         self.books = books
         self._seed = seed
         self._chance = Chance(seed, "desk")
-        self._overcharged = set(overcharged)
         self._clock = datetime.min
 
     @property
@@ -56,12 +51,12 @@ class Desk:
         return self._clock
 
     def trade(
-        self, contract: Contract, quantity: int, *, bucket: str | None = None, whole: bool = False
+        self, contract: Contract, quantity: int, *, bucket: str | None = None, at_once: bool = False
     ) -> list[Fill]:
-        """Fills an order near the day's close, in up to three parts unless it is to be `whole`."""
+        """Fills an order near the day's close, in up to three parts unless `at_once`."""
         order, at = self.books.new_order(bucket=bucket), self.later()
         price, parts = self._price(contract), self._chance.one_of((1, 1, 2, 3))
-        if whole or abs(quantity) < 30:
+        if at_once or abs(quantity) < 30:
             parts = 1
         part = int(quantity / parts)
         sizes = [part] * (parts - 1) + [quantity - part * (parts - 1)]
@@ -84,7 +79,4 @@ class Desk:
         self, order: Order, contract: Contract, at: datetime, size: int, price: Decimal
     ) -> Fill:
         commission = commission_on(contract, Decimal(size))
-        if self.today in self._overcharged:
-            self._overcharged.remove(self.today)
-            commission -= OVERCHARGE
         return self.books.trade(order, contract, at, Decimal(size), price, commission)

@@ -18,10 +18,9 @@ Habit = Iterator[int]
 
 
 def all_habits(desk: Desk) -> list[Habit]:
-    has_euros = "EUR" in desk.books.quotes.currencies
     return [
         # First, because its exchange closes early in New York's day.
-        *([swing(desk, contracts.TANNE)] if has_euros else []),
+        *([swing(desk, contracts.TANNE)] if desk.books.quotes.currencies else []),
         swing(desk, contracts.ALDER),
         swing(desk, contracts.BIRCH),
         swing(desk, contracts.CEDAR),
@@ -65,7 +64,7 @@ def sell_short(desk: Desk, stock: Contract) -> Habit:
         yield chance.between(22, 30)
         desk.trade(stock, -desk.shares_for(stock, 8_000))
         yield chance.between(22, 30)
-        desk.trade(stock, desk.shares_for(stock, 10_000) - desk.held(stock), whole=True)
+        desk.trade(stock, desk.shares_for(stock, 10_000) - desk.held(stock), at_once=True)
         yield chance.between(22, 30)
         desk.trade(stock, -desk.held(stock))
 
@@ -99,7 +98,7 @@ def top_up(desk: Desk, stock: Contract) -> Habit:
     """Adds to a long-term holding on a fixed schedule. The broker rebooks every fourth fill."""
     yield TOP_UP_FIRST
     for rebooked in cycle((False, False, True, False)):
-        [fill] = desk.trade(stock, desk.shares_for(stock, 9_000), whole=True)
+        [fill] = desk.trade(stock, desk.shares_for(stock, 9_000), at_once=True)
         yield 2
         if rebooked:
             desk.books.rebook(fill, fill.price - Decimal("0.04"))
@@ -109,7 +108,7 @@ def top_up(desk: Desk, stock: Contract) -> Habit:
 def transfer_and_sell(desk: Desk, stock: Contract) -> Habit:
     while True:
         yield 70
-        desk.books.transfer_in(stock, Decimal(400))
+        desk.books.transfer(stock, Decimal(400))
         yield 45
         desk.trade(stock, -150, bucket="risk_reduction")
         yield 80

@@ -1,19 +1,16 @@
-"""What the sample broker has on record: the truth that every statement is cut from."""
+"""What the sample broker has on record."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
-from types import MappingProxyType
 from typing import NamedTuple
 
-from canary.sample.contracts import BASE_CURRENCY, Contract
-from canary.sample.quotes import Reorganization
+from canary.sample.contracts import Contract
 
 ZERO = Decimal(0)
 ONE = Decimal(1)
 DEPOSIT = "Deposits/Withdrawals"
-TRANSACTION_TAX = "French Daily Trade Charge Tax"
 
 
 class Order(NamedTuple):
@@ -59,37 +56,19 @@ class Payment(NamedTuple):
     day: date
     type: str
     amount: Decimal
-    stock: Contract | None = None
-    currency: str = BASE_CURRENCY
-    rate: Decimal = ONE
+    stock: Contract | None
+    currency: str
+    rate: Decimal
 
 
 class Delivery(NamedTuple):
-    """Shares that come or go without a trade: by a transfer, a grant or a split."""
+    """Shares that come or go without a trade: by a transfer or a split."""
 
     number: int
     day: date
     stock: Contract
     quantity: Decimal
     value: Decimal = ZERO
-
-
-class Leg(NamedTuple):
-    """What a spin-off, a merger or a reverse split did to one holding."""
-
-    number: int
-    action: int
-    """Shared by the legs of one event."""
-    event: Reorganization
-    stock: Contract
-    quantity: Decimal
-    value: Decimal
-    proceeds: Decimal = ZERO
-    realized: Decimal = ZERO
-
-    @property
-    def day(self) -> date:
-        return self.event.day
 
 
 class Position(NamedTuple):
@@ -111,23 +90,20 @@ class DayEnd(NamedTuple):
     cash: Decimal
     stock: Decimal
     options: Decimal
-    commissions: Decimal
-    """Paid on this day."""
     positions: tuple[Position, ...]
-    balances: Mapping[str, Decimal] = MappingProxyType({})
-    """Cash in each currency's own units. Futures are settled into it every day."""
-    paid_for: Mapping[Contract, Decimal] = MappingProxyType({})
+    balances: Mapping[str, Decimal]
+    """Cash in each currency's own units."""
+    paid_for: Mapping[Contract, Decimal]
     """What went into each contract on this day, in its currency and before costs."""
-    costs: Mapping[Contract, Decimal] = MappingProxyType({})
-    """The day's `commissions`, by contract."""
+    costs: Mapping[Contract, Decimal]
+    """The day's commissions."""
     dividend_accruals: Decimal = ZERO
     interest_accruals: Decimal = ZERO
 
     @property
     def equity(self) -> Decimal:
-        return (
-            self.cash + self.stock + self.options + self.dividend_accruals + self.interest_accruals
-        )
+        accruals = self.dividend_accruals + self.interest_accruals
+        return self.cash + self.stock + self.options + accruals
 
 
 @dataclass
@@ -137,20 +113,4 @@ class Ledger:
     transfers: list[Delivery] = field(default_factory=list)
     splits: list[Delivery] = field(default_factory=list)
     days: list[DayEnd] = field(default_factory=list)
-    legs: list[Leg] = field(default_factory=list)
-    grants: list[Delivery] = field(default_factory=list)
-    taxes: list[Payment] = field(default_factory=list)
-
-    def between(self, first: date, last: date) -> "Ledger":
-        """What was reported in a period. Its first day end is the one before the period."""
-        opening = [end for end in self.days if end.day < first][-1]
-        return Ledger(
-            fills=[fill for fill in self.fills if first <= fill.reported <= last],
-            payments=[payment for payment in self.payments if first <= payment.day <= last],
-            transfers=[transfer for transfer in self.transfers if first <= transfer.day <= last],
-            splits=[split for split in self.splits if first <= split.day <= last],
-            days=[end for end in self.days if opening.day <= end.day <= last],
-            legs=[leg for leg in self.legs if first <= leg.day <= last],
-            grants=[grant for grant in self.grants if first <= grant.day <= last],
-            taxes=[tax for tax in self.taxes if first <= tax.day <= last],
-        )
+    """From the weekday before the first."""

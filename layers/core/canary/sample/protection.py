@@ -11,7 +11,7 @@ from canary.sample.rows import order_reference
 
 def protection_records(account: str, fills: Iterable[Fill]) -> Iterator[dict[str, object]]:
     """One proposal for each order that the tooling placed, and one record for each of its fills."""
-    owner = {"account": account, "mode": "paper" if account.startswith("D") else "live"}
+    owner = {"account": account, "mode": "live"}
     proposed = set()
     for fill in fills:
         if not (reference := order_reference(fill)):

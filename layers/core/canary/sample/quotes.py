@@ -6,15 +6,14 @@ from decimal import Decimal
 from math import sqrt
 from typing import NamedTuple
 
-from canary.common.calendars.nyse import DAY, is_session, is_weekday, sessions_between
-from canary.prices.model.venues import BY_EXCHANGE
+from canary.common.calendars.exchanges import calendar
+from canary.common.calendars.nyse import DAY, is_weekday, sessions_between
 from canary.sample.chance import Chance, rounded
 from canary.sample.contracts import BASE_CURRENCY, Contract
 
 _MARKET_VOLATILITY = 0.008
 _MARKET_DRIFT = 0.0004
 _OPTION_VOLATILITY = 0.02
-_SPIN_OFF_FALL = 1.2
 _EUROPEAN_HOLIDAYS = {(1, 1), (5, 1), (12, 24), (12, 25), (12, 26), (12, 31)}
 
 
@@ -34,20 +33,6 @@ class Split(NamedTuple):
     ratio: int
 
 
-class Reorganization(NamedTuple):
-    """A spin-off (`SO`), a merger (`TC`) or a reverse split (`RS`), by the broker's codes."""
-
-    kind: str
-    stock: Contract
-    day: date
-    """The first day after it. Only a spin-off leaves `stock` listed."""
-    into: Contract | None = None
-    """`None` in a merger for cash."""
-    ratio: Decimal = Decimal(1)
-    """New shares for each old one."""
-
-
-_CURRENCIES = {"EUR": Walk(1.08, 0.0, 0.004), "GBP": Walk(1.27, 0.0, 0.004)}
 _INDEXES = {
     "SPY": Walk(500, 1.0, 0.0),
     "QQQ": Walk(430, 1.25, 0.003),
@@ -64,11 +49,6 @@ def previous_weekday(day: date) -> date:
     return weekdays(day - 3 * DAY, day - DAY)[-1]
 
 
-def is_open(contract: Contract, day: date) -> bool:
-    venue = BY_EXCHANGE.get(contract.exchange)
-    return venue.calendar.is_session(day) if venue and venue.calendar else is_session(day)
-
-
 class Quotes:
     """Prices as they were on each day, never adjusted. A later `last` changes no earlier one."""
 
@@ -78,10 +58,9 @@ class Quotes:
         first: date,
         last: date,
         walks: Mapping[Contract, Walk],
-        splits: tuple[Split, ...] = (),
-        reorganizations: tuple[Reorganization, ...] = (),
+        splits: tuple[Split, ...],
     ) -> None:
-        self.splits, self.reorganizations = splits, reorganizations
+        self.splits = splits
         self._seed = seed
         # Benchmarks are read from the close before a trade, so prices begin before the account.
         self._days = weekdays(first - 14 * DAY, last)
@@ -89,9 +68,7 @@ class Quotes:
         self._market = {day: market.shock() for day in self._days}
         self._sessions = sessions_between(self._days[0], last)
         self.currencies = sorted({stock.currency for stock in walks} - {BASE_CURRENCY})
-        self._rates = {
-            name: self._path(name, walk, self._days, places=4) for name, walk in _CURRENCIES.items()
-        }
+        self._rates = {"EUR": self._path("EUR", Walk(1.08, 0.0, 0.004), self._days, places=4)}
         self.closes = {stock: self._closes_of(stock, walk) for stock, walk in walks.items()}
         self.benchmarks = {
             symbol: self._path(symbol, walk, self._sessions) for symbol, walk in _INDEXES.items()
@@ -108,29 +85,13 @@ class Quotes:
         return _option_mark(contract, closes[day], day) if contract.underlying else closes[day]
 
     def _closes_of(self, stock: Contract, walk: Walk) -> dict[date, Decimal]:
-        days = self._sessions if stock.currency == BASE_CURRENCY else self._european_days(stock)
-        ratios: dict[date, float] = {s.day: s.ratio for s in self.splits if s.stock == stock}
-        listed, delisted = date.min, date.max
-        for kind, old, day, into, ratio in self.reorganizations:
-            if stock == old and kind == "SO":
-                ratios[day] = _SPIN_OFF_FALL
-            elif stock == old:
-                delisted = day
-            elif stock == into and kind != "TC":
-                listed = day
-                ratios[day] = float(ratio)
-        path = self._path(stock.symbol, walk, days, ratios=ratios)
-        return {
-            d: close for d, close in path.items() if listed <= d < delisted and is_open(stock, d)
-        }
-
-    def _european_days(self, stock: Contract) -> list[date]:
-        """Prices there go on moving over Easter, though no close shows it."""
-        return [
-            day
-            for day in self._days
-            if (day.month, day.day) not in _EUROPEAN_HOLIDAYS or is_open(stock, day)
-        ]
+        if stock.currency == BASE_CURRENCY:
+            ratios = {split.day: split.ratio for split in self.splits if split.stock == stock}
+            return self._path(stock.symbol, walk, self._sessions, ratios=ratios)
+        # Prices there go on moving over Easter, though no close shows it.
+        days = [day for day in self._days if (day.month, day.day) not in _EUROPEAN_HOLIDAYS]
+        path = self._path(stock.symbol, walk, days)
+        return {day: close for day, close in path.items() if calendar("XETR").is_session(day)}
 
     def _path(
         self,

@@ -5,14 +5,15 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 
-from canary.common.calendars.nyse import next_session, previous_session
+from canary.common.calendars.nyse import next_session
 from canary.sample.contracts import BASE_CURRENCY, Contract
-from canary.sample.ledger import ZERO, DayEnd, Delivery, Fill, Leg, Payment, Position
+from canary.sample.ledger import ZERO, DayEnd, Delivery, Fill, Payment, Position
+from canary.sample.quotes import Quotes
 
-_FIRST_TRADE_ID = 7_100_000_000
+FIRST_TRADE_ID = 7_100_000_000
 _FIRST_ORDER_ID = 3_700_000_000
 _PURPOSES = {"Broker Interest Received": " CREDIT INT", "Broker Interest Paid": " DEBIT INT"}
-_FIRST_TRANSACTION_ID = 31_000_000_000
+FIRST_TRANSACTION_ID = 31_000_000_000
 _METALS = 'serialNumber="" deliveryType="" commodityType="" fineness="0.0" weight="0.0"'
 _EVENTS = {"Ep": "Expiration", "A": "Assignment", "Ex": "Exercise"}
 
@@ -34,7 +35,7 @@ def order_reference(fill: Fill) -> str:
     return f"guard-{_FIRST_ORDER_ID + fill.order.number}" if fill.order.bucket else ""
 
 
-def _owner(account: str, currency: str, rate: Decimal = Decimal(1)) -> str:
+def owner(account: str, currency: str, rate: Decimal = Decimal(1)) -> str:
     return (
         f'accountId="{account}" acctAlias="" model="" currency="{currency}" '
         f'fxRateToBase="{plain(rate)}"'
@@ -62,7 +63,7 @@ def _right(contract: Contract) -> str:
     return contract.kind if contract.underlying else ""
 
 
-def _described(contract: Contract) -> str:
+def described(contract: Contract) -> str:
     return (
         f'{_identity(contract)} multiplier="{contract.multiplier}" '
         f'strike="{contract.strike or ""}" expiry="{day_text(contract.expiry)}" '
@@ -73,15 +74,12 @@ def _described(contract: Contract) -> str:
 def trade(account: str, fill: Fill) -> str:
     contract, original, booked = fill.contract, fill.cancels, fill.kind == "BookTrade"
     side = "BUY" if (original or fill).quantity > 0 else "SELL"
-    transaction = _FIRST_TRANSACTION_ID + fill.number
+    transaction = FIRST_TRANSACTION_ID + fill.number
     is_forex = contract.category == "CASH"
     marked = ZERO if is_forex else fill.quantity * fill.close * contract.multiplier + fill.proceeds
-    # A future costs nothing to hold: only its day's result is paid.
-    paid = marked if contract.category == "FUT" else fill.proceeds
-    has_id = not original and fill.kind != "FracShare"
     return (
-        f"<Trade {_owner(account, contract.currency, fill.rate)} {_identity(contract)} "
-        f'tradeID="{_FIRST_TRADE_ID + fill.number if has_id else ""}" '
+        f"<Trade {owner(account, contract.currency, fill.rate)} {_identity(contract)} "
+        f'tradeID="{"" if original else FIRST_TRADE_ID + fill.number}" '
         f'multiplier="{contract.multiplier}" relatedTradeID="" strike="{contract.strike or ""}" '
         f'reportDate="{day_text(fill.reported)}" expiry="{day_text(contract.expiry)}" '
         f'dateTime="{time_text(fill.time)}" putCall="{_right(contract)}" '
@@ -91,7 +89,7 @@ def trade(account: str, fill: Fill) -> str:
         f'quantity="{plain(fill.quantity)}" tradePrice="{plain(fill.price)}" '
         f'tradeMoney="{plain(-fill.proceeds)}" proceeds="{plain(fill.proceeds)}" taxes="0" '
         f'ibCommission="{plain(fill.commission)}" ibCommissionCurrency="{contract.currency}" '
-        f'netCash="{plain(ZERO if is_forex else paid + fill.commission)}" '
+        f'netCash="{plain(ZERO if is_forex else fill.proceeds + fill.commission)}" '
         f'closePrice="{plain(fill.close)}" openCloseIndicator="{fill.indicator}" '
         f'notes="{fill.note}" cost="{plain(fill.basis)}" '
         f'fifoPnlRealized="{plain(fill.realized)}" mtmPnl="{plain(marked)}" {_origin(original)} '
@@ -116,9 +114,9 @@ def _origin(fill: Fill | None) -> str:
         )
     return (
         f'origTradePrice="{plain(fill.price)}" origTradeDate="{day_text(fill.time)}" '
-        f'origTradeID="{_FIRST_TRADE_ID + fill.number}" '
+        f'origTradeID="{FIRST_TRADE_ID + fill.number}" '
         f'origOrderID="{_FIRST_ORDER_ID + fill.order.number}" '
-        f'origTransactionID="{_FIRST_TRANSACTION_ID + fill.number}"'
+        f'origTransactionID="{FIRST_TRANSACTION_ID + fill.number}"'
     )
 
 
@@ -127,12 +125,12 @@ def option_event(account: str, fill: Fill) -> str:
     delivery = "Buy" if fill.quantity > 0 else "Sell"
     kind = _EVENTS[fill.note] if fill.contract.underlying else delivery
     return (
-        f"<OptionEAE {_owner(account, fill.contract.currency, fill.rate)} "
-        f'{_described(fill.contract)} date="{day_text(fill.time)}" transactionType="{kind}" '
+        f"<OptionEAE {owner(account, fill.contract.currency, fill.rate)} "
+        f'{described(fill.contract)} date="{day_text(fill.time)}" transactionType="{kind}" '
         f'quantity="{plain(fill.quantity)}" tradePrice="{plain(fill.price)}" '
         f'markPrice="{plain(fill.close)}" proceeds="{plain(fill.proceeds)}" commisionsAndTax="0" '
         f'costBasis="{plain(fill.basis)}" realizedPnl="{plain(fill.realized)}" fxPnl="0" '
-        f'tradeID="{_FIRST_TRADE_ID + fill.number}" />'
+        f'tradeID="{FIRST_TRADE_ID + fill.number}" />'
     )
 
 
@@ -140,8 +138,8 @@ def open_position(account: str, day: date, position: Position) -> str:
     contract = position.contract
     each = plain(round(position.cost / position.quantity / contract.multiplier, 9))
     return (
-        f"<OpenPosition {_owner(account, contract.currency, position.rate)} "
-        f'{_described(contract)} reportDate="{day_text(day)}" '
+        f"<OpenPosition {owner(account, contract.currency, position.rate)} "
+        f'{described(contract)} reportDate="{day_text(day)}" '
         f'position="{plain(position.quantity)}" markPrice="{plain(position.mark)}" '
         f'positionValue="{plain(position.value)}" openPrice="{each}" costBasisPrice="{each}" '
         f'costBasisMoney="{plain(position.cost)}" '
@@ -152,9 +150,10 @@ def open_position(account: str, day: date, position: Position) -> str:
     )
 
 
-def prior_close(account: str, day: date, contract: Contract, close: Decimal, rate: Decimal) -> str:
+def prior_close(account: str, day: date, contract: Contract, quotes: Quotes) -> str:
+    close, rate = quotes.close(contract, day), quotes.rate(contract.currency, day)
     return (
-        f"<PriorPeriodPosition {_owner(account, contract.currency, rate)} {_described(contract)} "
+        f"<PriorPeriodPosition {owner(account, contract.currency, rate)} {described(contract)} "
         f'date="{day_text(day)}" price="{plain(close)}" />'
     )
 
@@ -192,7 +191,7 @@ def marked_to_market(
 ) -> str:
     """`subject` is a contract, or the description of a row that has none."""
     about = (
-        f'{_described(subject)} reportDate="{day_text(day)}"'
+        f'{described(subject)} reportDate="{day_text(day)}"'
         if isinstance(subject, Contract)
         else f'assetCategory="" symbol="" description="{subject}" conid=""'
     )
@@ -210,13 +209,13 @@ def cash_transaction(account: str, payment: Payment) -> str:
     # A field that the query selects is on every row, blank or not.
     purpose = _PURPOSES.get(payment.type, "")
     no_stock = f'symbol="" description="GENERATED SAMPLE{purpose}" conid=""'
-    about = _described(payment.stock) if payment.stock else no_stock
+    about = described(payment.stock) if payment.stock else no_stock
     day = day_text(payment.day)
     return (
-        f"<CashTransaction {_owner(account, payment.currency, payment.rate)} {about} "
+        f"<CashTransaction {owner(account, payment.currency, payment.rate)} {about} "
         f'dateTime="{day}" '
         f'settleDate="{day}" amount="{plain(payment.amount)}" type="{payment.type}" tradeID="" '
-        f'code="" transactionID="{_FIRST_TRANSACTION_ID + payment.number}" reportDate="{day}" '
+        f'code="" transactionID="{FIRST_TRANSACTION_ID + payment.number}" reportDate="{day}" '
         'levelOfDetail="DETAIL" />'
     )
 
@@ -224,12 +223,12 @@ def cash_transaction(account: str, payment: Payment) -> str:
 def transfer(account: str, delivery: Delivery) -> str:
     day, value = day_text(delivery.day), plain(delivery.value)
     return (
-        f"<Transfer {_owner(account, BASE_CURRENCY)} {_described(delivery.stock)} "
+        f"<Transfer {owner(account, BASE_CURRENCY)} {described(delivery.stock)} "
         f'reportDate="{day}" date="{day}" dateTime="{day}" settleDate="{day}" type="ACATS" '
         f'direction="{"IN" if delivery.quantity > 0 else "OUT"}" company="--" '
         f'quantity="{plain(delivery.quantity)}" transferPrice="0" '
         f'positionAmount="{value}" positionAmountInBase="{value}" cashTransfer="0" code="" '
-        f'transactionID="{_FIRST_TRANSACTION_ID + delivery.number}" levelOfDetail="TRANSFER" />'
+        f'transactionID="{FIRST_TRANSACTION_ID + delivery.number}" levelOfDetail="TRANSFER" />'
     )
 
 
@@ -237,58 +236,17 @@ def split(account: str, delivery: Delivery) -> str:
     """Only the added shares are reported, and the stamp is that of the evening before."""
     stock, eve = delivery.stock, delivery.day - timedelta(days=1)
     return (
-        f"<CorporateAction {_owner(account, stock.currency)} {_described(stock)} "
+        f"<CorporateAction {owner(account, stock.currency)} {described(stock)} "
         f'reportDate="{day_text(delivery.day)}" dateTime="{day_text(eve)};202500" '
         f'actionDescription="{stock.symbol}({stock.isin}) SPLIT" amount="0" proceeds="0" '
         f'value="0" quantity="{plain(delivery.quantity)}" fifoPnlRealized="0" mtmPnl="0" code="" '
-        f'type="FS" transactionID="{_FIRST_TRANSACTION_ID + delivery.number}" '
+        f'type="FS" transactionID="{FIRST_TRANSACTION_ID + delivery.number}" '
         f'actionID="{150_000_000 + delivery.number}" levelOfDetail="DETAIL" />'
     )
 
 
-def reorganization(account: str, leg: Leg) -> str:
-    """The text begins with the old stock, which in a spin-off has no row of its own."""
-    (kind, old, day, new, ratio), stock = leg.event, leg.stock
-    gets, gives = ratio.as_integer_ratio()
-    deed = {"SO": "SPINOFF ", "RS": "SPLIT", "TC": "MERGED(Acquisition)"}[kind]
-    terms = f"{gets} FOR {gives}" if new else "FOR CASH"
-    text = f"{old.symbol}({old.isin}) {deed} {terms} ({stock.symbol}, SAMPLE, {stock.isin})"
-    about = _described(stock).replace(stock.description, text)
-    return (
-        f"<CorporateAction {_owner(account, stock.currency)} {about} "
-        f'reportDate="{day_text(day)}" dateTime="{day_text(previous_session(day))};202500" '
-        f'actionDescription="{text}" amount="{plain(-leg.proceeds)}" '
-        f'proceeds="{plain(leg.proceeds)}" value="{plain(leg.value)}" '
-        f'quantity="{plain(leg.quantity)}" fifoPnlRealized="{plain(leg.realized)}" mtmPnl="0" '
-        f'code="" type="{kind}" transactionID="{_FIRST_TRANSACTION_ID + leg.number}" '
-        f'actionID="{150_000_000 + leg.action}" levelOfDetail="DETAIL" />'
-    )
-
-
-def grant(account: str, delivery: Delivery) -> str:
-    day = day_text(delivery.day)
-    return (
-        f"<StockGrantActivity {_owner(account, BASE_CURRENCY)} {_described(delivery.stock)} "
-        f'reportDate="{day}" activityDescription="Stock Award Grant for Cash Deposit" '
-        f'awardDate="{day}" vestingDate="{day_text(delivery.day + timedelta(days=365))}" '
-        f'quantity="{plain(delivery.quantity)}" '
-        f'price="{plain(delivery.value / delivery.quantity)}" value="{plain(delivery.value)}" />'
-    )
-
-
-def transaction_tax(account: str, tax: Payment) -> str:
-    assert tax.stock is not None
-    day = day_text(tax.day)
-    return (
-        f"<TransactionTax {_owner(account, tax.currency, tax.rate)} {_described(tax.stock)} "
-        f'date="{day}" taxDescription="{tax.type}" reportDate="{day}" '
-        f'taxAmount="{plain(tax.amount)}" tradeId="{_FIRST_TRADE_ID + tax.number}" tradePrice="0" '
-        'source="STANDALONE" code="" />'
-    )
-
-
 def security(contract: Contract) -> str:
-    return f'<SecurityInfo currency="{contract.currency}" {_described(contract)} code="" />'
+    return f'<SecurityInfo currency="{contract.currency}" {described(contract)} code="" />'
 
 
 def conversion_rate(day: date, currency: str, rate: Decimal) -> str:

@@ -1,12 +1,12 @@
 """The sample broker's own summaries of a period: by holding, by currency, and Change in NAV."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from itertools import pairwise
 
 from canary.sample.contracts import BASE_CURRENCY, EURO, Contract
-from canary.sample.ledger import DEPOSIT, ONE, ZERO, DayEnd, Ledger, Payment
+from canary.sample.ledger import DEPOSIT, ONE, ZERO, DayEnd, Ledger
 from canary.sample.quotes import Quotes
 
 Figures = dict[str, Decimal]
@@ -45,7 +45,7 @@ def mark_to_market(period: Ledger, quotes: Quotes) -> dict[Contract | str, Figur
         for contract, cost in end.costs.items():
             costs[_cash("EUR") if contract == EURO else contract] += cost
     other: dict[Contract | None, Decimal] = defaultdict(Decimal)
-    for payment in period.payments + period.taxes:
+    for payment in period.payments:
         if payment.type != DEPOSIT:
             other[payment.stock] += payment.amount * payment.rate
     opening, closing = (_holdings(period.days[at], quotes) for at in (0, -1))
@@ -66,11 +66,12 @@ def mark_to_market(period: Ledger, quotes: Quotes) -> dict[Contract | str, Figur
 def cash_report(period: Ledger) -> dict[str, Figures]:
     """An account with one currency has only the summary."""
     opening, closing = period.days[0], period.days[-1]
+    deposits = (each.amount * each.rate for each in period.payments if each.type == DEPOSIT)
     report = {
         "BASE_SUMMARY": {
             "startingCash": opening.cash,
             "commissions": _commissions(period),
-            "depositWithdrawals": _in_base(p for p in period.payments if p.type == DEPOSIT),
+            "depositWithdrawals": sum(deposits, ZERO),
             "endingCash": closing.cash,
         }
     }
@@ -87,11 +88,11 @@ def change_in_nav(period: Ledger, marked: Mapping[Contract | str, Figures]) -> F
         "mtm": marked["Total P/L"]["priorOpenMtm"],
         **dict.fromkeys([*_NAV_LINES.values(), *_NEVER_USED.split()], ZERO),
         "assetTransfers": sum((transfer.value for transfer in period.transfers), ZERO),
-        "grantActivity": sum((grant.value for grant in period.grants), ZERO),
+        "grantActivity": ZERO,
         "changeInDividendAccruals": closing.dividend_accruals - opening.dividend_accruals,
         "changeInInterestAccruals": closing.interest_accruals - opening.interest_accruals,
         "commissions": _commissions(period),
-        "transactionTax": _in_base(period.taxes),
+        "transactionTax": ZERO,
     }
     for payment in period.payments:
         lines[_NAV_LINES[payment.type]] += payment.amount * payment.rate
@@ -106,7 +107,7 @@ def change_in_nav(period: Ledger, marked: Mapping[Contract | str, Figures]) -> F
 
 def _time_weighted_pct(period: Ledger) -> Decimal:
     flows = [(p.day, p.amount * p.rate) for p in period.payments if p.type == DEPOSIT]
-    flows += [(each.day, each.value) for each in period.transfers + period.grants]
+    flows += [(each.day, each.value) for each in period.transfers]
     growth = ONE
     for before, end in pairwise(period.days):
         growth *= end.equity / (before.equity + sum(flow for day, flow in flows if day == end.day))
@@ -133,8 +134,4 @@ def _cash(currency: str) -> Contract:
 
 
 def _commissions(period: Ledger) -> Decimal:
-    return sum((day.commissions for day in period.days[1:]), ZERO)
-
-
-def _in_base(payments: Iterable[Payment]) -> Decimal:
-    return sum((payment.amount * payment.rate for payment in payments), ZERO)
+    return sum((cost for day in period.days[1:] for cost in day.costs.values()), ZERO)

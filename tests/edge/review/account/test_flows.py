@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.support.account import built, cents, evidence_of, year
 from tests.support.flex import BAUM, balance, cash, change_in_nav, equity, sell, statement
 

@@ -9,6 +9,7 @@ from random import Random
 
 import pytest
 
+from tests.generators.account import between
 from tests.generators.eventful import EventfulAccount
 from tests.support.account import built, by_symbol, cents, evidence_of, lines_of
 
@@ -49,7 +50,7 @@ def test_nothing_is_left_unexplained(account, evidence, window):
 
 def without_trades(account, opening, closing):
     """By symbol, what trading added: the true books, less a replay of them with no fill."""
-    period, quotes = account.ledger.between(opening + DAY, closing), account.quotes
+    period, quotes = between(account.ledger, opening + DAY, closing), account.quotes
     untouched = Counter({each.contract: each.quantity for each in period.days[0].positions})
     for day in (end.day for end in period.days[1:]):
         for split in account.splits:
@@ -107,7 +108,7 @@ def test_the_effects_equal_a_second_replay_with_no_trades(account, evidence, win
         for contract in (event.stock, event.into)
         if contract and event.kind != "RS" and period[0] < event.day <= period[1]
     }
-    opened = account.ledger.between(period[0] + DAY, period[1]).days[0].positions
+    opened = between(account.ledger, period[0] + DAY, period[1]).days[0].positions
     unlisted = {each.contract.symbol for each in opened if each.contract.category != "STK"}
     assert {groups[each] for each in reasons} <= {groups.get(e) for e in reorganized | unlisted}
 

@@ -15,7 +15,7 @@ from canary.edge.model.queries import (
     SymbolsQuery,
 )
 from canary.edge.queries.reader import EdgeReader
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.support.account import built, evidence_of, lines_of
 from tests.support.flex import CALL, booked, buy, equity, held, marked, sell, statement, transfer
 from tests.support.review import closes, column, pick

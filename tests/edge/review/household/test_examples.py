@@ -2,7 +2,7 @@
 
 import pytest
 
-from canary.sample.account import SampleAccount
+from tests.generators.account import SampleAccount
 from tests.generators.activity.statement import activity_csv
 from tests.support.account import cents
 from tests.support.api import ApiClient
