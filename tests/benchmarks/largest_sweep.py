@@ -16,7 +16,7 @@ from tests.support.backtests import load, request, services, walks
 SUMMARY = """
 from canary.app.wiring.backtest import backtest_services
 from canary.hedging.jobs.backtest.summary import summarise
-assert summarise(backtest_services(home), "sweep").status == "completed"
+assert summarise(backtest_services(home).backtests, "sweep").status == "completed"
 """
 # 200 settings in 50 windows of 150 days are 10,000 runs and 1,500,000 days.
 GRID = {"entry": [1 + step / 10 for step in range(20)], "exit": [step / 20 for step in range(10)]}

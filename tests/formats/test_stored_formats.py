@@ -4,6 +4,7 @@ Only figures are compared, so the wording of results is free to change.
 """
 
 import json
+import re
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -58,7 +59,12 @@ FIGURES = {
 OF_A_BUILD = (".snapshot_id", ".built_at", ".fingerprint")
 # Its headline held only for the decisions that were left alone.
 OF_A_BUILD += (".review_", ".market_context", ".headline")
-WITHDRAWN = ".account_fingerprint"
+WITHDRAWN = re.compile(r"\.(account_fingerprint|across|fallbacks|beaten|\w*percentile)\b")
+
+
+def same(kept, now):
+    """An old backtest is added up again, in another order."""
+    return now == (pytest.approx(kept, rel=1e-12) if type(kept) is float else kept)
 
 
 @pytest.mark.parametrize("version", KEPT)
@@ -94,8 +100,8 @@ class TestAStoreOfEachFormat:
             differing = {
                 path: (value, now.get(path, "gone"))
                 for path, value in leaves(kept)
-                if now.get(path, "gone") != value
-                and path != WITHDRAWN
+                if not same(value, now.get(path, "gone"))
+                and not WITHDRAWN.search(path)
                 and not (rebuilt and path.startswith(OF_A_BUILD))
             }
             assert differing == {}, command

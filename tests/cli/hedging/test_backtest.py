@@ -287,7 +287,7 @@ def test_a_strategy_with_a_failed_window_has_no_overall_figure_anywhere(canary, 
     done = canary(*FLAGS, *flags, "--id=a", "--parquet=out")
 
     _, failed = canary("backtest", "show", "a", "--json").json["results"]
-    figures = "overall", "across", "curves", "effects", "luck", "rank_percentile", "split"
+    figures = "overall", "curves", "effects", "luck", "split"
     assert {failed[name] for name in (*figures, "beat_held")} == {None}
     assert "quitting: 1 of 2 windows did not finish" in done.err
     assert "quitting" not in done.out.partition("Windows of")[0]

@@ -3,8 +3,9 @@ from datetime import date
 import pytest
 
 from canary.hedging.api import backtests as backtest_routes
-from canary.hedging.jobs.backtest import plan, summary
+from canary.hedging.jobs.backtest import plan
 from canary.hedging.queries import backtests as backtest_reader
+from canary.hedging.store import summaries
 from tests.support.api import ApiClient
 from tests.support.backtests import FollowingModel, load, request, run, services
 
@@ -18,7 +19,7 @@ def api(store):
 
 
 def test_pages_of_windows_add_up_to_all_of_them(api, store, monkeypatch):
-    for module in (backtest_reader, summary):
+    for module in (backtest_reader, summaries):
         monkeypatch.setattr(module, "ROWS_A_PAGE", 4)
     monkeypatch.setattr(backtest_routes, "ROWS", 5)
     whole = run(store, window_days=15, strategies=["hold", "distance"]).model_dump(mode="json")
@@ -34,7 +35,7 @@ def test_pages_of_windows_add_up_to_all_of_them(api, store, monkeypatch):
 
 
 def test_long_curves_are_thinned_but_keep_their_end_and_their_worst_fall(api, store, monkeypatch):
-    monkeypatch.setattr(backtest_routes, "POINTS", 10)
+    monkeypatch.setattr(summaries, "POINTS", 10)
     whole = run(store, strategies=["hold"]).results[0].curves
 
     curves = api.get(f"{ROOT}/test").json["results"][0]["curves"]

@@ -94,7 +94,7 @@ def test_the_rank_counts_the_held_pairs_that_did_better():
 
     # Held pairs make 15, 10, 5, -5, -10 and -15%. The run ties with the third.
     rank = report_run(run, view).rank
-    assert (rank.place, rank.beaten, rank.pairs, round(rank.percentile)) == (3, 3, 6, 58)
+    assert (rank.place, rank.pairs) == (3, 6)
     assert report_run(run).rank is None
 
 
@@ -102,7 +102,7 @@ def test_a_run_below_every_held_pair_shares_the_last_place():
     view = memory_view({name: {DAYS[0]: 100, DAYS[1]: 100} for name in ("AAA", "BBB")})
     rank = report_run(run_of(records((100, 100, "LONG_SHORT"), (90, 100, "HOLD"))), view).rank
 
-    assert (rank.place, rank.pairs, rank.beaten, rank.percentile) == (2, 2, 0, 0)
+    assert (rank.place, rank.pairs) == (2, 2)
 
 
 def test_beta_needs_spy_and_is_the_slope_on_it():

@@ -250,8 +250,8 @@ def test_a_split_that_is_already_stored_fails_the_windows_that_hold_it(store, mo
     scored = detail_of(runs(store, "vouched")[-1], open_market(store))
 
     assert [row.status for row in report.windows.rows] == ["completed", "completed", "failed"]
-    assert (report.failures[0].code, report.resume_command) == ("suspected_split", None)
-    assert "2025-03-10" in report.failures[0].message
+    assert (report.failures[0].failure.code, report.resume_command) == ("suspected_split", None)
+    assert "2025-03-10" in report.failures[0].failure.message
     assert (scored.repriced, scored.rank, "2025-03-10" in scored.warnings[-1]) == (
         False,
         None,

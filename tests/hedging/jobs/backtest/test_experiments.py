@@ -122,7 +122,7 @@ def test_the_cost_is_estimated_counted_and_limited_and_the_advice_finishes_it(st
     stopped = run(store, model=FollowingModel(), strategies=[PRICED], max_cost=0.9, **WEEK)
 
     assert (stopped.usage.turns, stopped.usage.cost) == (5, pytest.approx(1))
-    assert [(cause.code, cause.windows) for cause in stopped.failures] == [("backtest_limit", 1)]
+    assert [row.failure.code for row in stopped.failures] == ["backtest_limit"]
     *_, flag, limit = shlex.split(stopped.resume_command)
     assert flag == "--max-cost"
     run_here(made, resume(made, ResumeRequest(resume="test", max_cost=float(limit))))
@@ -185,4 +185,4 @@ def test_a_summary_reads_its_windows_several_at_a_time(store, monkeypatch):
 
     monkeypatch.setattr("canary.hedging.store.backtests.get_document", together)
 
-    assert (both.parties, summarise(made, "test").status) == (2, "completed")
+    assert (both.parties, summarise(made.backtests, "test").status) == (2, "completed")

@@ -4,14 +4,11 @@ import re
 from bisect import bisect_right
 from contextlib import suppress
 from itertools import accumulate
-from typing import TypeVar
 
 from canary.app.page.export import SavedPage
 from canary.common.errors import BadInput
 from canary.hedging.model.backtests.backtest import (
     BacktestReport,
-    Cause,
-    Failure,
     WindowPage,
     WindowRow,
 )
@@ -24,17 +21,15 @@ MAX_OPENED_DAYS = 200_000
 """Windows keep their days and reasons until these add up. Later ones keep only their row."""
 ROWS = 25
 """In a page of windows, as web/hedging/backtest.js asks for them."""
-_POINTS = 2000
+_OUTSIDE = ("decision_failed", "agent_failed", "bad_request", "crashed")
 _FOLDERS = re.compile(r"""(?<=[\s('"])(/|[A-Za-z]:\\)[^'"(),]*[/\\]""")
-
-F = TypeVar("F", Failure, Cause)
 
 
 def backtest_page(reader: BacktestReader, backtest_id: str) -> tuple[str, int]:
     """The file's text, and how many windows could not be given their days."""
-    report = reader.report(backtest_id, points=_POINTS)
+    report = reader.report(backtest_id, full_curves=False)
     windows = report.windows.model_copy(update={"rows": list(map(_shareable, report.windows.rows))})
-    failures = list(map(_without_folders, report.failures))
+    failures = list(map(_shareable, report.failures))
     report = report.model_copy(update={"windows": windows, "failures": failures})
     path = f"/api/hedging/backtests/{report.id}"
     page = SavedPage(["hedging"], {"backtest": report.id})
@@ -60,14 +55,11 @@ def backtest_page(reader: BacktestReader, backtest_id: str) -> tuple[str, int]:
 
 
 def _shareable(row: WindowRow) -> WindowRow:
-    return row.model_copy(update={"failure": row.failure and _without_folders(row.failure)})
-
-
-def _without_folders(failure: F) -> F:
     """A decider's own error may name a file, and a saved page is passed on."""
-    if failure.code not in ("decision_failed", "agent_failed", "bad_request", "crashed"):
-        return failure
-    return failure.model_copy(update={"message": _FOLDERS.sub("", failure.message)})
+    if not (row.failure and row.failure.code in _OUTSIDE):
+        return row
+    failure = row.failure.model_copy(update={"message": _FOLDERS.sub("", row.failure.message)})
+    return row.model_copy(update={"failure": failure})
 
 
 def _page_of(rows: list[WindowRow], offset: int) -> WindowPage:

@@ -22,7 +22,6 @@ from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.queries.comparison import compare
 
 ROWS = 200
-POINTS = 2000
 _ROOT = "/api/hedging/backtests"
 _WINDOW = f"{_ROOT}/<backtest_id>/windows/<start>"
 
@@ -56,7 +55,7 @@ def register(app: App, services: Services) -> None:
     @app.operation("GET", f"{_ROOT}/<backtest_id>", "A backtest's report", reply=BacktestReport)
     def report(backtest_id: str) -> BacktestReport:
         """With the first page of its windows."""
-        return reader.report(backtest_id, limit=ROWS, points=POINTS)
+        return reader.report(backtest_id, limit=ROWS, full_curves=False)
 
     @app.operation(
         "GET", f"{_ROOT}/<backtest_id>/windows", "Its windows", query=WindowsQuery, reply=WindowPage

@@ -13,23 +13,22 @@ from canary.hedging.model.backtests.backtest import (
     BacktestList,
     BacktestReport,
     BacktestStatus,
-    Cause,
     StrategyReport,
     WindowDetail,
     WindowPage,
     WindowRow,
     WindowStatus,
 )
-from canary.hedging.model.backtests.experiments import ModelUsage, Sweep
+from canary.hedging.model.backtests.experiments import ModelUsage
 from canary.hedging.model.backtests.windows import overlap
 from canary.hedging.model.runs.report import Costs, Curves, DayReport, SelectionReport
 from canary.hedging.model.runs.run import Run
-from canary.hedging.scoring.performance import thinned
 from canary.hedging.scoring.report import one_day, report_run
-from canary.hedging.store.backtests import ROWS_A_PAGE, Backtest, Backtests, Slot, WindowState
+from canary.hedging.store.backtests import Backtest, Backtests, Slot, WindowState
+from canary.hedging.store.summaries import ROWS_A_PAGE, WALK_FORWARD, Summary
 
-_NO_SUMMARY: Data = {"results": [], "curves": {}, "warnings": [], "pages": [], "repeats": []}
-_CAUSES = 10
+_NO_SUMMARY: Data = {"results": [], "curves": {}, "warnings": [], "sweep": None, "repeats": []}
+_FAILURES = 5
 _LASTING = ("not_loaded", "suspected_split", "too_little_history")
 """Failures that follow from the data, which a resume keeps."""
 
@@ -39,10 +38,9 @@ class BacktestReader:
         self, store: Store, clock: Callable[[], datetime] | None = None, stack: str | None = None
     ) -> None:
         """Without a clock it cannot tell that a backtest has stopped. Commands name the `stack`."""
-        self._store = store
+        self._store, self._clock, self._stack = store, clock, stack
         self._backtests = Backtests(store)
-        self._clock = clock
-        self._stack = stack
+        self._rescored: dict[str, Data] = {}
 
     def listing(self, offset: int = 0, limit: int | None = None) -> BacktestList:
         found = self._backtests.newest_first()
@@ -54,21 +52,25 @@ class BacktestReader:
         )
 
     def report(
-        self, backtest_id: str, *, limit: int | None = None, points: int | None = None
+        self, backtest_id: str, *, limit: int | None = None, full_curves: bool = True
     ) -> BacktestReport:
-        """`limit` bounds the rows of windows, and `points` each strategy's curves."""
+        """`limit` bounds the rows of windows."""
         backtest, _ = self._backtests.get(backtest_id)
         entry, asked = self._entry(backtest), backtest.request
         choices = [choice.model_copy(update={"command": None}) for choice in asked.strategies]
         # A page asks every few seconds while it runs, and each of its rows is then a read.
         limit = 0 if limit and entry.progress and not entry.progress.stopped else limit
         summary, usage = self._summary(backtest), self._backtests.usage(backtest_id)
-        sweep = Sweep.model_validate(summary["sweep"]) if summary.get("sweep") else None
-        if sweep and (forward := sweep.walk_forward) and points:
-            forward = forward.model_copy(update={"curves": thinned(forward.curves, points)})
-            sweep = sweep.model_copy(update={"walk_forward": forward})
+
+        def with_curves(result: Data, label: str) -> Data:
+            full = full_curves and summary["curves"].get(label)
+            return result | {"curves": self._part(full)} if full else result
+
+        if (sweep := summary["sweep"]) and (forward := sweep["walk_forward"]):
+            sweep = sweep | {"walk_forward": with_curves(forward, WALK_FORWARD)}
         ended = backtest.status is BacktestStatus.INCOMPLETE
         rows = self._page(backtest, summary, None, 0, None).rows if ended else []
+        causes = {row.failure.message: row for row in reversed(rows) if row.failure}
         return BacktestReport(
             **dict(entry),
             request=asked.model_copy(update={"strategies": choices}),
@@ -76,14 +78,16 @@ class BacktestReader:
             pool=backtest.pool,
             market_version=backtest.market_version,
             overlapping=overlap(backtest.windows()),
-            results=[self._result(summary, each, points) for each in summary["results"]],
+            results=[
+                StrategyReport(**with_curves(each, each["label"])) for each in summary["results"]
+            ],
             usage=usage if usage.turns else None,
             warnings=summary["warnings"],
             windows=self._page(backtest, summary, None, 0, limit),
             sweep=sweep,
             repeats=summary["repeats"],
             estimate=backtest.estimate,
-            failures=_causes(rows),
+            failures=list(causes.values())[::-1][:_FAILURES],
             resume_command=self._resume_command(backtest, rows, usage),
         )
 
@@ -126,27 +130,26 @@ class BacktestReader:
 
     def states(self, backtest_id: str) -> Iterator[WindowState]:
         backtest, _ = self._backtests.get(backtest_id)
-        return self._backtests.windows(backtest.slots(), self._backtests.marks(backtest_id))
+        return self._backtests.windows(
+            backtest, backtest.slots(), self._backtests.marks(backtest_id)
+        )
 
     def curves(self, backtest_id: str) -> Callable[[str], Curves | None]:
         """Reads a strategy's full curves, by its label."""
         summary = self._summary(self._backtests.get(backtest_id)[0])
-        stored = {result["label"]: result for result in summary["results"]}
-        return lambda label: self._result(summary, stored[label], None).curves
+        held = {result["label"]: result["curves"] for result in summary["results"]}
+        held |= summary["curves"]
+        return lambda label: held[label] and Curves(**self._part(held[label]))
 
     def _entry(self, backtest: Backtest) -> BacktestEntry:
-        if backtest.status is not BacktestStatus.RUNNING:
-            return backtest.entry()
-        progress = self._backtests.progress(backtest, self._clock() if self._clock else None)
-        return backtest.entry().model_copy(update={"progress": progress})
-
-    def _result(self, summary: Data, stored: Data, points: int | None) -> StrategyReport:
-        if points is None and (full := summary["curves"].get(stored["label"])):
-            stored = stored | {"curves": get_document(self._store, full)}
-        result = StrategyReport.model_validate(stored)
-        if result.curves and points:
-            return result.model_copy(update={"curves": thinned(result.curves, points)})
-        return result
+        now, running = self._clock and self._clock(), backtest.status is BacktestStatus.RUNNING
+        return BacktestEntry(
+            **dict(backtest),
+            start=backtest.request.start,
+            end=backtest.request.end,
+            strategies=backtest.labels,
+            progress=self._backtests.progress(backtest, now) if running else None,
+        )
 
     def _resume_command(
         self, backtest: Backtest, rows: Sequence[WindowRow], usage: ModelUsage
@@ -166,9 +169,18 @@ class BacktestReader:
         return " ".join(words + (["--stack", self._stack] if self._stack else []))
 
     def _summary(self, backtest: Backtest) -> Data:
-        stored = get_document(self._store, backtest.summary) if backtest.summary else {}
-        summary = _NO_SUMMARY | stored
-        return summary if backtest.canary_version else _upgraded(backtest, summary)
+        """What an earlier release scored is worked out again, until a rebuild stores that."""
+        if backtest.scored_by and backtest.summary:
+            return get_document(self._store, backtest.summary)
+        if not backtest.summary or backtest.status is BacktestStatus.RUNNING:
+            return _NO_SUMMARY
+        if (summary := self._rescored.get(backtest.summary)) is None:
+            summary = Summary(self._backtests, backtest, lambda _, part: part).content()
+            self._rescored = {backtest.summary: summary}
+        return summary
+
+    def _part(self, kept: str | Data) -> Data:
+        return get_document(self._store, kept) if isinstance(kept, str) else kept
 
     def _page(
         self,
@@ -178,18 +190,18 @@ class BacktestReader:
         offset: int,
         limit: int | None,
     ) -> WindowPage:
-        base, total = 0, backtest.window_count * len(backtest.request.strategies)
+        base, total = 0, backtest.runs
         if strategy:
             base, total = _place(backtest, strategy) * backtest.window_count, backtest.window_count
         stop = total if limit is None else min(total, offset + limit)
         places = range(base + offset, base + stop)
         if backtest.status is BacktestStatus.RUNNING:
             slots = backtest.slots()[places.start : places.stop]
-            states = self._backtests.windows(slots, self._backtests.marks(backtest.id))
+            states = self._backtests.windows(backtest, slots, self._backtests.marks(backtest.id))
             rows = [state.row for state in states]
         else:
             pages = {
-                number: get_document(self._store, summary["pages"][number])["rows"]
+                number: self._part(summary["pages"][number])["rows"]
                 for number in {place // ROWS_A_PAGE for place in places}
             }
             rows = [WindowRow(**pages[at // ROWS_A_PAGE][at % ROWS_A_PAGE]) for at in places]
@@ -200,37 +212,24 @@ class BacktestReader:
         self, backtest_id: str, start: date, strategy: str | None
     ) -> tuple[Backtest, WindowState]:
         backtest, _ = self._backtests.get(backtest_id)
-        labels = backtest.entry().strategies
+        labels = backtest.labels
         if strategy is None and len(labels) > 1:
             raise BadInput(f"Name the strategy: {', '.join(labels)}.")
         window = next((each for each in backtest.windows() if each.start == start), None)
         if window is None:
             raise NotFound(f"No window of {backtest_id} starts on {start}.", code="unknown_window")
         slot = Slot(backtest.request.strategies[_place(backtest, strategy or labels[0])], window)
-        return backtest, self._backtests.window(slot, self._backtests.mark(backtest_id, slot))
+        return backtest, self._backtests.window(
+            backtest, slot, self._backtests.mark(backtest_id, slot)
+        )
 
     def _transcript(self, key: str | None) -> list[Data] | None:
-        return self._backtests.transcript(key) if key else None
-
-
-def _upgraded(backtest: Backtest, summary: Data) -> Data:
-    """Before format 3, a strategy was scored on whichever of its windows had finished."""
-    fewest = min(len(sessions_between(w.start, w.end)) for w in backtest.windows()) - 1
-    figures = ("beat_held", "rank_percentile", "across", "overall", "curves", "luck", "split")
-    for result in summary["results"]:
-        if result["failed"] or result["unfinished"]:
-            result |= dict.fromkeys(figures)
-            summary["curves"].pop(result["label"], None)
-            summary |= {"sweep": None} if result.get("setting") else {}
-            summary["repeats"] = [r for r in summary["repeats"] if result["label"] not in r["runs"]]
-        for view in (result["across"] or {}).values():
-            view.setdefault("fewest_returns", fewest)
-    return summary
+        return self._part(key)["entries"] if key else None
 
 
 def _place(backtest: Backtest, strategy: str) -> int:
     """A strategy is named by its label, or by its decider's name if no other has that."""
-    labels = backtest.entry().strategies
+    labels = backtest.labels
     names = [choice.name for choice in backtest.request.strategies]
     if strategy not in labels and names.count(strategy) == 1:
         return names.index(strategy)
@@ -240,22 +239,3 @@ def _place(backtest: Backtest, strategy: str) -> int:
             code="unknown_strategy",
         )
     return labels.index(strategy)
-
-
-def _causes(rows: Sequence[WindowRow]) -> list[Cause]:
-    """The commonest first."""
-    failed: dict[tuple[str, str], list[WindowRow]] = {}
-    for row in rows:
-        if row.failure:
-            failed.setdefault((row.failure.code, row.failure.message), []).append(row)
-    commonest = sorted(failed.items(), key=lambda each: -len(each[1]))[:_CAUSES]
-    return [
-        Cause(
-            code=code,
-            message=message,
-            windows=len(same),
-            strategy=same[0].strategy,
-            start=same[0].start,
-        )
-        for (code, message), same in commonest
-    ]

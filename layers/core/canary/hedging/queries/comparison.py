@@ -19,7 +19,7 @@ MAX_COMPARED = 250
 
 def compare(reader: BacktestReader, ids: Sequence[str], asked: ComparisonQuery) -> Comparison:
     # The full curves are read one at a time, below.
-    reports = [reader.report(each, limit=0, points=2) for each in dict.fromkeys(ids)]
+    reports = [reader.report(each, limit=0, full_curves=False) for each in dict.fromkeys(ids)]
     for report in reports:
         _check(reports[0], report)
     labels = Counter(label for report in reports for label in report.strategies)

@@ -33,7 +33,6 @@ _TABLES = {
         **dict.fromkeys(("status", "left", "right", "failure", "view"), "string"),
         **_SCORES,
         "rank_place": "int64",
-        "rank_percentile": "float64",
         **_LUCK,
     },
     "days": {
@@ -131,7 +130,6 @@ def _window_rows(row: WindowRow) -> list[Row]:
     shared = dict(row) | {
         "failure": row.failure and row.failure.message,
         "rank_place": row.rank and row.rank.place,
-        "rank_percentile": row.rank and row.rank.percentile,
         **_luck(row.luck),
     }
     return [shared | {"view": view} | dict(score) for view, score in row.scores or ()] or [shared]

@@ -7,6 +7,7 @@ from math import isclose
 
 from canary.common.calendars.nyse import is_session, sessions_between
 from canary.common.errors import BadInput
+from canary.common.figures import some_of
 from canary.hedging.model.market.splits import refuse_split_jumps
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.days import closing_of, last_session
@@ -36,10 +37,8 @@ def detail_of(
             code="not_loaded",
         )
     priced, repriced = restated(run, view), len(unloaded) < len(run.records)
-    report, (score, recorded) = (
-        report_run(priced, view if repriced else None, costs),
-        _scores(run, priced),
-    )
+    report = report_run(priced, view if repriced else None, costs)
+    score, recorded = _scores(run, priced)
     warnings = [*report.warnings, *_doubts(run), *price_doubts(run, view), *jumps]
     if score.ruined_on:
         warnings.append(f"The equity was gone on {score.ruined_on}, so there is no Sharpe ratio.")
@@ -89,8 +88,8 @@ def restated(run: Run, view: MarketView) -> Run:
         left *= record.left_price / known.left_price
         right *= record.right_price / known.right_price
         records.append(DayRecord(record.date, left, right, record.action))
-    closing = run.closing and closing_of(view, run, run.closing.date)
-    return replace(run, records=tuple(records), closing=closing)
+    run = replace(run, records=tuple(records))
+    return replace(run, closing=run.closing and closing_of(view, run, run.closing.date))
 
 
 def same_price(recorded: float, loaded: float) -> bool:
@@ -169,5 +168,4 @@ def _doubts(run: Run) -> Iterator[str]:
 
 
 def _listed(days: Sequence[date]) -> str:
-    more = f" and {len(days) - 3} more" if len(days) > 3 else ""
-    return ", ".join(day.isoformat() for day in days[:3]) + more
+    return some_of(list(map(str, days)), 3)

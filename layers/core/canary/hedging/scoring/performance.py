@@ -99,26 +99,17 @@ def rank_of(account: Account, view: MarketView | None) -> Rank | None:
     first, last = account.dates[0], account.dates[-1]
     sound = (symbol for symbol in view.pool if not view.suspect_days(symbol, first, last))
     series = (view.prices(symbol, first, last) for symbol in sound)
-    growths = [
+    growths = sorted(
         prices[-1] / prices[0]
         for dates, prices, _ in series
         if dates and dates[0] == first and dates[-1] == last
-    ]
+    )
     if len(growths) < 2:
         return None
-    gain = account.equity[-1] - 1
-    pairs = len(growths) * (len(growths) - 1)
-    better = _pairs_ahead(growths, (gain + TIE) / LEG_WEIGHT)
-    beaten = _pairs_ahead(growths, -(gain - TIE) / LEG_WEIGHT)  # Reversed, such a pair is ahead.
-    percentile = 50 * (pairs - better + beaten) / pairs
-    return Rank(place=min(better + 1, pairs), pairs=pairs, beaten=beaten, percentile=percentile)
-
-
-def _pairs_ahead(growths: list[float], lead: float) -> int:
-    """The ordered pairs whose left leg grew by more than `lead` beyond their right."""
-    ordered = sorted(growths)
-    with_themselves = sum(bisect_left(ordered, left - lead) for left in ordered)
-    return with_themselves - len(ordered) * (lead < 0)
+    lead, pairs = (account.equity[-1] - 1 + TIE) / LEG_WEIGHT, len(growths) * (len(growths) - 1)
+    # The pairs whose left leg grew by more than `lead` beyond their right. None is its own pair.
+    better = sum(bisect_left(growths, left - lead) - (lead < 0) for left in growths)
+    return Rank(place=min(better + 1, pairs), pairs=pairs)
 
 
 def _performance(account: Account, market: dict[date, float]) -> Performance:

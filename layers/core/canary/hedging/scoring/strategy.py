@@ -2,13 +2,12 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
-from statistics import median
 
+from canary.common.figures import some_of
 from canary.hedging.model.backtests.backtest import (
     AGENTS,
-    Across,
     BacktestRequest,
     Conduct,
     Start,
@@ -31,9 +30,6 @@ from canary.hedging.scoring.performance import (
 )
 from canary.hedging.scoring.periods import split_at
 from canary.hedging.scoring.portfolio import Portfolio
-from canary.hedging.scoring.statistics import mean
-
-_NAMED = 8
 
 
 class Tally:
@@ -81,17 +77,13 @@ class Tally:
             completed=statuses[WindowStatus.COMPLETED],
             failed=statuses[WindowStatus.FAILED],
             unfinished=statuses[WindowStatus.UNFINISHED],
-            fallbacks=sum(row.passed is False for row in self.rows if row.scores),
         )
         if counted.completed < len(self.rows):
             return counted
         scores, cutoff = [row.scores for row in self.rows if row.scores], self._asked.cutoff
-        across = {name: _across([getattr(s, name) for s in scores]) for name in Views.model_fields}
         accounts = Accounts(*(portfolio.account() for portfolio in self._portfolios))
         figures = {
             "beat_held": sum(map(_beat_held, scores)),
-            "rank_percentile": _mean(row.rank.percentile for row in self.rows if row.rank),
-            "across": Views[Across](**across),
             "overall": scores_of(accounts, view),
             "effects": effects_of(accounts),
             "curves": curves_of(accounts),
@@ -105,11 +97,10 @@ class Tally:
         """Reasons to doubt its figures, each to follow its label."""
         total, left_out = len(self.rows), self._left_out
         if left_out:
-            named = [f"{symbol} in {count:,}" for symbol, count in left_out.most_common(_NAMED)]
-            more = f", and {len(left_out) - _NAMED:,} more" if len(left_out) > _NAMED else ""
+            named = some_of([f"{symbol} in {count:,}" for symbol, count in left_out.most_common()])
             yield (
                 f"some symbols could not be selected in all {total:,} windows, for want of prices. "
-                f"Left out: {', '.join(named)}{more}."
+                f"Left out: {named}."
             )
         if self._by_chance:
             yield (
@@ -172,31 +163,3 @@ def _growth(score: Performance) -> float:
 
 def _beat_held(scores: Views[Performance]) -> bool:
     return _growth(scores.realistic) - _growth(scores.held_realistic) > TIE
-
-
-def _across(scores: Sequence[Performance]) -> Across:
-    returns = [score.cumulative_return_pct for score in scores]
-    falls = [score.max_drawdown_pct for score in scores]
-    return Across(
-        return_pct=mean(returns),
-        median_return_pct=median(returns),
-        worst_return_pct=min(returns),
-        best_return_pct=max(returns),
-        positive_pct=100 * sum(gain > 0 for gain in returns) / len(returns),
-        sharpe=_mean(score.sharpe for score in scores),
-        sharpe_error=_mean(score.sharpe_error for score in scores),
-        max_drawdown_pct=mean(falls),
-        worst_drawdown_pct=max(falls),
-        trades=mean([score.trades for score in scores]),
-        turnover=mean([score.turnover for score in scores]),
-        time_in_market_pct=_mean(score.time_in_market_pct for score in scores),
-        beta=_mean(score.beta for score in scores),
-        fewest_returns=min(
-            (score.trading_days - 1 for score in scores if score.sharpe is not None), default=None
-        ),
-    )
-
-
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return mean(known) if known else None

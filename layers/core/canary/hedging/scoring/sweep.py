@@ -83,7 +83,6 @@ class Leaders:
             )
         return Sweep(
             settings=len(settings),
-            windows=max(setting.completed for setting in settings),
             best=best,
             walk_forward=forward,
             withheld=[why] if why else [],
@@ -106,7 +105,6 @@ def _best(settings: Mapping[str, StrategyReport]) -> Best | None:
         label=label,
         setting=settings[label].setting or {},
         sharpe=sharpes[label],
-        returns=scores[label].trading_days - 1,
         sharpe_by_chance=by_chance,
         deflated_sharpe=deflated_sharpe(sharpes[label], error, by_chance),
     )

@@ -25,7 +25,6 @@ from canary.common.store.base import (
 from canary.common.store.documents import get_document, put_document
 from canary.hedging.model.backtests.backtest import (
     ID_PATTERN,
-    BacktestEntry,
     BacktestRequest,
     BacktestStatus,
     Progress,
@@ -36,15 +35,20 @@ from canary.hedging.model.backtests.backtest import (
 )
 from canary.hedging.model.backtests.experiments import Estimate, ModelUsage
 from canary.hedging.model.backtests.windows import cut_windows
+from canary.hedging.model.market.records import Pool
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.model.runs.days import closing_of
+from canary.hedging.model.runs.report import Costs
 from canary.hedging.model.runs.result_file import decode_run, encode_run
 from canary.hedging.model.runs.run import Figures, Run
-from canary.hedging.scoring.luck import Draws
-from canary.hedging.store.market.versions import pinning, unpinning
+from canary.hedging.scoring.luck import Draws, draws_of, luck_of
+from canary.hedging.scoring.performance import accounts_of, rank_of, scores_of
+from canary.hedging.store.market.versions import current_version, pinning, read_manifest, unpinning
+from canary.hedging.store.market.views import CACHE_BYTES, FileCache, StoredMarket
 from canary.hedging.store.reading import read_ahead
 
 FOLDER = PARTITION = "backtests"
 WINDOW_FOLDER = "windows"
-ROWS_A_PAGE = 250
 _WINDOW = "window/"
 _USAGE = "usage"
 _LEASE = "lease"
@@ -66,7 +70,7 @@ class Slot(NamedTuple):
     def key(self) -> str:
         return f"{_WINDOW}{self.label}/{self.window.start}"
 
-    def row(self, status: WindowStatus, **known: Any) -> WindowRow:
+    def row(self, status: WindowStatus = WindowStatus.UNFINISHED, **known: Any) -> WindowRow:
         return WindowRow(**dict(self.window), strategy=self.label, status=status, **known)
 
 
@@ -83,6 +87,8 @@ class Backtest(Record):
     status: BacktestStatus = BacktestStatus.RUNNING
     summary: str | None = None
     """The document with the results and the keys of the pages of rows."""
+    scored_by: str | None = None
+    """The version that wrote the summary. None before format 3, whose scores no longer hold."""
     warnings: list[str] = []
     estimate: Estimate | None = None
 
@@ -94,16 +100,13 @@ class Backtest(Record):
         windows = self.windows()
         return [Slot(choice, window) for choice in self.request.strategies for window in windows]
 
-    def entry(self) -> BacktestEntry:
-        return BacktestEntry(
-            id=self.id,
-            status=self.status,
-            created_at=self.created_at,
-            start=self.request.start,
-            end=self.request.end,
-            strategies=[choice.title for choice in self.request.strategies],
-            window_count=self.window_count,
-        )
+    @property
+    def labels(self) -> list[str]:
+        return [choice.title for choice in self.request.strategies]
+
+    @property
+    def runs(self) -> int:
+        return self.window_count * len(self.request.strategies)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,10 +119,34 @@ class WindowState:
     """Kept so that the summary need not draw them again for every window."""
     version: int = field(default=0, compare=False)
 
+    def scored(self, costs: Costs, view: MarketView) -> "WindowState":
+        """The window as completed, with the figures of its run."""
+        assert self.run
+        run = replace(self.run, closing=closing_of(view, self.run, self.row.end))
+        accounts, draws = accounts_of(run, costs), draws_of(run)
+        figures = {
+            "status": WindowStatus.COMPLETED,
+            "scores": scores_of(accounts, view),
+            "rank": rank_of(accounts.benchmark, view),
+            "luck": luck_of(draws),
+        }
+        return replace(self, row=self.row.model_copy(update=figures), run=run, draws=draws)
+
 
 class Backtests:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, cache_bytes: int = CACHE_BYTES) -> None:
+        self.store, self._files = store, FileCache(cache_bytes)
+
+    def market(self, version: str | None, symbols: Sequence[str]) -> MarketView:
+        manifest = read_manifest(self.store, version)
+        pool = Pool(manifest.pool.name, tuple(symbols))
+        return MarketView(StoredMarket(self.store, manifest, self._files), pool)
+
+    def view(self, backtest: Backtest) -> MarketView:
+        """The data as it was at the start. A completed backtest has let go of that."""
+        let_go = backtest.status is BacktestStatus.COMPLETED
+        version = current_version(self.store) if let_go else backtest.market_version
+        return self.market(version, backtest.pool)
 
     def find(self, backtest_id: str) -> tuple[Backtest, int] | None:
         """With the version of its item."""
@@ -170,15 +197,35 @@ class Backtests:
     def mark(self, backtest_id: str, slot: Slot) -> Item | None:
         return self.store.read(_partition(backtest_id), slot.key)
 
-    def window(self, slot: Slot, mark: Item | None) -> WindowState:
-        return _state(slot, mark, mark and get_document(self.store, mark.data["document"]))
+    def window(self, backtest: Backtest, slot: Slot, mark: Item | None) -> WindowState:
+        return self._state(backtest, *self._read(slot, mark))
 
-    def windows(self, slots: Iterable[Slot], marks: Mapping[str, Item]) -> Iterator[WindowState]:
-        def read(slot: Slot) -> tuple[Slot, Item | None, Data | None]:
-            mark = marks.get(slot.key)
-            return slot, mark, mark and get_document(self.store, mark.data["document"])
+    def windows(
+        self, backtest: Backtest, slots: Iterable[Slot], marks: Mapping[str, Item]
+    ) -> Iterator[WindowState]:
+        documents = read_ahead(lambda slot: self._read(slot, marks.get(slot.key)), slots)
+        return (self._state(backtest, *found) for found in documents)
 
-        return (_state(*found) for found in read_ahead(read, slots))
+    def _read(self, slot: Slot, mark: Item | None) -> tuple[Slot, int, Data | None]:
+        return slot, version_of(mark), mark and get_document(self.store, mark.data["document"])
+
+    def _state(
+        self, backtest: Backtest, slot: Slot, version: int, kept: Data | None
+    ) -> WindowState:
+        if kept is None:
+            return WindowState(row=slot.row())
+        state = WindowState(
+            row=(row := WindowRow.model_validate(kept["row"])),
+            run=kept["run"] and decode_run(slot.key, kept["run"]),
+            failed_transcript=kept["failed_transcript"],
+            draws=Draws(*kept["draws"]) if kept.get("draws") else None,
+            version=version,
+        )
+        # Before format 3, a ruined account could recover, and a halted leg kept its last price.
+        doubtful = row.scores and (row.days_skipped or any(s.ruined_on for _, s in row.scores))
+        if doubtful and not backtest.canary_version:
+            return state.scored(backtest.request.costs, self.view(backtest))
+        return state
 
     def save_window(
         self, backtest_id: str, slot: Slot, state: WindowState, attempt: str
@@ -201,10 +248,6 @@ class Backtests:
 
     def put_transcript(self, backtest_id: str, entries: Sequence[Any]) -> str:
         return self.put(backtest_id, "transcripts", {"entries": list(entries)})
-
-    def transcript(self, key: str) -> list[Any]:
-        entries: list[Any] = get_document(self.store, key)["entries"]
-        return entries
 
     def usage(self, backtest_id: str) -> ModelUsage:
         item = self.store.read(_partition(backtest_id), _USAGE)
@@ -238,7 +281,7 @@ class Backtests:
                 mark["status"] == WindowStatus.FAILED and attempt in (None, mark["attempt"])
                 for mark in marks
             ),
-            total=backtest.window_count * len(backtest.request.strategies),
+            total=backtest.runs,
             stopped=now is not None and now >= until,
         )
 
@@ -256,15 +299,3 @@ class Backtests:
 
 def _partition(backtest_id: str) -> str:
     return f"backtest/{backtest_id}"
-
-
-def _state(slot: Slot, mark: Item | None, content: Data | None) -> WindowState:
-    if mark is None or content is None:
-        return WindowState(row=slot.row(WindowStatus.UNFINISHED))
-    return WindowState(
-        row=WindowRow.model_validate(content["row"]),
-        run=content["run"] and decode_run(mark.key, content["run"]),
-        failed_transcript=content["failed_transcript"],
-        draws=Draws(*content["draws"]) if content.get("draws") else None,
-        version=mark.version,
-    )

@@ -11,6 +11,7 @@ from canary.cli.root import new_app
 from canary.common.errors import Unreadable
 from canary.common.figures import counted
 from canary.edge.jobs.publish import publish
+from canary.hedging.jobs.backtest.summary import upgrade_reports
 from canary.prices.store.closes import read_book
 
 app = new_app()
@@ -39,6 +40,7 @@ def rebuild(
         if from_originals:
             raise
         raise Unreadable(f"{error.message} Try `canary rebuild --from-originals`.") from error
+    upgrade_reports(home.store)
     for reason in read_book(home.store).set_aside.values():
         warn(reason)
     if as_json:

@@ -32,7 +32,6 @@ from canary.hedging.model.backtests.backtest import (
 from canary.hedging.model.backtests.experiments import money
 
 _WINDOWS_SHOWN = 16
-_FAILURES_SHOWN = 5
 
 
 def print_report(report: BacktestReport, *, all_windows: bool = False) -> None:
@@ -40,14 +39,13 @@ def print_report(report: BacktestReport, *, all_windows: bool = False) -> None:
     say(f"Backtest {report.id}")
     print_paragraph(_scope(report))
     # A sweep's settings have a table of their own.
-    if scored := [result for result in report.results if result.across and not result.setting]:
+    if scored := [result for result in report.results if result.overall and not result.setting]:
         _print_views(report, scored)
         say("\nWhat costs and the delay each add, in points, and how much could be luck")
         print_table(["", "Costs", "Delay", "Beat held", *LUCK_HEADS], map(_yardsticks, scored))
-    if scored and report.overlapping:
-        say("\nRealistic returns from each start date alone, and of single windows")
-        heads = ["Starts", "Worst", "Median", "Best", "Mean window", "Worst one"]
-        print_table(["", *heads], map(_spread, scored))
+    if staggered := [result for result in scored if result.starts]:
+        say("\nRealistic returns from each start date alone")
+        print_table(["", "Starts", "Worst", "Median", "Best"], map(_spread, staggered))
     best = report.sweep.best.label if report.sweep and report.sweep.best else None
     shown = [r for r in report.results if all_windows or not r.setting or r.label == best]
     print_experiments(report, shown, everything=all_windows)
@@ -62,13 +60,13 @@ def print_report(report: BacktestReport, *, all_windows: bool = False) -> None:
 
 def print_problems(report: BacktestReport) -> None:
     print_warnings(report.warnings)
-    failed = [(row, row.failure) for row in report.windows.rows if row.failure]
-    for row, failure in failed[:_FAILURES_SHOWN]:
-        when = f" on {failure.date}" if failure.date else ""
-        said = f"Failed: {row.strategy}, window {row.start}{when}: {failure.message}"
+    for row in report.failures:
+        assert row.failure
+        when = f" on {row.failure.date}" if row.failure.date else ""
+        said = f"Failed: {row.strategy}, window {row.start}{when}: {row.failure.message}"
         note(wrapped(said, hang=GAP, width=2000))
-    if len(failed) > _FAILURES_SHOWN:
-        note(f"{len(failed) - _FAILURES_SHOWN:,} more failed; --json has every cause.")
+    if more := sum(result.failed for result in report.results) - len(report.failures):
+        note(f"{more:,} more failed; --json has every cause.")
     if report.progress and not report.progress.stopped:
         note(f"It is {_state(report)}.")
     elif report.resume_command:
@@ -139,9 +137,8 @@ def _print_views(report: BacktestReport, results: Sequence[StrategyReport]) -> N
             [label, *score_cells(each[view]), gain(each[f"held_{view}"].cumulative_return_pct)]
             for label, each in scores.items()
         ]
-        if rows:
-            say(f"\n{view.capitalize()} view: {terms}")
-            print_table(["", *SCORE_HEADS, "Held"], rows)
+        say(f"\n{view.capitalize()} view: {terms}")
+        print_table(["", *SCORE_HEADS, "Held"], rows)
 
 
 def _yardsticks(result: StrategyReport) -> list[str]:
@@ -150,11 +147,8 @@ def _yardsticks(result: StrategyReport) -> list[str]:
 
 
 def _spread(result: StrategyReport) -> list[str]:
-    assert result.across
-    starts, each = [start.realistic_return_pct for start in result.starts], result.across.realistic
-    spread = [measure(starts) if starts else None for measure in (min, median, max)]
-    gains = *spread, each.return_pct, each.worst_return_pct
-    return [result.label, f"{len(starts):,}", *map(gain, gains)]
+    starts = [start.realistic_return_pct for start in result.starts]
+    return [result.label, f"{len(starts):,}", *(gain(of(starts)) for of in (min, median, max))]
 
 
 def _print_windows(report: BacktestReport, labels: Sequence[str], all_windows: bool) -> None:

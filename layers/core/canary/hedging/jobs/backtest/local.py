@@ -24,7 +24,7 @@ def run_here(
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Backtest:
     if backtest.status is BacktestStatus.COMPLETED:
-        return summarise(services, backtest.id)
+        return summarise(services.backtests, backtest.id)
     attempt, slots = uuid.uuid4().hex, backtest.slots()
     with _leased(services, backtest.id, attempt):
         runner = WindowRunner(services, backtest, attempt)
@@ -34,7 +34,7 @@ def run_here(
         ends = chain(map(runner.run, working), _side_by_side(runner, waiting, backtest))
         for done, _ in enumerate(ends, 1):
             progress(done, len(slots))
-        return summarise(services, backtest.id)
+        return summarise(services.backtests, backtest.id)
 
 
 def _side_by_side(

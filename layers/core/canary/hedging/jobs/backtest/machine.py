@@ -50,8 +50,7 @@ def _plan(services: Services, name: str, asked: Any) -> Event:
             backtest = plan(services, backtest_id, checked(BacktestRequest, asked, "The input"))
     except (BadInput, NotFound) as refusal:
         return {"refused": True, "cause": refusal.message}
-    runs = backtest.window_count * len(backtest.request.strategies)
-    count = 0 if backtest.status is BacktestStatus.COMPLETED else min(runs, MAX_BATCHES)
+    count = 0 if backtest.status is BacktestStatus.COMPLETED else min(backtest.runs, MAX_BATCHES)
     shared = {"id": backtest.id, "attempt": name, "of": count, "calls": MAX_CALLS // (count or 1)}
     if count:
         _renew_lease(services, shared)
@@ -104,7 +103,7 @@ def _next(batch: Event, *, more: bool, calls: int = 1) -> Event:
 
 
 def _summarise(services: Services, backtest_id: str) -> Event:
-    backtest = summarise(services, backtest_id)
+    backtest = summarise(services.backtests, backtest_id)
     statuses = [mark.data["status"] for mark in services.backtests.marks(backtest_id).values()]
     completed, failed = statuses.count(WindowStatus.COMPLETED), statuses.count(WindowStatus.FAILED)
     return {
@@ -112,5 +111,5 @@ def _summarise(services: Services, backtest_id: str) -> Event:
         "status": backtest.status.value,
         "completed": completed,
         "failed": failed,
-        "unfinished": len(backtest.slots()) - completed - failed,
+        "unfinished": backtest.runs - completed - failed,
     }

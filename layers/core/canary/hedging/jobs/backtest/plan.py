@@ -62,7 +62,7 @@ def plan(services: Services, backtest_id: str, asked: BacktestRequest) -> Backte
     def attempt() -> Backtest:
         version, pin = backtests.pinning(backtest_id)
         pool = [*open_market(services.store, version=version).pool, *(asked.pair or ())]
-        view = _narrowed(services.market(version, list(dict.fromkeys(pool))), asked)
+        view = _narrowed(backtests.market(version, list(dict.fromkeys(pool))), asked)
         traded = view.among(asked.pair) if asked.pair else view
         request = _with_defaults(services, labelled, traded.until(first))
         if found := backtests.find(backtest_id):

@@ -1,6 +1,6 @@
 """What a backtest's steps are handed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -15,11 +15,7 @@ from canary.hedging.deciders.base import Decider
 from canary.hedging.deciders.factory import Models, built_in, make_decider
 from canary.hedging.model.backtests.backtest import StrategyChoice
 from canary.hedging.model.conversation import Tokens
-from canary.hedging.model.market.records import Pool
-from canary.hedging.model.market.view import MarketView
-from canary.hedging.store.backtests import Backtest, Backtests
-from canary.hedging.store.market.versions import read_manifest
-from canary.hedging.store.market.views import FileCache, StoredMarket
+from canary.hedging.store.backtests import Backtests
 from canary.hedging.store.model_settings import default_model
 
 Outside = Callable[[CommandDecider, str, str, date, Event], AbstractContextManager[Decider]]
@@ -42,20 +38,7 @@ class Services:
 
     @cached_property
     def backtests(self) -> Backtests:
-        return Backtests(self.store)
-
-    @cached_property
-    def _files(self) -> FileCache:
-        return FileCache(_CACHE_BYTES)
-
-    def view(self, backtest: Backtest) -> MarketView:
-        """The data and the pool as they were at the start, whatever has changed since."""
-        return self.market(backtest.market_version, backtest.pool)
-
-    def market(self, version: str, symbols: Sequence[str]) -> MarketView:
-        manifest = read_manifest(self.store, version)
-        pool = Pool(manifest.pool.name, tuple(symbols))
-        return MarketView(StoredMarket(self.store, manifest, self._files), pool)
+        return Backtests(self.store, _CACHE_BYTES)
 
     def vetted(self, choice: StrategyChoice) -> Decider:
         """The decider, or its refusal of the parameters. An agent gets no model."""

@@ -55,11 +55,6 @@ def expanded(services: Services, asked: BacktestRequest) -> tuple[list[StrategyC
     ]
 
 
-def repeated_label(choice: StrategyChoice) -> str:
-    """The label that a model's runs share."""
-    return choice.title.rpartition("-run")[0] if choice.repeat else choice.title
-
-
 def _labelled(services: Services, asked: BacktestRequest) -> list[StrategyChoice]:
     named = [run_id(choice.label) for choice in asked.strategies if choice.label]
     if len(taken := set(named)) < len(named):

@@ -1,139 +1,35 @@
-"""The report of a backtest, from its stored windows. It replaces the last one in a single write."""
+"""Storing a backtest's report. It replaces the last one in a single write."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from contextlib import suppress
+from functools import partial
 
-from canary.common.store.base import Data, retry_on_conflict
-from canary.hedging.deciders.rules.formation import short_formation
-from canary.hedging.jobs.backtest.services import Services
-from canary.hedging.jobs.backtest.strategies import repeated_label
-from canary.hedging.model.backtests.backtest import (
-    MAX_STRATEGIES,
-    BacktestStatus,
-    StrategyChoice,
-    StrategyReport,
-    WindowRow,
-    WindowStatus,
-)
-from canary.hedging.model.backtests.experiments import Choice
-from canary.hedging.model.backtests.windows import first_session
-from canary.hedging.scoring.performance import thinned
-from canary.hedging.scoring.repeats import Agreement
-from canary.hedging.scoring.report import model_warnings, news_warnings
-from canary.hedging.scoring.strategy import Tally
-from canary.hedging.scoring.sweep import Leaders
-from canary.hedging.store.backtests import ROWS_A_PAGE, Backtest, Slot
-
-_POINTS_IN_ALL = 24_000
-"""Over the curves of all strategies, where there are many. One reply has room for these."""
+from canary.common.errors import Unreadable
+from canary.common.store.base import Store, retry_on_conflict
+from canary.common.version import VERSION
+from canary.hedging.model.backtests.backtest import BacktestStatus
+from canary.hedging.store.backtests import Backtest, Backtests
+from canary.hedging.store.summaries import Summary
 
 
-def summarise(services: Services, backtest_id: str) -> Backtest:
+def summarise(backtests: Backtests, backtest_id: str) -> Backtest:
     def attempt() -> Backtest:
         # Read before the windows, so that a slow summary cannot replace a newer one.
-        backtest, version = services.backtests.get(backtest_id)
-        if backtest.status is not BacktestStatus.COMPLETED:
-            backtest = _Summary(services, backtest).write()
-            services.backtests.save(backtest, version)
+        backtest, version = backtests.get(backtest_id)
+        if backtest.status is BacktestStatus.COMPLETED and backtest.scored_by:
+            return backtest
+        summary = Summary(backtests, backtest, put := partial(backtests.put, backtest_id))
+        changes = {"summary": put("summaries", summary.content()), "scored_by": VERSION}
+        done = all(row.scores for row in summary.rows)
+        changes["status"] = BacktestStatus.COMPLETED if done else BacktestStatus.INCOMPLETE
+        backtests.save(backtest := backtest.model_copy(update=changes), version)
         return backtest
 
     return retry_on_conflict(attempt)
 
 
-class _Summary:
-    """It holds one run at a time, and the full curves of one strategy."""
-
-    def __init__(self, services: Services, backtest: Backtest) -> None:
-        self._backtests, self._backtest = services.backtests, backtest
-        self._view, self._asked = services.view(backtest), backtest.request
-        self._windows, self._marks = backtest.windows(), services.backtests.marks(backtest.id)
-        self._rows: list[WindowRow] = []
-        self._remarks: dict[str, list[str]] = {}
-        self._curves: dict[str, str] = {}
-        self._leaders = Leaders()
-
-    def write(self) -> Backtest:
-        results, repeats, rows = [], [], self._rows
-        for label, choices in groupby(self._asked.strategies, repeated_label):
-            agreement = Agreement()
-            runs = [self._strategy(choice, agreement) for choice in choices]
-            results += runs
-            repeats.append(agreement.report(label, runs))
-        settings = [result for result in results if result.setting]
-        sweep = self._leaders.report(settings, self._walk_forward) if settings else None
-        pages = (rows[at : at + ROWS_A_PAGE] for at in range(0, len(rows), ROWS_A_PAGE))
-        content: Data = {
-            "results": [result.model_dump(mode="json") for result in results],
-            "curves": self._curves,
-            "sweep": sweep and sweep.model_dump(mode="json"),
-            "repeats": [each.model_dump(mode="json") for each in repeats if each],
-            "warnings": list(dict.fromkeys(self._warnings())),
-            "pages": [
-                self._put("rows", {"rows": [row.model_dump(mode="json") for row in page]})
-                for page in pages
-            ],
-        }
-        done = all(row.status is WindowStatus.COMPLETED for row in rows)
-        status = BacktestStatus.COMPLETED if done else BacktestStatus.INCOMPLETE
-        summary = self._put("summaries", content)
-        return self._backtest.model_copy(update={"status": status, "summary": summary})
-
-    def _strategy(self, choice: StrategyChoice, agreement: Agreement) -> StrategyReport:
-        slots = (Slot(choice, window) for window in self._windows)
-        tally = self._tally(choice, slots, agreement if choice.repeat else None)
-        result, many = tally.report(self._view), len(self._asked.strategies)
-        self._rows += tally.rows
-        for remark in tally.remarks():
-            self._remarks.setdefault(remark, []).append(choice.title)
-        if choice.setting:
-            self._leaders.add(result, tally.rows)
-        if many <= MAX_STRATEGIES or result.curves is None:
-            return result
-        # Of many strategies, the summary holds thinned curves and the keys of the full ones.
-        if (curves := thinned(result.curves, _POINTS_IN_ALL // many)).thinned:
-            self._curves[result.label] = self._put("curves", result.curves.model_dump(mode="json"))
-        return result.model_copy(update={"curves": curves})
-
-    def _walk_forward(self, choices: Sequence[Choice]) -> StrategyReport:
-        settings = {choice.title: choice for choice in self._asked.strategies}
-        windows = {window.start: window for window in self._windows}
-        slots = (Slot(settings[choice.label], windows[choice.start]) for choice in choices)
-        return self._tally(StrategyChoice(name="walk forward"), slots).report(self._view)
-
-    def _tally(
-        self, choice: StrategyChoice, slots: Iterable[Slot], agreement: Agreement | None = None
-    ) -> Tally:
-        tally = Tally(choice, self._asked)
-        for state in self._backtests.windows(slots, self._marks):
-            tally.add(state.row, state.run, state.draws)
-            if agreement and state.run:
-                agreement.add(state.row.start, state.run)
-        return tally
-
-    def _warnings(self) -> Iterator[str]:
-        yield from self._backtest.warnings
-        for choice in self._asked.strategies:
-            yield from model_warnings(choice.name, choice.parameters)
-            days = self._asked.start, self._asked.end
-            yield from news_warnings(choice.name, choice.parameters, self._view, *days)
-        for remark, labels in self._remarks.items():  # The settings of a sweep share most.
-            who = " and ".join(labels) if len(labels) < 3 else f"{len(labels)} strategies, each"
-            yield f"{who}: {remark}"
-        if gaps := [row for row in self._rows if row.days_skipped]:
-            yield (
-                f"{len(gaps):,} of the runs skipped days on which a leg has no price; the first is "
-                f"{gaps[0].left}/{gaps[0].right}, in the window from {gaps[0].start}."
-            )
-        scored = ((row, row.scores) for row in self._rows if row.scores)
-        if ruined := [row for row, s in scored if s.benchmark.ruined_on or s.realistic.ruined_on]:
-            yield (
-                f"{len(ruined):,} of the runs lost all their equity, and so have no Sharpe ratio; "
-                f"the first is {ruined[0].strategy}, in the window from {ruined[0].start}."
-            )
-        first = self._view.until(first_session(self._windows[0].start))
-        yield from short_formation(
-            first, self._asked.pair or first.pool, self._asked.formation_days
-        )
-
-    def _put(self, folder: str, content: Data) -> str:
-        return self._backtests.put(self._backtest.id, folder, content)
+def upgrade_reports(store: Store) -> None:
+    """Store again what an earlier release scored, which until then is worked out on each read."""
+    for backtest in (backtests := Backtests(store)).newest_first():
+        if not (backtest.scored_by or backtest.status is BacktestStatus.RUNNING):
+            with suppress(Unreadable):  # Reading it names the damage.
+                summarise(backtests, backtest.id)

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from typing import Any
 
 from canary.common.calendars.nyse import DAY, sessions_between
 from canary.common.errors import BadInput, CanaryError
@@ -19,10 +20,8 @@ from canary.hedging.jobs.backtest.budget import Budget, Metered
 from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.model.backtests.backtest import Failure, WindowStatus
 from canary.hedging.model.backtests.windows import one_after_another
-from canary.hedging.model.runs.days import closing_of, weekdays
+from canary.hedging.model.runs.days import weekdays
 from canary.hedging.model.runs.run import Pair, Run, Status, Strategy
-from canary.hedging.scoring.luck import draws_of, luck_of
-from canary.hedging.scoring.performance import accounts_of, rank_of, scores_of
 from canary.hedging.store.backtests import Backtest, Slot, WindowState
 
 
@@ -41,7 +40,7 @@ class WindowRunner:
         self._backtests = services.backtests
         self._backtest = backtest
         self._attempt = attempt
-        self._view = services.view(backtest)
+        self._view = services.backtests.view(backtest)
         self._budget = Budget(services.backtests, backtest, self.stopping)
         self._pair = Pair(*backtest.request.pair) if backtest.request.pair else None
         self._opened: dict[tuple[date, str, str], Run] = {}
@@ -68,7 +67,8 @@ class WindowRunner:
         mark = self._backtests.mark(self._backtest.id, slot)
         if mark is None:
             self._backtests.get(self._backtest.id)  # Stops here if it was deleted meanwhile.
-        return self._backtests.window(slot, mark) if is_due(mark, self._attempt) else None
+        due = is_due(mark, self._attempt)
+        return self._backtests.window(self._backtest, slot, mark) if due else None
 
     def _run(self, slot: Slot, out_of_time: Callable[[], bool]) -> None:
         if (due := self._due(slot)) is None:
@@ -77,7 +77,7 @@ class WindowRunner:
 
         def save(run: Run) -> Run:
             nonlocal state
-            state = self._save(slot, replace(state, run=run), WindowStatus.UNFINISHED)
+            state = self._save(slot, _reached(slot, state, run))
             return state.run or run
 
         try:
@@ -130,20 +130,11 @@ class WindowRunner:
         raise BadInput("No day of this window has prices for two symbols.", code="not_loaded")
 
     def _complete(self, slot: Slot, state: WindowState, run: Run) -> None:
-        end = slot.window.end
-        skipped = len(list(weekdays(run.records[0].date, end))) - len(run.records)
-        status = Status.PARTIAL if skipped else Status.COMPLETED
-        run = replace(run, status=status, closing=closing_of(self._view, run, end))
-        accounts, draws = accounts_of(run, self._backtest.request.costs), draws_of(run)
-        self._save(
-            slot,
-            replace(state, run=run, draws=draws if slot.window in self._apart else None),
-            WindowStatus.COMPLETED,
-            days_skipped=skipped,
-            scores=scores_of(accounts, self._view),
-            rank=rank_of(accounts.benchmark, self._view),
-            luck=luck_of(draws),
-        )
+        skipped = len(list(weekdays(run.records[0].date, slot.window.end))) - len(run.records)
+        run = replace(run, status=Status.PARTIAL if skipped else Status.COMPLETED)
+        state = _reached(slot, state, run, days_skipped=skipped)
+        state = state.scored(self._backtest.request.costs, self._view)
+        self._save(slot, state if slot.window in self._apart else replace(state, draws=None))
 
     def _fail(self, slot: Slot, state: WindowState, error: CanaryError, day: date | None) -> None:
         transcript, figures = None, {}
@@ -152,18 +143,15 @@ class WindowRunner:
             if error.transcript:
                 transcript = self._backtests.put_transcript(self._backtest.id, error.transcript)
         failure = Failure(date=day, code=error.code, message=error.message[:1000], figures=figures)
-        self._save(slot, state, WindowStatus.FAILED, transcript, failure=failure)
+        state = _reached(slot, state, state.run, status=WindowStatus.FAILED, failure=failure)
+        self._save(slot, replace(state, failed_transcript=transcript))
 
-    def _save(
-        self,
-        slot: Slot,
-        state: WindowState,
-        status: WindowStatus,
-        failed_transcript: str | None = None,
-        **known: object,
-    ) -> WindowState:
-        if (run := state.run) and run.selection:
-            known |= run.pair._asdict()
-            known |= {"passed": run.selection["passed"], "days_recorded": len(run.records)}
-        state = replace(state, row=slot.row(status, **known), failed_transcript=failed_transcript)
+    def _save(self, slot: Slot, state: WindowState) -> WindowState:
         return self._backtests.save_window(self._backtest.id, slot, state, self._attempt)
+
+
+def _reached(slot: Slot, state: WindowState, run: Run | None, **known: Any) -> WindowState:
+    if run and run.selection:
+        known |= run.pair._asdict()
+        known |= {"passed": run.selection["passed"], "days_recorded": len(run.records)}
+    return WindowState(row=slot.row(**known), run=run, version=state.version)

@@ -83,6 +83,11 @@ class StrategyChoice(_Input):
         return self.label or self.name
 
     @property
+    def shared_title(self) -> str:
+        """The label that a model's repeats share."""
+        return self.title.rpartition("-run")[0] if self.repeat else self.title
+
+    @property
     def is_trial(self) -> bool:
         """Whether a grid or repeats made it."""
         return bool(self.setting or self.repeat)
@@ -233,27 +238,6 @@ class WindowDetail(Record):
     failed_transcript: list[TranscriptEntry] | None = None
 
 
-class Across(Record):
-    """The windows taken one by one. Figures are means unless named otherwise."""
-
-    return_pct: float
-    median_return_pct: float
-    worst_return_pct: float
-    best_return_pct: float
-    positive_pct: float
-    sharpe: float | None
-    sharpe_error: float | None
-    """Of one window's Sharpe ratio, not of their mean: windows may share days."""
-    max_drawdown_pct: float
-    worst_drawdown_pct: float
-    trades: float
-    turnover: float
-    time_in_market_pct: float | None
-    beta: float | None
-    fewest_returns: int | None = None
-    """In any window that has a Sharpe ratio."""
-
-
 class Start(Record):
     """The windows that follow one another from one start date, as one account."""
 
@@ -289,13 +273,8 @@ class StrategyReport(Record):
     completed: int
     failed: int
     unfinished: int
-    fallbacks: int
-    """Completed windows in which no pair passed the test."""
     beat_held: int | None = None
     """Windows that returned more than their pair held, in the realistic view."""
-    rank_percentile: float | None = None
-    """The mean of the windows'."""
-    across: Views[Across] | None = None
     overall: Views[Performance] | None = None
     """One account, shared equally each day among the windows that are open."""
     effects: Effects | None = None
@@ -316,16 +295,6 @@ class Progress(Record):
     total: int
     stopped: bool
     """Whether the process or the execution that ran it has ended without a report."""
-
-
-class Cause(Record):
-    """The windows that failed in one way, and the first of them."""
-
-    code: str
-    message: str
-    windows: int
-    strategy: str
-    start: date
 
 
 class BacktestEntry(Record):
@@ -364,6 +333,7 @@ class BacktestReport(BacktestEntry):
     sweep: Sweep | None = None
     repeats: list[Repeats] = []
     estimate: Estimate | None = None
-    failures: list[Cause] = []
+    failures: list[WindowRow] = []
+    """The first window that failed in each way, up to five."""
     resume_command: str | None = None
     """With any spent limit raised. None if nothing is left that a resume could do."""

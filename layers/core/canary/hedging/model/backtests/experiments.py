@@ -13,7 +13,6 @@ class Best(Record):
     label: str
     setting: dict[str, Any]
     sharpe: float
-    returns: int
     sharpe_by_chance: float
     """What the best of that many settings without skill is expected to show."""
     deflated_sharpe: float
@@ -43,7 +42,6 @@ class WalkForward(Record):
 
 class Sweep(Record):
     settings: int
-    windows: int
     best: Best | None
     walk_forward: WalkForward | None
     withheld: list[str]

@@ -68,7 +68,12 @@ def weekdays(first: date, last: date) -> Iterator[date]:
 def closing_of(view: MarketView, run: Run, end: date) -> DayRecord | None:
     """A position that a halt kept open past `end` is valued at the leg's next price, if any."""
     day = last_session(end)
-    if not run.records or run.records[-1].date >= day:
+    if not run.records or (last := run.records[-1]).date >= day:
         return None
+    then = view.pair_prices(run.pair, last_session(last.date))
     lefts, rights = (view.prices(leg, day).prices for leg in run.pair)
-    return DayRecord(day, lefts[0], rights[0], Action.HOLD) if lefts and rights else None
+    if not (then and lefts and rights):
+        return None
+    # On the run's own basis: a dividend may have rescaled the view since.
+    left, right = last.left_price / then[0] * lefts[0], last.right_price / then[1] * rights[0]
+    return DayRecord(day, left, right, Action.HOLD)

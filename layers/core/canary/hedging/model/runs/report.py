@@ -81,9 +81,6 @@ class Rank(Record):
     place: int
     """One more than the number of held pairs that did better, and `pairs` at the most."""
     pairs: int
-    beaten: int
-    percentile: float
-    """The share of the pairs beaten, a tie counting half. Chance alone averages 50."""
 
 
 class Luck(Record):

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { select } from "../parts/controls.js";
-import { card, disclosure, h, note, part, prose, warnings } from "../parts/dom.js";
+import { card, h, note, part, prose, warnings } from "../parts/dom.js";
 import { NONE, count, counted, fixed, gainPercent, percent } from "../parts/figures.js";
 import { column } from "../parts/table.js";
 import { go } from "../route.js";
@@ -15,7 +15,7 @@ import { isRunning, statusNotice } from "./status.js";
 import { keptPages, phoneTable } from "./tables.js";
 import { labelText, marked, titled, windowLink } from "./title.js";
 import { together } from "./together.js";
-import { EFFECTS, LUCK, ONE_ACCOUNT, PER_WINDOW, RANDOM } from "./views.js";
+import { EFFECTS, LUCK, RANDOM } from "./views.js";
 import { curveCharts, luckText, scoreTables, sharpe } from "./views.js";
 
 export const BACKTESTS = "/api/hedging/backtests";
@@ -28,10 +28,9 @@ export async function backtestView(id, strategy, { against, others }) {
   const report = await get(pathOf(id));
   const named = (wanted) => report.strategies.find((label) => label === wanted);
   const label = named(strategy) ?? named(report.sweep?.best?.label) ?? report.strategies[0];
-  const scored = report.results.filter((result) => result.across);
+  const scored = report.results.filter((result) => result.overall);
   // Of a sweep's settings, only the chosen one is shown in full.
   const inFull = scored.filter((result) => !result.setting || result.label === label);
-  const combined = scored.filter((result) => result.overall);
   const split = inFull.filter((result) => result.split);
   const agents = report.results.filter((result) => result.conduct);
   return h(
@@ -44,10 +43,10 @@ export async function backtestView(id, strategy, { against, others }) {
     statusNotice(report, pathOf(id)),
     warnings(report.warnings),
     report.sweep && sweepCard(report, label),
-    combined.length > 1 && together(report, combined),
-    combined.length > 0 &&
+    scored.length > 1 && together(report, scored),
+    scored.length > 0 &&
       !report.progress &&
-      differencesCard(BACKTESTS, report, against ?? combined[0].label, others),
+      differencesCard(BACKTESTS, report, against ?? scored[0].label, others),
     report.repeats.length > 0 && repeatsCard(report.repeats),
     inFull.length > 0 && results(report, inFull),
     split.length > 0 && cutoffCard(report.request.cutoff, split),
@@ -84,7 +83,7 @@ function scope({ start, end, window_count, request, pool }) {
 }
 
 function results({ request, overlapping }, scored) {
-  const entries = (name) => scored.flatMap((each) => (each[name] ? [[each.label, each[name]]] : []));
+  const entries = scored.map((each) => [each.label, each.overall]);
   const strategy = column("Strategy", (row) => labelText(row.label), ".wrap.name");
   const luck = [
     strategy,
@@ -94,27 +93,21 @@ function results({ request, overlapping }, scored) {
       ".num.wrap",
     ),
     column("Random decisions as good", (row) => luckText(row.luck, row.setting), ".num.wrap"),
-    column("Windows where no pair passed", (row) => count(row.fallbacks), ".num.wrap"),
   ];
-  const combined = entries("overall").length > 0;
   return card(
     "Results",
     overlapping &&
-      combined &&
       note("The windows overlap. Each day the account is shared among those that are open."),
-    combined && scoreTables(request.costs, entries("overall"), ONE_ACCOUNT),
-    scored[0].effects &&
-      part(
-        ["From the one view to the other", h("small", "in points of return")],
-        phoneTable("Costs and delay", [strategy, ...EFFECTS], scored),
-      ),
+    scoreTables(request.costs, entries),
+    part(
+      ["From the one view to the other", h("small", "in points of return")],
+      phoneTable("Costs and delay", [strategy, ...EFFECTS], scored),
+    ),
     scored[0].starts.length > 0 &&
       part(
         ["From each start date alone", h("small", "realistic returns")],
         phoneTable("By start date", [strategy, ...startColumns()], scored),
       ),
-    overlapping &&
-      disclosure("Single windows", () => scoreTables(request.costs, entries("across"), PER_WINDOW)),
     part("How much could be luck", phoneTable("How much could be luck", luck, scored)),
     note(`${LUCK} ${RANDOM}`),
   );

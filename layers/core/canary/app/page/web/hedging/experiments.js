@@ -62,7 +62,7 @@ export function sweepCard(report, current) {
   );
 }
 
-function hindsight({ sweep: { best, settings, windows }, window_count }) {
+function hindsight({ sweep: { best, settings } }) {
   const verdict = best.deflated_sharpe >= SIGNIFICANT ? "Significant" : "Not significant";
   return [
     facts(
@@ -73,7 +73,6 @@ function hindsight({ sweep: { best, settings, windows }, window_count }) {
       ["Realistic Sharpe ratio", fixed(best.sharpe)],
       [`The best of ${count(settings)} without skill`, fixed(best.sharpe_by_chance)],
       ["Deflated Sharpe ratio", h("b", fixed(Math.floor(1000 * best.deflated_sharpe) / 1000, 3))],
-      windows < window_count && ["Windows compared", `${count(windows)} of ${count(window_count)}`],
     ),
     h("p", h("b", `${verdict}. `), "The best of many settings always looks good."),
     note(

@@ -15,7 +15,7 @@ import {
 } from "../parts/figures.js";
 import { column, inPages, table } from "../parts/table.js";
 import { dayReasons, selectionReasons, sideText } from "./reasons.js";
-import { LUCK, ONE_ACCOUNT, RANDOM, curveCharts, scoreTables, sharpe } from "./views.js";
+import { LUCK, RANDOM, curveCharts, scoreTables, sharpe } from "./views.js";
 
 const ROWS = 20;
 
@@ -37,7 +37,7 @@ export function runView(run, transcriptOf, { name = run.model, ended = true } = 
 
 function results({ costs, scores, effects, rank, luck, recorded }, name) {
   return [
-    scoreTables(costs, [[name, scores]], ONE_ACCOUNT),
+    scoreTables(costs, [[name, scores]]),
     h(
       "p",
       `Costs make ${signed(effects.cost_effect_pct)} points of the realistic return, and the delay ${signed(effects.delay_effect_pct)}. `,

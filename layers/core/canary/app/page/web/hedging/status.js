@@ -63,11 +63,10 @@ function stopped({ progress, resume_command }) {
 }
 
 function failures({ failures: causes, resume_command }) {
-  const cause = ({ windows, message, strategy, start }) =>
+  const cause = ({ failure, strategy, start }) =>
     h(
       "li",
-      `${counted(windows, "window")}: `,
-      prose(message),
+      prose(failure.message),
       " ",
       h("a", { href: link({ strategy, start }) }, `Open ${strategy} from ${start}`),
     );

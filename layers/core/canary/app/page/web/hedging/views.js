@@ -30,7 +30,7 @@ export function costViews({ fill_delay, cost_bps, borrow_pct }) {
 
 /** `null` where there are too few returns to show it. */
 export function sharpeOf(score) {
-  const returns = score.fewest_returns ?? score.returns ?? score.trading_days - 1;
+  const returns = score.returns ?? score.trading_days - 1;
   return returns >= MIN_RETURNS ? score.sharpe : null;
 }
 
@@ -46,36 +46,26 @@ export function luckText(luck, setting) {
   return [percent(luck.share_pct, 1), !setting && h("small", ` ${verdict}`)];
 }
 
-export const trades = (row) =>
-  Number.isInteger(row.trades) ? count(row.trades) : fixed(row.trades, 1);
+export const trades = (row) => count(row.trades);
 
-const SHARED = [
+const result = (row) => [
+  gainPercent(row.cumulative_return_pct),
+  row.ruined_on && h("small.under", `ruined ${row.ruined_on}`),
+];
+const SCORES = [
+  column("Strategy", (row) => row.name, ".wrap.name"),
+  column("Return", result, ".num"),
   column("Sharpe", sharpe, ".num.wrap"),
   column("Drawdown", (row) => percent(row.max_drawdown_pct), ".num"),
   column("Trades", trades, ".num.wide"),
   column("Turnover", (row) => `${fixed(row.turnover, 1)}×`, ".num.wide"),
   column("In market", (row) => percent(row.time_in_market_pct, 0), ".num.wide"),
   column("Beta", (row) => fixed(row.beta), ".num.wide"),
-];
-const result = (row) => [
-  gainPercent(row.cumulative_return_pct),
-  row.ruined_on && h("small.under", `ruined ${row.ruined_on}`),
-];
-
-export const ONE_ACCOUNT = [
-  column("Return", result, ".num"),
-  ...SHARED,
   column("Paid", (row) => percent(row.costs_pct), ".num.wide"),
-];
-export const PER_WINDOW = [
-  column("Mean", (row) => gainPercent(row.return_pct), ".num"),
-  column("Median", (row) => gainPercent(row.median_return_pct), ".num.wide"),
-  column("Worst", (row) => gainPercent(row.worst_return_pct), ".num.wide"),
-  ...SHARED,
 ];
 
 /** `entries` are `[name, scores in the four views]`. */
-export function scoreTables(costs, entries, columns) {
+export function scoreTables(costs, entries) {
   return costViews(costs).map(({ view, title, terms }) => {
     const rows = entries.flatMap(([name, scores]) => {
       const [own, held] = [scores[view], scores[`held_${view}`]];
@@ -83,19 +73,14 @@ export function scoreTables(costs, entries, columns) {
       const heldRow = isHeld ? [] : [{ name: h("span.held", "held"), ...held }];
       return [{ name: h("b", labelText(name)), ...own }, ...heldRow];
     });
-    const grid = phoneTable(
-      title,
-      [column("Strategy", (row) => row.name, ".wrap.name"), ...columns],
-      rows,
-    );
-    return part([title, h("small", terms)], grid);
+    return part([title, h("small", terms)], phoneTable(title, SCORES, rows));
   });
 }
 
 /** The two steps from the benchmark's return to the realistic one, in points. */
 export const EFFECTS = [
-  column("Effect of costs", (row) => signed(row.effects?.cost_effect_pct), ".num.wrap"),
-  column("Effect of the delay", (row) => signed(row.effects?.delay_effect_pct), ".num.wrap"),
+  column("Effect of costs", (row) => signed(row.effects.cost_effect_pct), ".num.wrap"),
+  column("Effect of the delay", (row) => signed(row.effects.delay_effect_pct), ".num.wrap"),
 ];
 
 /** Both views share their axes, so that the cost of trading can be seen. */
