@@ -9,6 +9,12 @@ Parameters:
     AllowedPattern: '^$|^[^@\s]+@[^@\s]+$'
     ConstraintDescription: must be an e-mail address, or empty
     Description: Where alarms are sent. Leave it empty to see them only in CloudWatch.
+  DigestEmail:
+    Type: String
+    Default: ""
+    AllowedPattern: '^$|^[^@\s]+@[^@\s]+$'
+    ConstraintDescription: must be an e-mail address, or empty
+    Description: Where the week's result and trades are sent, each Saturday. Leave it empty for none.
   RefreshSchedule:
     Type: String
     Default: cron(30 6 * * ? *)
@@ -36,6 +42,7 @@ Parameters:
 
 Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  HasDigestEmail: !Not [!Equals [!Ref DigestEmail, ""]]
   MemoryIsAtMost512: !Equals [!Ref MaxMemoryMB, "512"]
   MemoryIsAtMost1024: !Or [!Condition MemoryIsAtMost512, !Equals [!Ref MaxMemoryMB, "1024"]]
 
@@ -299,6 +306,9 @@ Resources:
       EphemeralStorage: {Size: 4096}
       Timeout: 900
       LoggingConfig: {LogGroup: !Ref RefreshLogs}
+      Environment:
+        Variables:
+          CANARY_DIGEST_TOPIC: !If [HasDigestEmail, !Ref DigestTopic, ""]
       Policies:
         - Version: "2012-10-17"
           Statement:
@@ -343,6 +353,9 @@ Resources:
                 - !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/canary/${AWS::StackName}/flex/*"
                 - !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/canary/${AWS::StackName}/prices/*"
                 - !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/canary/${AWS::StackName}/model/*"
+            - Effect: Allow
+              Action: sns:Publish
+              Resource: !Ref DigestTopic
             # For live runs of the agent decider.
             - Effect: Allow
               Action: bedrock:InvokeModel
@@ -354,6 +367,18 @@ Resources:
   RefreshLogs:
     Type: AWS::Logs::LogGroup
     Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  # Apart from the alarms' topic, whose subscribers are not told any figure.
+  DigestTopic:
+    Type: AWS::SNS::Topic
+
+  DigestSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasDigestEmail
+    Properties:
+      TopicArn: !Ref DigestTopic
+      Protocol: email
+      Endpoint: !Ref DigestEmail
 
   # ---- Backtests.
 

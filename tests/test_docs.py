@@ -15,11 +15,15 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_readme_shows_what_the_demo_prints(canary, monkeypatch):
+def test_the_readme_shows_what_the_demo_prints(canary, monkeypatch, home_folder):
     monkeypatch.setenv("COLUMNS", "96")
-    shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    text = (ROOT / "README.md").read_text()
 
-    assert shown in canary("demo").out
+    review, months, habits = re.findall(r"```text\n(.*?)```", text, re.DOTALL)
+
+    assert review in canary("demo", "--keep", home_folder).out
+    assert months in canary("edge", "--months").out
+    assert habits in canary("habits").out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

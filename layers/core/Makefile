@@ -2,7 +2,7 @@
 PYTHON ?= python3
 SITE = $(or $(ARTIFACTS_DIR),$(error Set ARTIFACTS_DIR to the folder to build in))/python
 MAX_MIB := 170
-AWS_SERVICES := bedrock-runtime dynamodb s3 ssm sts
+AWS_SERVICES := bedrock-runtime dynamodb s3 sns ssm sts
 
 # Only Lambda's own version of Python can write its bytecode, which more than halves a cold start.
 PYTHON313 ?= $(shell for python in python3.13 python3 "$$(uv python find 3.13 2>/dev/null)" \

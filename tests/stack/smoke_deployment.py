@@ -17,6 +17,7 @@ from canary.sample.market import sample_market
 from tests.generators.account import SampleAccount
 from tests.support import ministack, offline, vendors
 from tests.support.api import mcp_over_http
+from tests.support.aws import Mailbox
 from tests.support.flex_service import QUERY, TOKEN, error
 from tests.support.ministack import wait_for
 from tests.support.nights import sample_services
@@ -65,7 +66,7 @@ def owner(tmp_path_factory, outside, refused_hosts):
         for name, service in zip(("CANARY_FLEX_URL", "CANARY_EODHD_URL"), outside, strict=True):
             patch.setenv(name, service.url)
         with ministack.running(tmp_path_factory.mktemp("ministack"), patch) as endpoint:
-            ministack.deploy(NAME, endpoint, layers)
+            ministack.deploy(NAME, endpoint, layers, DigestEmail="owner@example.com")
             yield Owner()
 
 
@@ -105,8 +106,15 @@ def test_the_refresh_downloads_statements_and_closes_with_the_stored_keys(
         patch.setenv("CANARY_PRICE_SOURCE", "eodhd")
         canary("setup", "--query-id", QUERY, "--no-check")
     ibkr.on_collect = [error(1019)]  # not ready yet, so the state machine waits
+    topics = [each["TopicArn"] for each in boto3.client("sns").list_topics()["Topics"]]
+    mail = Mailbox(next(arn for arn in topics if "Digest" in arn))
 
     canary("refresh")
+    canary("refresh")
+
+    [(subject, text)] = mail.read()
+    assert subject.startswith("Canary: the week to")
+    assert "U****222" in text
 
     review = canary("edge", "--account", "U****222")
     assert review["as_of"] > str(TODAY - timedelta(days=7))

@@ -13,7 +13,9 @@ from canary.common.store.health import read_health
 from canary.prices.store.settings import write_source_names
 from tests.generators.account import SampleAccount
 from tests.support import vendors as vendor
+from tests.support.aws import Mailbox
 from tests.support.flex_service import QUERY, TOKEN, FlexService, error
+from tests.support.iam import ACCOUNT, REGION
 from tests.support.nights import Clock, Owner, configure, quiet_statement, sample_services
 from tests.support.stack import deployed, sample_event
 
@@ -24,9 +26,9 @@ def clock():
 
 
 @pytest.fixture
-def stack(clock, monkeypatch):
+def stack(clock, monkeypatch, request):
     """The handler's clock moves on by what the state machine has waited."""
-    with deployed("trading") as stack:
+    with deployed("trading", **getattr(request, "param", {})) as stack:
         counted = []
 
         def now():
@@ -177,3 +179,20 @@ def test_set_up_stores_the_secrets_in_the_stack(canary, monkeypatch, home_folder
         assert stack.secrets.get("flex/token") == TOKEN
         assert stack.api.get("/api/edge").json["state"] == "current"
     assert not home_folder.exists()
+
+
+@pytest.mark.parametrize(
+    ("stack", "sent"), [({}, 0), ({"DigestEmail": "owner@example.com"}, 1)], indirect=["stack"]
+)
+def test_a_repeated_refresh_mails_one_digest_and_only_to_an_address(stack, ibkr, sent):
+    mail = Mailbox(f"arn:aws:sns:{REGION}:{ACCOUNT}:DigestTopic")
+
+    ended = [stack.execute("refresh", {}).status for _ in range(2)]
+
+    messages = mail.read()
+    assert (ended, len(messages)) == (["SUCCEEDED"] * 2, sent)
+    for subject, text in messages:
+        assert subject == "Canary: the week to 2026-03-02, needs attention"
+        assert text.startswith(f"U****{QUERY[-3:]}: P/L")
+        assert "the token expires soon" in text
+        assert QUERY not in text

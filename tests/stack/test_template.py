@@ -85,6 +85,13 @@ def test_a_model_is_reached_directly_or_through_a_profile(roles, function, model
     assert [each for each in needed if not roles[function].allows(*each)] == []
 
 
+def test_only_the_refresh_publishes_and_only_the_digest(roles):
+    digest, alarms = (f"arn:aws:sns:{REGION}:{ACCOUNT}:{n}Topic" for n in ("Digest", "Alarm"))
+
+    assert [name for name in roles if roles[name].allows("sns:Publish", digest)] == ["refresh"]
+    assert not any(role.allows("sns:Publish", alarms) for role in roles.values())
+
+
 def test_no_role_has_a_wildcard_action_or_every_resource():
     for role in properties("IAM::Role"):
         for policy in role["Policies"]:

@@ -1,5 +1,6 @@
 """A store in moto, for tests that do not need the whole stack."""
 
+import json
 import sqlite3
 import threading
 import uuid
@@ -74,3 +75,28 @@ def _rows(folder):
             {name: {kinds[name]: str(value)} for name, value in zip(kinds, row, strict=False)}
             for row in index.execute(f"SELECT * FROM {tables}")
         ]
+
+
+class Mailbox:
+    """A queue that stands in for an e-mail subscription to a topic."""
+
+    def __init__(self, topic):
+        self._sqs = boto3.client("sqs")
+        self._url = self._sqs.create_queue(QueueName="mailbox")["QueueUrl"]
+        named = self._sqs.get_queue_attributes(QueueUrl=self._url, AttributeNames=["QueueArn"])
+        arn = named["Attributes"]["QueueArn"]
+        allowed = {
+            "Effect": "Allow",
+            "Principal": {"Service": "sns.amazonaws.com"},
+            "Action": "sqs:SendMessage",
+            "Resource": arn,
+        }
+        policy = json.dumps({"Version": "2012-10-17", "Statement": [allowed]})
+        self._sqs.set_queue_attributes(QueueUrl=self._url, Attributes={"Policy": policy})
+        boto3.client("sns").subscribe(TopicArn=topic, Protocol="sqs", Endpoint=arn)
+
+    def read(self):
+        """The subject and the text of each message that has not been read."""
+        found = self._sqs.receive_message(QueueUrl=self._url, MaxNumberOfMessages=10)
+        bodies = [json.loads(each["Body"]) for each in found.get("Messages", [])]
+        return [(each["Subject"], each["Message"]) for each in bodies]

@@ -52,6 +52,8 @@ def permissions_for(service, operation, request):
         return [(f"dynamodb:{action}", table + part["TableName"]) for action, part in calls]
     if service == "ssm":
         return [(f"ssm:{operation}", f"arn:aws:ssm:{local}:parameter{request['Name']}")]
+    if service == "sns":
+        return [(f"sns:{operation}", request["TopicArn"])]
     if (service, operation) == ("bedrock-runtime", "Converse"):
         model = request["modelId"]
         needed = [f"arn:aws:bedrock:{REGION}::foundation-model/{model}"]

@@ -85,7 +85,7 @@ def running(folder, patch):
         process.wait()
 
 
-def deploy(name, endpoint, layers):
+def deploy(name, endpoint, layers, **parameters):
     """What `sam deploy` does. `layers` are the folders that they were built in."""
     s3, cloudformation = boto3.client("s3"), boto3.client("cloudformation")
     s3.create_bucket(Bucket="packaged")
@@ -99,6 +99,7 @@ def deploy(name, endpoint, layers):
     cloudformation.create_stack(
         StackName=name,
         TemplateBody=json.dumps(adapted(translated(), endpoint), separators=(",", ":")),
+        Parameters=[{"ParameterKey": k, "ParameterValue": v} for k, v in parameters.items()],
         Capabilities=["CAPABILITY_IAM"],
     )
 

@@ -159,7 +159,8 @@ class Stack:
         resources = {name: self._template["Resources"][name] for name in ("Bucket", "Table")}
         for name, resource in resources.items():
             resource["Properties"][f"{name}Name"] = self._values[name]
-        self._values["AlarmTopic"] = boto3.client("sns").create_topic(Name=self.name)["TopicArn"]
+        for name in ("AlarmTopic", "DigestTopic"):
+            self._values[name] = boto3.client("sns").create_topic(Name=name)["TopicArn"]
         outputs = self._resolved(self._template["Outputs"])
         outputs["ApiUrl"]["Value"] = api_url or outputs["ApiUrl"]["Value"]
         parameters = self._template["Parameters"]
@@ -206,6 +207,8 @@ class Stack:
                 return self._resolved(if_so if self._resolved({"Condition": condition}) else if_not)
             case {"Condition": str(name)}:
                 return self._resolved(self._template["Conditions"][name])
+            case {"Fn::Not": [condition]}:
+                return not self._resolved(condition)
             case {"Fn::Or": conditions}:
                 return any(self._resolved(conditions))
             case {"Fn::Equals": sides}:

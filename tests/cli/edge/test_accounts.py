@@ -86,7 +86,16 @@ def test_steps_that_do_not_fit_are_counted_with_the_command_for_that_account(own
 @pytest.mark.parametrize("number", ["U1111111", "U7654321"])
 @pytest.mark.parametrize(
     "command",
-    ["edge", "edge --all", "edge --snapshots", "habits", "changes", "verify", "reporting status"],
+    [
+        "edge",
+        "edge --all",
+        "edge --snapshots",
+        "habits",
+        "digest",
+        "changes",
+        "verify",
+        "reporting status",
+    ],
 )
 def test_a_typed_number_is_not_repeated(household, command, number):
     for flags in ([], ["--json"]):
@@ -94,3 +103,14 @@ def test_a_typed_number_is_not_repeated(household, command, number):
 
         assert out or err
         assert number[1:] not in out + err
+
+
+def test_the_digest_has_the_week_of_all_accounts_and_of_each(household):
+    gain = MADE.result(date(2025, 12, 25), date(2025, 12, 31))[0]
+
+    digest = household.ask("digest")
+
+    assert digest["profit_loss_base"] == pytest.approx(float(gain))
+    assert digest["lines"][0].startswith(f"All accounts: P/L {gain:+,.2f} USD")
+    assert {line.split(":")[0] for line in digest["lines"][1:4]} == MASKED
+    assert printed(household, "digest") == " ".join(digest["lines"])

@@ -149,8 +149,8 @@ def test_since_leads_with_those_days_and_names_each_contract(own):
     )
     assert (
         "Trades 2025-04-24 Sold 4 ACME at 55 USD "
-        "Options 2025-04-25 1 short ACME 2025-06-20 45 put assigned, premium +200.00 "
+        "Options 2025-04-25 1 short ACME 2025-06-20 45 put assigned, premium +200.00 USD "
         "Movements 2025-04-25 100 ACME received on assignment at 45 USD "
         "Payments 2025-04-29 Dividends, ACME: +12.00 USD 2025-04-29 Other fees: -10.00 USD "
-        "In all Income +12.00; costs -11.00, with commissions."
+        "In all income +12.00 USD, costs -11.00 USD with commissions"
     ) in text

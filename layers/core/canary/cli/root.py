@@ -22,6 +22,7 @@ COMMANDS = {
     "prices": ("prices", "Import, fetch and map daily closes."),
     "edge": ("edge.review.command", "Show the review."),
     "habits": ("edge.habits", "Show what you keep doing, and what it made."),
+    "digest": ("edge.digest", "Tell the last week in a few lines."),
     "changes": ("edge.changes", "List every change of position."),
     "protection": ("edge.store.protection", "Import records from your own order tooling."),
     "export": ("edge.export", "Write the review's rows as parquet and CSV."),

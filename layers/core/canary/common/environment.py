@@ -84,6 +84,7 @@ class Environment:
 
     bucket = Variable("CANARY_BUCKET", str)
     table = Variable("CANARY_TABLE", str)
+    digest_topic = Variable("CANARY_DIGEST_TOPIC", str)
     memory_mb = Variable("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", str)
 
     def override(self, name: str) -> str | None:

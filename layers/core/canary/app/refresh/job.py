@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable
 from contextlib import suppress
 
-from canary.app.refresh import health, pool, steps
+from canary.app.refresh import digest, health, pool, steps
 from canary.app.refresh.run import (
     HEDGING_TASKS,
     SEE_THE_CAUSE,
@@ -36,6 +36,7 @@ _WORK: dict[str, Callable[[Services, Run], Outcome | Wait]] = {
     "live_runs": steps.live_runs,
     "clean_up": steps.clean,
     "health": health.record,
+    "digest": digest.send,
 }
 
 

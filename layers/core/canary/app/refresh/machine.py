@@ -52,10 +52,10 @@ def next_state(services: Services, event: dict[str, Any]) -> State:
     return _after(job.begin(services, options))
 
 
-def _options(given: Any) -> Options:
-    if isinstance(given, dict):  # the console fills in a comment
-        given = {name: value for name, value in given.items() if name != "Comment"}
-    return checked(Options, given, "The input")
+def _options(values: Any) -> Options:
+    if isinstance(values, dict):  # the console fills in a comment
+        values = {name: value for name, value in values.items() if name != "Comment"}
+    return checked(Options, values, "The input")
 
 
 def _after(run: Run) -> State:

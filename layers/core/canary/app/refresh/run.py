@@ -1,7 +1,6 @@
 """One refresh, as it passes from step to step. On AWS it is the state machine's whole state, so
 it is small and holds no token, query id or account number."""
 
-from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -12,7 +11,16 @@ from canary.common.health import Problem
 from canary.common.record import Record
 
 Task = Literal[
-    "statement", "closes", "publish", "pool", "filings", "news", "live_runs", "clean_up", "health"
+    "statement",
+    "closes",
+    "publish",
+    "pool",
+    "filings",
+    "news",
+    "live_runs",
+    "clean_up",
+    "health",
+    "digest",
 ]
 Status = Literal["done", "skipped", "partial", "failed"]
 
@@ -129,8 +137,3 @@ class RefreshReport(Record):
 
 def failed(problem: Problem, *, permanent: bool = False) -> Outcome:
     return Outcome(status="failed", message=problem.message, problem=problem, permanent=permanent)
-
-
-def some_of(names: Sequence[str], most: int = 5) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

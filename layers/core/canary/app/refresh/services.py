@@ -33,3 +33,5 @@ class Services:
     deciders: Deciders
     progress: Callable[[str], None] = lambda _: None
     fetcher: Callable[[Kind], Fetcher] = _no_fetcher
+    send_digest: Callable[[str, str], None] | None = None
+    """Takes the subject and the text."""

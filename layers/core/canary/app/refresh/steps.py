@@ -4,9 +4,10 @@ from contextlib import suppress
 from datetime import timedelta
 
 from canary.app.refresh.download import Download
-from canary.app.refresh.run import SEE_THE_CAUSE, Outcome, Run, Step, Wait, failed, some_of
+from canary.app.refresh.run import SEE_THE_CAUSE, Outcome, Run, Step, Wait, failed
 from canary.app.refresh.services import STEP_SECONDS, WORK_SECONDS, Services
 from canary.common.errors import CanaryError
+from canary.common.figures import some_of
 from canary.common.health import Problem
 from canary.edge.jobs.publish import needed_closes, publish
 from canary.edge.jobs.upkeep.cleanup import clean_up
@@ -41,7 +42,10 @@ def plan(services: Services) -> tuple[Step, ...]:
         steps.append(Step(task="news", label="News"))
     if loaded and any(summary.live for summary in StoredRuns(store).summaries()):
         steps.append(Step(task="live_runs", label="Live runs"))
-    return (*steps, Step(task="clean_up", label="Clean-up"), Step(task="health", label="Health"))
+    steps += [Step(task="clean_up", label="Clean-up"), Step(task="health", label="Health")]
+    if services.send_digest:  # last, so that it tells this night's health
+        steps.append(Step(task="digest", label="Digest"))
+    return tuple(steps)
 
 
 def statement_steps(services: Services) -> list[Step]:

@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 from canary.app.refresh.services import Services
 from canary.app.refresh.settings import FlexSettings, load_settings
-from canary.app.wiring.home import Home
+from canary.app.wiring.home import Home, aws_client
 from canary.app.wiring.models import open_decider
 from canary.app.wiring.pool import fetcher_for
 from canary.app.wiring.prices import price_sources, source_names
+from canary.common.environment import environment
 
 
 def flex_settings(home: Home) -> FlexSettings:
@@ -31,4 +32,12 @@ def refresh_services(
         deciders=lambda name, parameters: open_decider(home, name, parameters, nightly=True),
         progress=progress,
         fetcher=lambda kind: fetcher_for(home, kind, sleep=sleep),
+        send_digest=_publish if environment.digest_topic else None,
     )
+
+
+def _publish(subject: str, text: str) -> None:
+    from canary.common.store.aws import aws_errors
+
+    with aws_errors():
+        aws_client("sns").publish(TopicArn=environment.digest_topic, Subject=subject, Message=text)

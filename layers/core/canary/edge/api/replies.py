@@ -45,7 +45,7 @@ _PARTS: dict[Part, str] = {
 """Each one's fields. Any other part is the field of its name."""
 _HABIT_SENTENCES = "habits round_trips written_options costs income lacking_closes"
 _SENTENCES: dict[Part, str] = {
-    "account": "result cautions accounts returns drawdown",
+    "account": "result cautions accounts translation returns drawdown",
     "calendar": "result cautions year_to_date",
     "habits": _HABIT_SENTENCES,
     "since": "since",

@@ -56,6 +56,7 @@ Sessions = Annotated[Literal[1, 5, 20], BeforeValidator(_sessions)]
 Name = Annotated[str, Field(min_length=1, max_length=128)]
 ChangeId = Annotated[Name, AfterValidator(partial(_with_prefix, "change_"))]
 OptionId = Annotated[Name, AfterValidator(partial(_with_prefix, "option_"))]
+Currency = Annotated[str, Field(pattern="^[A-Z]{3}$"), BeforeValidator(_upper)]
 Sort = Literal["time", "symbol", "action", "notional", "impact_1", "impact_5", "impact_20"]
 
 
@@ -67,6 +68,10 @@ class AccountQuery(Record):
     @property
     def names_all_accounts(self) -> bool:
         return (self.account or "").strip().lower() == ALL_ACCOUNTS
+
+
+class DigestQuery(AccountQuery):
+    currency: Currency | None = None
 
 
 class PeriodQuery(AccountQuery):
@@ -83,7 +88,7 @@ class PeriodQuery(AccountQuery):
     snapshot: Name | None = Field(
         None, description="An earlier review: its id, or the date (YYYY-MM-DD) on which it stood."
     )
-    currency: Annotated[str, Field(pattern="^[A-Z]{3}$"), BeforeValidator(_upper)] | None = Field(
+    currency: Currency | None = Field(
         None, description="Of all accounts together. Left out, that of the largest."
     )
 

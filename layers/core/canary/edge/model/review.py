@@ -334,3 +334,15 @@ class Brief(Record):
     """The P/L is from positions and cash, as the statements give no equity."""
     headline_is_weak: bool = False
     not_execution: Literal[True] = True
+
+
+class Digest(Record):
+    """The last week in a few lines."""
+
+    state: State
+    reason: str | None
+    as_of: date | None
+    base_currency: str | None
+    profit_loss_base: Amount | None
+    title: str
+    lines: list[str]

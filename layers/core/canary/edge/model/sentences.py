@@ -15,6 +15,7 @@ class Sentences(Record):
     equity: str | None
     cautions: list[str] = Field(description="What weakens the result.")
     accounts: list[str] = Field(description="One for each of `by_account`.")
+    translation: str | None = Field(description="With `accounts`, it adds up to the result.")
     returns: str | None
     index_fund: str | None
     year_to_date: str | None

@@ -33,6 +33,7 @@ def _figures(review: Review, said: Sentences) -> list[str]:
         (f"{said.period} ", said.result),
         *(("", text) for text in (said.coverage, said.equity, *said.cautions)),
         *((f"{each.label}: ", f"{text} {each.headline_sentence}") for each, text in accounts),
+        ("", said.translation),
         ("Return: ", said.returns),
         ("", said.index_fund),
         ("", said.year_to_date),

@@ -55,12 +55,12 @@ def show_since(review: Review, said: Sentences, *, everything: bool) -> None:
         return
     most = MAX_LISTED if everything else _SHOWN
     print_paragraph(said.since, "bold")
-    for events in events_of(since):
+    for events in events_of(since, review.base_currency):
         print_section(events.label, *events.latest(most))
     if since.snapshot_id:
         say()
         print_paragraph(f"Beside the review {since.snapshot_id}:", "bold")
-        revisions = _revisions(since)
+        revisions = _revisions(since, review.base_currency)
         for events in revisions:
             print_section(events.label, *events.latest(most))
         if not any(each.texts for each in revisions):
@@ -69,10 +69,10 @@ def show_since(review: Review, said: Sentences, *, everything: bool) -> None:
         print_section("Next", review.next_step)
 
 
-def _revisions(since: Since) -> Sequence[Events]:
+def _revisions(since: Since, base: str | None) -> Sequence[Events]:
     known = {each.change_id for each in since.trades}
     late = [
-        dated(each.executed_at, each.account, trade_text(each))
+        dated(each.executed_at, each.account, trade_text(each, base))
         for each in since.new_changes
         if each.change_id not in known and each.executed_at < str(since.first)
     ]
@@ -86,7 +86,7 @@ def _revisions(since: Since) -> Sequence[Events]:
         f"{e.day} {e.symbol or ''} {_FIGURES[e.figure]}: {number(e.before)} to {number(e.after)}"
         for e in since.restated
     ]
-    removed = [dated(e.executed_at, e.account, trade_text(e)) for e in since.removed]
+    removed = [dated(e.executed_at, e.account, trade_text(e, base)) for e in since.removed]
     moved = f"The window's P/L moved by {money(since.profit_loss_change_base)}"
     moved += ", with the days that left it" * (since.first <= since.last)
     others = {

@@ -7,6 +7,7 @@ from canary.cli.output import print_section
 from canary.common.figures import counted
 from canary.edge.model.review import Review
 from canary.edge.model.sentences import Sentences
+from canary.edge.model.terms import sessions_text
 
 _CAUTIONS = 2
 _NOTE_WIDTH = 130
@@ -46,10 +47,13 @@ def _show_decisions(review: Review, said: Sentences, *, is_brief: bool) -> None:
             print_section(account.label, f"{result} No headline.")
         else:
             print_section(account.label, result, account.headline_sentence)
+    print_section("", said.translation)
     if not review.by_account:
         print_section("Decisions", review.headline_sentence)
     findings = review.findings[: 1 if is_brief else None]
-    show_rows("", (), map(finding_row, findings), words=3, label="Findings")
+    after = f"The largest impact after {sessions_text(review.horizon_sessions or 0)}:"
+    print_section("Findings", after * bool(findings))
+    show_rows("", (), map(finding_row, findings), words=3, label=" ")
     print_section("", *(f"{each.symbol or '?'}: {each.remark}" for each in findings if each.remark))
 
 

@@ -23,6 +23,7 @@ def sentences_of(
         equity=account.equity_text(figures),
         cautions=account.cautions(figures),
         accounts=list(map(account.member_text, figures.by_account)),
+        translation=account.translation_text(figures),
         returns=account.return_text(figures.returns),
         index_fund=account.index_fund_text(figures.returns),
         year_to_date=account.year_to_date_text(figures),

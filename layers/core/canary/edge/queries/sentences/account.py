@@ -101,6 +101,12 @@ def member_text(account: AccountResult) -> str:
     return f"P/L {', '.join([money(account.profit_loss_base, account.base_currency), *known[:1]])}."
 
 
+def translation_text(figures: Figures) -> str | None:
+    if not (amount := figures.attribution.translation_base):
+        return None
+    return f"Exchange rates added {money(amount, figures.base_currency)} to these results."
+
+
 def return_text(returns: Returns) -> str | None:
     rates = {
         "time": (returns.time_weighted_pct, returns.time_weighted_annual_pct),

@@ -36,19 +36,24 @@ class Events(NamedTuple):
         return [*[f"{earlier:,} earlier, and then:"] * (earlier > 0), *shown]
 
 
-def events_of(since: Since) -> list[Events]:
+def events_of(since: Since, base: str | None, *, with_days: bool = True) -> list[Events]:
     """Trades, options that ended, movements, income and charges."""
-    trades = [dated(e.executed_at, e.account, trade_text(e)) for e in since.trades]
-    ended = [dated(e.ended_on, e.account, ended_text(e)) for e in since.ended_options]
-    moved = [dated(e.date, e.account, movement_text(e)) for e in since.new_movements]
-    paid = [dated(e.day, e.account, payment_text(e)) for e in since.payments]
-    totals = f"Income {money(since.income_base)}; costs {money(since.costs_base)}"
+
+    def told(day: object, account: str | None, text: str) -> str:
+        return dated(day if with_days else "", account, text)
+
+    trades = [told(e.executed_at, e.account, trade_text(e, base)) for e in since.trades]
+    ended = [told(e.ended_on, e.account, ended_text(e, base)) for e in since.ended_options]
+    moved = [told(e.date, e.account, movement_text(e)) for e in since.new_movements]
+    paid = [told(e.day, e.account, payment_text(e)) for e in since.payments]
+    income, costs = money(since.income_base, base), money(since.costs_base, base)
+    totals = f"income {income}, costs {costs} with commissions"
     return [
         Events("Trades", trades, since.trade_count),
         Events("Options", ended, since.ended_count),
         Events("Movements", moved, since.new_movement_count),
         Events("Payments", paid, since.payment_count or 0),
-        Events("In all", [f"{totals}, with commissions."] * bool(paid or since.costs_base), 0),
+        Events("In all", [totals] * bool(paid or since.costs_base), 0),
     ]
 
 
@@ -65,16 +70,16 @@ def contract_name(symbol: str | None) -> str:
     return f"{root} 20{year}-{month}-{day} {strike} {'call' if right == 'C' else 'put'}"
 
 
-def trade_text(trade: Decision) -> str:
+def trade_text(trade: Decision, base: str | None) -> str:
     side = "Bought" if trade.quantity > 0 else "Sold"
     price = f" at {number(trade.price, 4)} {trade.currency or ''}".rstrip() * bool(trade.price)
-    realized = f", realized {money(trade.realized_pnl_base)}" * bool(trade.realized_pnl_base)
+    realized = f", realized {money(trade.realized_pnl_base, base)}" * bool(trade.realized_pnl_base)
     return f"{side} {number(abs(trade.quantity), 4)} {contract_name(trade.symbol)}{price}{realized}"
 
 
-def ended_text(option: EndedOption) -> str:
+def ended_text(option: EndedOption, base: str | None) -> str:
     held = f"{number(abs(option.quantity))} {option.direction} {contract_name(option.symbol)}"
-    return f"{held} {ENDINGS[option.ending]}, premium {money(option.premium_base)}"
+    return f"{held} {ENDINGS[option.ending]}, premium {money(option.premium_base, base)}"
 
 
 def payment_text(payment: Payment) -> str:
