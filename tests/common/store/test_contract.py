@@ -48,8 +48,6 @@ def test_a_query_is_ordered_and_keeps_to_its_partition_and_prefix(either_store):
     either_store.commit(*(Put("p", key, 0, {}) for key in ("a/2", "a/1", "a/3", "b/1", "a_1")))
     either_store.commit(Put("q", "a/9", 0, {}))
     assert [item.key for item in either_store.query("p", "a/")] == ["a/1", "a/2", "a/3"]
-    newest = either_store.query("p", "a/", descending=True, limit=2)
-    assert [item.key for item in newest] == ["a/3", "a/2"]
 
 
 def test_a_query_returns_more_than_one_page(either_store):

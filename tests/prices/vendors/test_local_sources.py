@@ -1,11 +1,12 @@
 """The optional sources: the real libraries, against a TWS of our own and canned Yahoo replies."""
 
 import json
+import os
 import socketserver
 import struct
 import sys
 import threading
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from types import SimpleNamespace
 
@@ -13,7 +14,6 @@ import pytest
 
 from canary.prices.model.closes import Listing
 from canary.prices.vendors.ibkr import Ibkr
-from canary.prices.vendors.registry import Settings
 from canary.prices.vendors.source import SourceError, Wanted, pool_symbol
 from canary.prices.vendors.web import Connection
 from canary.prices.vendors.yahoo import Yahoo
@@ -27,19 +27,21 @@ def wanted(conid="1", symbol="ACME", exchange="NYSE"):
 
 
 def ibkr(port):
-    return Ibkr("127.0.0.1", port, 47, today=lambda: WEDNESDAY, sleep=lambda _: None)
+    os.environ["CANARY_IBKR_PORT"] = str(port)
+    noon = datetime.combine(WEDNESDAY, time(17), UTC)
+    return Ibkr([], "", Connection(sleep=lambda _: None, clock=lambda: noon))
 
 
 def yahoo():
-    return Yahoo(Settings([], "", Connection(sleep=lambda _: None)))
+    return Yahoo([], "", Connection(sleep=lambda _: None))
 
 
-@pytest.mark.parametrize(("source", "library"), [(ibkr(1), "ib_async"), (yahoo(), "yfinance")])
+@pytest.mark.parametrize(("source", "library"), [(Ibkr, "ib_async"), (Yahoo, "yfinance")])
 def test_a_missing_library_is_named(monkeypatch, source, library):
     monkeypatch.setitem(sys.modules, library, None)
 
     with pytest.raises(SourceError, match=f"pip install {library}") as refused:
-        source.closes(wanted())
+        source([], "", Connection()).closes(wanted())
     assert refused.value.ends_the_run
 
 

@@ -32,7 +32,6 @@ def fetch(store, home_folder, clock, sources):
     def run(kind, start=date(2025, 1, 1), **options):
         fetching = Fetch(store, kind, clock, **options)
         fetching.keep_up(start)
-        fetcher_for(home, kind, sleep=clock.sleep)(fetching)
-        return fetching.report()
+        return fetching.run(fetcher_for(home, kind, sleep=clock.sleep))
 
     return run

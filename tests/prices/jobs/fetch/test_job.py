@@ -102,7 +102,7 @@ class TestOneSymbol:
         report = desk.fetch(source, last=DAYS[4], progress=said.append)
 
         assert [problem.code for problem in report.problems] == [code]
-        assert report.backfill_pending == (not report.failures)
+        assert bool(report.left) == (not report.failures)
         assert closes_of(store) == [[101, 102, 103]]
         assert sum(desk.slept) < 10
         assert not any(secret in f"{report}{said}" for secret in (TOKEN, SECRET_KEY))
@@ -135,7 +135,7 @@ class TestOneSymbol:
 
     def test_a_late_close_is_fetched_the_next_night(self, desk, store, vendors):
         vendors.through = DAYS[2]
-        assert not desk.fetch("alpaca", today=DAYS[4]).backfill_pending
+        assert not desk.fetch("alpaca", today=DAYS[4]).left
 
         vendors.through = DAYS[4]
         desk.fetch("alpaca", today=DAYS[5])
@@ -275,7 +275,7 @@ class TestManySymbols:
     def test_a_delisted_symbol_keeps_its_closes_and_is_soon_left_alone(self, desk, store, vendors):
         vendors.closes["ACME"] = {DAYS[1]: 7, DAYS[2]: 8}
         for today in DAYS[3:60]:
-            assert not desk.fetch("alpaca", last=DAYS[21], today=today).backfill_pending
+            assert not desk.fetch("alpaca", last=DAYS[21], today=today).left
 
         assert closes_of(store) == [[7, 8]]
         assert len(vendors.asked()) < 15

@@ -5,9 +5,9 @@ import pytest
 from canary.app.wiring.prices import price_sources, source_names
 from canary.common.errors import BadInput
 from canary.prices.jobs.fetch import fetch_closes
-from canary.prices.jobs.sources import store_source_names
 from canary.prices.model.book import BENCHMARK_LISTINGS
 from canary.prices.model.closes import Listing, NeededCloses
+from canary.prices.store.settings import write_source_names
 from canary.prices.vendors import registry
 from canary.prices.vendors.source import Wanted, pool_symbol
 from canary.prices.vendors.web import Connection, WebVendor
@@ -98,7 +98,7 @@ def test_the_environment_overrides_the_stored_sources_and_none_is_the_default(de
     monkeypatch.delenv("CANARY_PRICE_SOURCE")
     assert price_sources(desk.home) == []
 
-    store_source_names(desk.home, ["Alpaca", "cboe"])
+    write_source_names(desk.home.store, ["alpaca", "cboe"])
     assert source_names(desk.home) == ["alpaca", "cboe"]
 
     monkeypatch.setenv("CANARY_PRICE_SOURCE", "none")
@@ -124,13 +124,15 @@ def test_an_index_fund_comes_with_its_dividends(desk, vendors, source):
 
 def test_a_vendor_joins_with_one_file_and_an_unknown_name_builds_none(desk, monkeypatch, tmp_path):
     (tmp_path / "acme.py").write_text(
-        "from canary.prices.vendors.registry import Vendor\n"
-        "VENDOR = Vendor('acme', lambda it: it[:2], 'https://acme.test', {'prices/acme/key': ''})"
+        "from canary.prices.vendors.registry import PriceSource\n"
+        "class Acme(PriceSource):\n"
+        "    name, label, secrets = 'acme', 'Acme', {'prices/acme/key': ''}\n"
+        "    covers = closes = None"
     )
     monkeypatch.setenv("CANARY_PRICES_ACME_KEY", "k")
     monkeypatch.setattr(registry.folder, "__path__", [*registry.folder.__path__, str(tmp_path)])
     monkeypatch.setattr(registry, "vendors", registry.vendors.__wrapped__)
 
-    assert price_sources(desk.home, ["acme"]) == [(["k"], "https://acme.test")]
+    assert [each.keys for each in price_sources(desk.home, ["acme"])] == [["k"]]
     with pytest.raises(BadInput, match="'stooq' is not a price source"):
         price_sources(desk.home, ["stooq"])

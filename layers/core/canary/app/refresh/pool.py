@@ -29,8 +29,7 @@ def news(services: Services, run: Run) -> Outcome | Wait:
 def _fetch(services: Services, run: Run, kind: Kind, fetcher: Fetcher) -> Outcome | Wait:
     deadline = services.clock() + timedelta(seconds=WORK_SECONDS)
     fetch = Fetch(services.store, kind, services.clock, deadline, services.progress)
-    fetcher(fetch)
-    report = fetch.report()
+    report = fetch.run(fetcher)
     for remark in (*report.errors, *report.warnings):
         services.progress(remark)  # In full, since a step's message is cut short.
     message = " ".join([*report.errors[:3], *report.sentences(), *report.warnings])[:1000]

@@ -11,7 +11,7 @@ from canary.common.store.base import Store
 from canary.hedging.jobs.fetch.run import Fetcher
 from canary.hedging.jobs.live import Deciders
 from canary.hedging.model.market.records import Kind
-from canary.prices.vendors.source import PriceSource
+from canary.prices.vendors.registry import PriceSource
 
 STEP_SECONDS = 900
 """All that a Lambda has."""

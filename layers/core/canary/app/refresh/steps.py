@@ -106,7 +106,7 @@ def closes(services: Services, run: Run) -> Outcome | Wait:
         status="failed" if problem else "partial" if report.left or report.unavailable else "done",
         message=" ".join(sentences),
         problem=problem,
-        unfinished=report.backfill_pending,
+        unfinished=bool(report.left),
     )
 
 

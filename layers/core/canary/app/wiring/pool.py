@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from canary.app.wiring.home import Home
-from canary.app.wiring.prices import base_url, price_sources, vendor_key
+from canary.app.wiring.prices import base_url, open_source, price_sources, vendor_key
 from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.hedging.data.filings.edgar import WEBSITE, Edgar, checked_contact
@@ -15,11 +15,9 @@ from canary.hedging.jobs.fetch.prices import fetch_prices
 from canary.hedging.jobs.fetch.run import Fetcher
 from canary.hedging.model.market.records import Kind
 from canary.hedging.store.market.fetch_log import read_contact
-from canary.prices.vendors.eodhd import BASE_URL, Eodhd
-from canary.prices.vendors.registry import Settings
+from canary.prices.vendors.eodhd import Eodhd
 from canary.prices.vendors.web import Connection
 
-_TOKEN = "prices/eodhd/token"
 _NEEDS = {
     "prices": "Prices need a source: set CANARY_PRICE_SOURCE (yahoo needs no key), or run "
     "`canary setup`.",
@@ -35,13 +33,12 @@ def edgar_contact(home: Home) -> str | None:
 
 def fetcher_for(home: Home, kind: Kind, *, sleep: Callable[[float], None] = time.sleep) -> Fetcher:
     """Raises `BadInput`, with the code `not_set_up` if only a key or the contact is lacking."""
-    connection = Connection(sleep=sleep, clock=home.clock)
     if kind == "prices" and (sources := price_sources(home, sleep=sleep)):
         return partial(fetch_prices, sources=sources)
     if kind == "filings" and (contact := edgar_contact(home)):
+        connection = Connection(sleep=sleep, clock=home.clock)
         edgar = Edgar(checked_contact(contact), base_url("edgar", WEBSITE), connection)
         return partial(fetch_filings, edgar=edgar)
-    if kind == "news" and (token := vendor_key(home, _TOKEN)):
-        vendor = Eodhd(Settings([token.strip()], base_url("eodhd", BASE_URL), connection))
-        return partial(fetch_news, vendor=vendor)
+    if kind == "news" and vendor_key(home, *Eodhd.secrets):
+        return partial(fetch_news, vendor=open_source(home, Eodhd, sleep))
     raise BadInput(_NEEDS[kind], code="not_set_up")

@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from canary.app.wiring.home import Home
 from canary.common.environment import environment, variable_for
 from canary.common.errors import BadInput
 from canary.common.net.addresses import address_of
 from canary.prices.store.settings import read_source_names
-from canary.prices.vendors.registry import Settings, vendor_named, vendors
+from canary.prices.vendors.registry import PriceSource, vendor_named, vendors
 from canary.prices.vendors.registry import parse_source_names as parse_source_names
-from canary.prices.vendors.source import PriceSource
 from canary.prices.vendors.web import Connection
+
+Source = TypeVar("Source", bound=PriceSource)
 
 SOURCE_SECRETS = {name: vendor.secrets for name, vendor in vendors().items()}
 LOCAL_SOURCES = tuple(name for name, vendor in vendors().items() if vendor.local)
@@ -27,17 +29,15 @@ def source_names(home: Home) -> list[str]:
 def price_sources(
     home: Home, names: Sequence[str] | None = None, *, sleep: Callable[[float], None] = time.sleep
 ) -> list[PriceSource]:
-    """The named sources, else the configured ones. A missing key fails only when it is used."""
-    connection = Connection(sleep=sleep, clock=home.clock)
-    return [
-        _source(name, home, connection) for name in (source_names(home) if names is None else names)
-    ]
+    """The named sources, else the configured ones."""
+    chosen = map(vendor_named, source_names(home) if names is None else names)
+    return [open_source(home, vendor, sleep) for vendor in chosen]
 
 
-def _source(name: str, home: Home, connection: Connection) -> PriceSource:
-    vendor = vendor_named(name)
+def open_source(home: Home, vendor: type[Source], sleep: Callable[[float], None]) -> Source:
     keys = [vendor_key(home, secret) for secret in vendor.secrets]
-    return vendor.build(Settings(keys, vendor.url and base_url(name, vendor.url), connection))
+    url = vendor.url and base_url(vendor.name, vendor.url)
+    return vendor(keys, url, Connection(sleep=sleep, clock=home.clock))
 
 
 def vendor_key(home: Home, name: str) -> str | None:

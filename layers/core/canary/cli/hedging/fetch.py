@@ -75,8 +75,7 @@ def fetch(
     for kind, fetcher in fetchers.items():
         run = Fetch(home.store, kind, home.clock, progress=note)
         run.keep_up(start)
-        fetcher(run)
-        reports.append(run.report())
+        reports.append(run.run(fetcher))
         _describe(reports[-1], quietly=as_json)
     misconfigured = any(refusal.code != "not_set_up" for refusal in skipped.values())
     ok = not (any(report.errors for report in reports) or misconfigured or (chosen and skipped))

@@ -49,7 +49,7 @@ class AwsStore(GuardedStore):
         self._table = table
         self._has_checksums = False
 
-    def _get(self, key: str) -> bytes | None:
+    def get(self, key: str) -> bytes | None:
         with aws_errors():
             try:
                 return self._s3.get_object(Bucket=self._bucket, Key=key)["Body"].read()
@@ -82,29 +82,13 @@ class AwsStore(GuardedStore):
             )
         return reply.get("Item")
 
-    def _query(
-        self, partition: str, prefix: str, descending: bool, limit: int | None
-    ) -> list[Item]:
-        request: dict[str, Any] = {
-            "TableName": self._table,
-            "ConsistentRead": True,
-            "ScanIndexForward": not descending,
-            "KeyConditionExpression": "pk = :pk",
-            "ExpressionAttributeValues": {":pk": {"S": partition}},
-        }
+    def _query(self, partition: str, prefix: str) -> list[Item]:
+        condition, values = "pk = :pk", {":pk": {"S": partition}}
         if prefix:
-            request["KeyConditionExpression"] += " AND begins_with(sk, :prefix)"
-            request["ExpressionAttributeValues"][":prefix"] = {"S": prefix}
-        items: list[Item] = []
-        while True:
-            if limit:
-                request["Limit"] = limit - len(items)
-            with self._index_errors():
-                page = self._dynamodb.query(**request)
-            items += map(self._item, page["Items"])
-            if "LastEvaluatedKey" not in page or len(items) == limit:
-                return items
-            request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
+            condition += " AND begins_with(sk, :prefix)"
+            values[":prefix"] = {"S": prefix}
+        raw = self._all("query", KeyConditionExpression=condition, ExpressionAttributeValues=values)
+        return list(map(self._item, raw))
 
     def _commit(self, writes: tuple[Write, ...]) -> None:
         if not self._has_checksums:
@@ -117,7 +101,7 @@ class AwsStore(GuardedStore):
         The store's id goes last, so its checksum says that the work is done.
         """
         if "checksum" not in (self._get_raw(PARTITION, MARK) or {}):
-            rows = [_checked(raw)[0] for raw in self._scan_raw() if "checksum" not in raw]
+            rows = [_checked(raw)[0] for raw in self._all("scan") if "checksum" not in raw]
             rows.sort(key=lambda row: row[:2] == (PARTITION, MARK))
             puts = [
                 self._put_row(row._replace(format=FORMAT), _at_version(row.version))
@@ -147,16 +131,16 @@ class AwsStore(GuardedStore):
                 raise
 
     def _scan(self) -> list[tuple[Row, bool]]:
-        return list(map(_checked, self._scan_raw()))
+        return list(map(_checked, self._all("scan")))
 
-    def _scan_raw(self) -> list[Raw]:
-        pages = self._dynamodb.get_paginator("scan")
+    def _all(self, operation: Any, **request: Any) -> list[Raw]:
+        pages: Any = self._dynamodb.get_paginator(operation)
         with self._index_errors():
-            found = pages.paginate(TableName=self._table, ConsistentRead=True)
+            found = pages.paginate(TableName=self._table, ConsistentRead=True, **request)
             return [item for page in found for item in page["Items"]]
 
     def _replace_index(self, kept: list[Row], mark: Row) -> None:
-        if items := self._scan_raw():
+        if items := self._all("scan"):
             key = f"originals/indexes/{datetime.now(UTC):%Y%m%dT%H%M%S%f}.json"
             self._put(key, json.dumps(items).encode())
         retry_on_conflict(self._add_checksums)

@@ -98,14 +98,7 @@ class Store(Protocol):
 
     def read(self, partition: str, key: str) -> Item | None: ...
 
-    def query(
-        self,
-        partition: str,
-        prefix: str = "",
-        *,
-        descending: bool = False,
-        limit: int | None = None,
-    ) -> list[Item]:
+    def query(self, partition: str, prefix: str = "") -> list[Item]:
         """A partition's items whose keys begin with `prefix`, in key order."""
 
     def commit(self, *writes: Write) -> None:
@@ -163,6 +156,20 @@ def update(store: Store, partition: str, key: str, change: Callable[[Data | None
         return data
 
     return retry_on_conflict(attempt)
+
+
+def follow(
+    store: Store, partition: str, key: str, load: Callable[[Item | None], T]
+) -> tuple[Item | None, T]:
+    """The item, and what `load` finds behind it. A gap is damage only if the item has not moved."""
+    item = store.read(partition, key)
+    while True:
+        try:
+            return item, load(item)
+        except Unreadable:
+            stale, item = item, store.read(partition, key)
+            if item == stale:
+                raise
 
 
 def check_format(what: str, found: int) -> None:

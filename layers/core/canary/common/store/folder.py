@@ -57,7 +57,7 @@ class FolderStore(GuardedStore):
         self._is_private = False
         super().__init__(f"The index {self._index}")
 
-    def _get(self, key: str) -> bytes | None:
+    def get(self, key: str) -> bytes | None:
         with self._errors():
             try:
                 return self._path(key).read_bytes()
@@ -77,10 +77,8 @@ class FolderStore(GuardedStore):
 
     def _objects(self, prefix: str) -> Iterator[StoredObject]:
         with self._errors():
-            named, folder = (
-                self._object_folder / prefix,
-                self._object_folder / prefix.rpartition("/")[0],
-            )
+            named = self._object_folder / prefix
+            folder = self._object_folder / prefix.rpartition("/")[0]
             for path in [named] if named.is_file() else sorted(folder.rglob("*")):
                 key = path.relative_to(self._object_folder).as_posix()
                 try:
@@ -92,12 +90,9 @@ class FolderStore(GuardedStore):
     def _read(self, partition: str, key: str) -> Item | None:
         return next(iter(self._select(_ONE_KEY, partition, key)), None)
 
-    def _query(
-        self, partition: str, prefix: str, descending: bool, limit: int | None
-    ) -> list[Item]:
-        order = "DESC" if descending else "ASC"
-        where = f"WHERE partition = ? AND key >= ? AND key < ? ORDER BY key {order} LIMIT ?"
-        return self._select(where, partition, prefix, prefix + _AFTER_ANY_KEY, limit or -1)
+    def _query(self, partition: str, prefix: str) -> list[Item]:
+        where = "WHERE partition = ? AND key >= ? AND key < ? ORDER BY key"
+        return self._select(where, partition, prefix, prefix + _AFTER_ANY_KEY)
 
     def _commit(self, writes: tuple[Write, ...]) -> None:
         with self._transaction() as db:

@@ -48,9 +48,6 @@ class GuardedStore(ABC):
         self._is_recovering = False
         self._trusted_until = 0.0
 
-    def get(self, key: str) -> bytes | None:
-        return self._get(key)
-
     def put(self, key: str, body: bytes) -> None:
         self._claim()
         self._put(key, body)
@@ -70,22 +67,15 @@ class GuardedStore(ABC):
             self._check(found_nothing=True)
         return item
 
-    def query(
-        self,
-        partition: str,
-        prefix: str = "",
-        *,
-        descending: bool = False,
-        limit: int | None = None,
-    ) -> list[Item]:
-        if (partition, prefix, limit) == (PARTITION, "", None):
-            items = self._query(partition, prefix, descending, limit)
+    def query(self, partition: str, prefix: str = "") -> list[Item]:
+        if (partition, prefix) == (PARTITION, ""):
+            items = self._query(partition, prefix)
             identity = next((item.data for item in items if item.key == MARK), {})
             if identity != self._identity or not items:
                 self._verify()
         else:
             self._check()
-            if not (items := self._query(partition, prefix, descending, limit)):
+            if not (items := self._query(partition, prefix)):
                 self._check(found_nothing=True)
         return [item for item in items if (partition, item.key) != (PARTITION, MARK)]
 
@@ -154,7 +144,7 @@ class GuardedStore(ABC):
             return "is being recovered, or its recovery was interrupted"
         if identity and marked_id:
             return None if identity["id"] == marked_id else "is another store's"
-        return without_id.fault(lambda name: self._query(name, "", False, None), self._objects)
+        return without_id.fault(lambda name: self._query(name, ""), self._objects)
 
     def _claim(self) -> None:
         """Before a write: a new store, or one from before there were ids, gets its id."""
@@ -176,14 +166,14 @@ class GuardedStore(ABC):
 
     def _marked_id(self) -> str | None:
         """A damaged mark counts as none, and the next write mends it."""
-        body = self._get(MARK) or b""
+        body = self.get(MARK) or b""
         with suppress(ValueError, KeyError, TypeError, AttributeError):
             if body == _mark(marked_id := json.loads(body)["id"]):
                 return str(marked_id)
         return None
 
     @abstractmethod
-    def _get(self, key: str) -> bytes | None: ...
+    def get(self, key: str) -> bytes | None: ...
 
     @abstractmethod
     def _put(self, key: str, body: bytes) -> None: ...
@@ -198,9 +188,7 @@ class GuardedStore(ABC):
     def _read(self, partition: str, key: str) -> Item | None: ...
 
     @abstractmethod
-    def _query(
-        self, partition: str, prefix: str, descending: bool, limit: int | None
-    ) -> list[Item]: ...
+    def _query(self, partition: str, prefix: str) -> list[Item]: ...
 
     @abstractmethod
     def _commit(self, writes: tuple[Write, ...]) -> None: ...

@@ -119,7 +119,7 @@ def put_book(store: Store, book: "PriceBook") -> dict[str, str]:
 
 def history(store: Store, account: Account) -> list[Snapshot]:
     """The newest first."""
-    items = store.query(_partition(account), descending=True)
+    items = reversed(store.query(_partition(account)))
     return [Snapshot.model_validate(item.data) for item in items]
 
 

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import Protocol
 
 from canary.common.errors import BadInput, NotFound
-from canary.common.store.base import Delete, Item, Put, Store, retry_on_conflict, version_of
+from canary.common.store.base import Delete, Item, Put, Store, follow, retry_on_conflict, version_of
 from canary.common.store.documents import get_document, put_document
-from canary.common.store.following import follow
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.report import RunList, RunSummary
 from canary.hedging.model.runs.result_file import decode_run, encode_run, run_id

@@ -2,11 +2,12 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from enum import Enum, auto
 from functools import partial
+from typing import Literal
 
 from canary.common.health import Problem
 from canary.common.record import Record
@@ -16,14 +17,9 @@ from canary.prices.model.closes import NeededCloses
 from canary.prices.model.series import unite
 from canary.prices.store.closes import read_book, update_book
 from canary.prices.vendors.plan import LATE, after_answer, covers, due_needs, is_due
+from canary.prices.vendors.registry import PriceSource
 from canary.prices.vendors.requests import Requests, Unanswered
-from canary.prices.vendors.source import (
-    HISTORY_LIMITED,
-    THROTTLED,
-    PriceSource,
-    SourceError,
-    Wanted,
-)
+from canary.prices.vendors.source import HISTORY_LIMITED, THROTTLED, SourceError, Wanted
 
 SAVE_EVERY = 200
 
@@ -46,20 +42,11 @@ class FetchReport(Record):
     """A source's last error, and the limit of its plan. Only `failures` need action."""
 
     @property
-    def backfill_pending(self) -> bool:
-        return bool(self.left)
-
-    @property
     def failures(self) -> tuple[Problem, ...]:
         return tuple(p for p in self.problems if p.code not in (*THROTTLED, HISTORY_LIMITED))
 
 
-class _Outcome(Enum):
-    COMPLETE = auto()
-    FETCHED = auto()
-    LEFT = auto()
-    FAILED = auto()
-    UNAVAILABLE = auto()
+_Outcome = Literal["complete", "fetched", "left", "failed", "unavailable"]
 
 
 def fetch_closes(
@@ -84,7 +71,7 @@ def fetch_closes(
     deadline = monotonic() + seconds
     requests = Requests(lambda: monotonic() >= deadline)
     run = _Run(store, sources, today, force, progress, requests)
-    symbols: dict[_Outcome, list[str]] = {outcome: [] for outcome in _Outcome}
+    symbols: dict[str, list[str]] = defaultdict(list)
     try:
         for need in sorted(due, key=run.place_in_line):
             if not run.book.has_no_source(need.listing):
@@ -94,14 +81,10 @@ def fetch_closes(
         for source in sources:
             source.close()
         run.save()
+    problems = [error.problem for error in (*requests.errors.values(), *run.limits.values())]
+    complete = len(symbols.pop("complete", ()))
     return FetchReport(
-        fetched=tuple(symbols[_Outcome.FETCHED]),
-        complete=len(symbols[_Outcome.COMPLETE]),
-        left=tuple(symbols[_Outcome.LEFT]),
-        failed=tuple(symbols[_Outcome.FAILED]),
-        unavailable=tuple(symbols[_Outcome.UNAVAILABLE]),
-        out_of_time=requests.out_of_time,
-        problems=tuple(e.problem for e in (*requests.errors.values(), *run.limits.values())),
+        **symbols, complete=complete, out_of_time=requests.out_of_time, problems=problems
     )
 
 
@@ -124,17 +107,12 @@ class _Run:
         """The newest year first. Within a year, what has waited longest goes first, so that a
         small quota starves nothing. One request brings all the years of a contract."""
         tried = [held.tried_on for source in self.sources if (held := self._held(source, need))]
-        age = self.today - need.last
-        return (
-            age.days // 365,
-            max(tried, default=date.min),
-            age,
-            need.listing in BENCHMARK_LISTINGS,
-        )
+        age, is_benchmark = self.today - need.last, need.listing in BENCHMARK_LISTINGS
+        return age.days // 365, max(tried, default=date.min), age, is_benchmark
 
     def fetch(self, need: NeededCloses) -> _Outcome:
         if not self.force and self._is_complete(need):
-            return _Outcome.COMPLETE
+            return "complete"
         outcomes = set()
         for source in self.sources:
             wanted = self._wanted(source, need)
@@ -144,16 +122,16 @@ class _Run:
             if self.force or is_due(held, need, self.today):
                 outcome = self._ask(source, wanted, held)
                 # Looking again for a symbol that was not there is no part of the backfill.
-                if not (outcome is _Outcome.LEFT and held and held.misses):
+                if not (outcome == "left" and held and held.misses):
                     outcomes.add(outcome)
-                if outcome in (_Outcome.LEFT, _Outcome.FAILED):
+                if outcome in ("left", "failed"):
                     continue
             if self._spans(source, need, slack=LATE):
-                return _Outcome.FETCHED if _Outcome.FETCHED in outcomes else _Outcome.COMPLETE
-        for outcome in (_Outcome.LEFT, _Outcome.FAILED, _Outcome.FETCHED):
+                return "fetched" if "fetched" in outcomes else "complete"
+        for outcome in ("left", "failed", "fetched"):
             if outcome in outcomes:
                 return outcome
-        return _Outcome.COMPLETE if self._finder.series_of(need.listing) else _Outcome.UNAVAILABLE
+        return "complete" if self._finder.series_of(need.listing) else "unavailable"
 
     def save(self) -> None:
         def change(book: CloseBook) -> None:
@@ -184,13 +162,13 @@ class _Run:
                 if not error.ends_the_run:
                     # To the back of the line, so that one broken symbol cannot block the rest.
                     self._keep(held._replace(tried_on=self.today))
-            return _Outcome.FAILED if error and not error.throttled else _Outcome.LEFT
+            return "failed" if error and not error.throttled else "left"
         self._keep(after_answer(held, wanted, answer, self.today))
         if answer and answer.limit and not self._spans(source, NeededCloses(*wanted[:3]), LATE):
             self.limits[source.name] = SourceError(answer.limit, code=HISTORY_LIMITED)
         count = len(answer.closes) if answer else 0
         self.progress(f"{listing.symbol}: {count or 'no'} closes from {source.name}.")
-        return _Outcome.FETCHED if count else _Outcome.UNAVAILABLE
+        return "fetched" if count else "unavailable"
 
     def _keep(self, fetched: Fetched) -> None:
         self.book.fetched[fetched.source, fetched.conid] = fetched

@@ -11,9 +11,8 @@ from typing import Any, TypeVar
 
 from canary.common.errors import Unreadable
 from canary.common.record import Record
-from canary.common.store.base import Data, Item, Put, Store, retry_on_conflict, version_of
+from canary.common.store.base import Data, Item, Put, Store, follow, retry_on_conflict, version_of
 from canary.common.store.documents import get_document, put_document
-from canary.common.store.following import follow
 from canary.prices.model.book import CloseBook, Fetched, Finder, PriceImport
 from canary.prices.model.closes import Listing, OutsideCloses
 from canary.prices.model.packed import Packed

@@ -6,28 +6,25 @@ from typing import Any
 
 from canary.prices.model.tickers import is_retired
 from canary.prices.model.venues import US
-from canary.prices.vendors.registry import Settings, Vendor
+from canary.prices.vendors.registry import PriceSource
 from canary.prices.vendors.source import (
-    PriceSource,
     SourceError,
     VendorCloses,
     Wanted,
     closes_within,
     volumes_in,
 )
-from canary.prices.vendors.web import WebVendor
 
-_PER_MINUTE = 190  # The free plan allows 200.
 _MAX_PAGES = 50
 
 
 class Alpaca(PriceSource):
-    name = "alpaca"
-
-    def __init__(self, settings: Settings) -> None:
-        key_id, secret_key = settings.keys
-        self._headers = {"APCA-API-KEY-ID": key_id or "", "APCA-API-SECRET-KEY": secret_key or ""}
-        self._web = WebVendor("Alpaca", settings.url, _PER_MINUTE, settings.connection)
+    name, label, url = "alpaca", "Alpaca", "https://data.alpaca.markets"
+    per_minute = 190  # The free plan allows 200.
+    secrets = {
+        "prices/alpaca/key_id": "Alpaca API key ID",
+        "prices/alpaca/secret_key": "Alpaca API secret key",
+    }
 
     def covers(self, wanted: Wanted) -> bool:
         return bool(_symbols(wanted))
@@ -49,12 +46,7 @@ class Alpaca(PriceSource):
     def _bars(
         self, symbol: str, wanted: Wanted, adjustment: str, as_of: date | None = None
     ) -> dict[date, Any] | None:
-        if not all(self._headers.values()):
-            raise SourceError(
-                "Alpaca needs a key: CANARY_PRICES_ALPACA_KEY_ID and "
-                "CANARY_PRICES_ALPACA_SECRET_KEY.",
-                code="price_key_missing",
-            )
+        headers = dict(zip(("APCA-API-KEY-ID", "APCA-API-SECRET-KEY"), self.keys, strict=True))
         params: dict[str, str | int] = {
             "symbols": symbol,
             "timeframe": "1Day",
@@ -69,7 +61,7 @@ class Alpaca(PriceSource):
             params["asof"] = as_of.isoformat()
         bars: dict[date, Any] = {}
         for _ in range(_MAX_PAGES):
-            reply = self._web.get("/v2/stocks/bars", params, self._headers)
+            reply = self._web.get("/v2/stocks/bars", params, headers)
             if reply.status != 200 and "invalid symbol" in reply.text.lower():
                 return None
             page = reply.json()
@@ -90,14 +82,3 @@ def _symbols(wanted: Wanted) -> list[str]:
     # The broker's `BAC PRL` is Alpaca's `BAC.PRL`, so a dot serves preferred shares too.
     roots = [ticker.root for ticker in wanted.tickers if ticker.venue is US and not wanted.is_vix]
     return [root for root in roots if re.fullmatch(r"[A-Z][A-Z0-9.]*", root)]
-
-
-VENDOR = Vendor(
-    Alpaca.name,
-    Alpaca,
-    "https://data.alpaca.markets",
-    {
-        "prices/alpaca/key_id": "Alpaca API key ID",
-        "prices/alpaca/secret_key": "Alpaca API secret key",
-    },
-)

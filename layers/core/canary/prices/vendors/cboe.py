@@ -8,18 +8,14 @@ from canary.common.files.dates import DateOrder
 from canary.common.files.intake import FileOptions
 from canary.common.files.numbers import DecimalMark
 from canary.common.files.unpack import Document
-from canary.prices.vendors.registry import Settings, Vendor
-from canary.prices.vendors.source import PriceSource, VendorCloses, Wanted
-from canary.prices.vendors.web import WebVendor
+from canary.prices.vendors.registry import PriceSource
+from canary.prices.vendors.source import VendorCloses, Wanted
 
 _PATH = "/api/global/us_indices/daily_prices/VIX_History.csv"
 
 
 class Cboe(PriceSource):
-    name = "cboe"
-
-    def __init__(self, settings: Settings) -> None:
-        self._web = WebVendor("Cboe", settings.url, 60, settings.connection)
+    name, label, url = "cboe", "Cboe", "https://cdn-api.cboe.com"
 
     def covers(self, wanted: Wanted) -> bool:
         return wanted.is_vix
@@ -42,10 +38,3 @@ class Cboe(PriceSource):
             return next((file.prices(bars, bars.columns.close) for bars in file.symbols), {})
         except BadInput:
             raise self._web.unexpected(reply) from None
-
-
-VENDOR = Vendor(
-    Cboe.name,
-    Cboe,
-    "https://cdn-api.cboe.com",
-)

@@ -9,13 +9,11 @@ from typing import Any
 from urllib.parse import quote
 
 from canary.common.record import rounded
-from canary.prices.model.tickers import Ticker, is_retired
+from canary.prices.model.tickers import is_retired
 from canary.prices.model.venues import BY_SUFFIX, US, venue_of
-from canary.prices.vendors.registry import Settings, Vendor
+from canary.prices.vendors.registry import PriceSource
 from canary.prices.vendors.source import (
     Bars,
-    PriceSource,
-    SourceError,
     VendorCloses,
     Wanted,
     closes_within,
@@ -23,10 +21,7 @@ from canary.prices.vendors.source import (
     price,
     volumes_in,
 )
-from canary.prices.vendors.web import WebVendor
 
-BASE_URL = "https://eodhd.com"
-_PER_MINUTE = 900  # 1,000 are allowed.
 _SMALLEST_SPLIT = Decimal("0.015")
 _SMALL_UNITS = {"GBX": "GBP", "ILA": "ILS", "ZAC": "ZAR"}
 _FREE_PLAN = timedelta(days=365)
@@ -34,13 +29,11 @@ _LIMIT = "EODHD's plan has only the last year of prices."
 
 
 class Eodhd(PriceSource):
-    name = "eodhd"
-
-    def __init__(self, settings: Settings) -> None:
-        (self._token,), url, self._connection = settings
-        self._web = WebVendor("EODHD", url, _PER_MINUTE, self._connection)
-        self._reach = date.min
-        """The plan's first day, once a reply has shown it. No call is spent on earlier ones."""
+    name, label, url = "eodhd", "EODHD", "https://eodhd.com"
+    per_minute = 900  # 1,000 are allowed.
+    secrets = {"prices/eodhd/token": "EODHD API token"}
+    _reach = date.min
+    """The plan's first day, once a reply has shown it. No call is spent on earlier ones."""
 
     def covers(self, wanted: Wanted) -> bool:
         venue = venue_of(wanted.listing)
@@ -137,11 +130,8 @@ class Eodhd(PriceSource):
         return {day: close for day, close in closes.items() if close}
 
     def _rows(self, path: str, params: dict[str, str | int]) -> list[dict[str, Any]] | None:
-        if not self._token:
-            raise SourceError(
-                "EODHD needs a key: CANARY_PRICES_EODHD_TOKEN.", code="price_key_missing"
-            )
-        reply = self._web.get(f"/api/{path}", {**params, "fmt": "json", "api_token": self._token})
+        (token,) = self.keys
+        reply = self._web.get(f"/api/{path}", {**params, "fmt": "json", "api_token": token})
         if reply.status == 404:
             return None
         rows = reply.json()
@@ -163,17 +153,4 @@ def _symbols(wanted: Wanted) -> list[str]:
         return [wanted.exact]
     if wanted.is_vix:
         return ["VIX.INDX"]
-    return [symbol for ticker in wanted.tickers if (symbol := _symbol(ticker))]
-
-
-def _symbol(ticker: Ticker) -> str | None:
-    venue = ticker.venue
-    return f"{ticker.dashed}.{venue.eodhd}" if venue and venue.eodhd else None
-
-
-VENDOR = Vendor(
-    Eodhd.name,
-    Eodhd,
-    BASE_URL,
-    {"prices/eodhd/token": "EODHD API token"},
-)
+    return [f"{t.dashed}.{t.venue.eodhd}" for t in wanted.tickers if t.venue and t.venue.eodhd]

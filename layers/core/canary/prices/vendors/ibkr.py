@@ -1,17 +1,15 @@
 """The broker's own daily bars, from a running TWS or IB Gateway. Read-only, and by conid."""
 
-import logging
 from collections.abc import Callable
 from datetime import date
 from typing import Any
 
 from canary.common.calendars.nyse import new_york_day
 from canary.common.environment import environment
-from canary.prices.vendors.registry import Settings, Vendor
+from canary.prices.vendors.registry import PriceSource
 from canary.prices.vendors.source import (
     NOT_SUBSCRIBED,
     Bars,
-    PriceSource,
     SourceError,
     VendorCloses,
     Wanted,
@@ -26,21 +24,8 @@ _NO_SUCH_CONTRACT = 200
 
 
 class Ibkr(PriceSource):
-    name = "ibkr"
-
-    def __init__(
-        self,
-        host: str,
-        port: int,
-        client_id: int,
-        *,
-        today: Callable[[], date],
-        sleep: Callable[[float], None],
-    ) -> None:
-        self._address = (host, port, client_id)
-        self._today = today
-        self._sleep = sleep
-        self._ib: Any = None
+    name, label, local = "ibkr", "TWS", True
+    _ib: Any = None
 
     def covers(self, wanted: Wanted) -> bool:
         return not (wanted.for_pool and wanted.mapped)  # Without a conid it finds only US shares.
@@ -61,7 +46,7 @@ class Ibkr(PriceSource):
             self._ib = None
 
     def _contract(self, wanted: Wanted) -> Any:
-        api = _library()
+        api = self._library("ib_async")
         name = wanted.exact or wanted.listing.conid
         if name.isdecimal():
             sought = api.Contract(conId=int(name))
@@ -75,9 +60,9 @@ class Ibkr(PriceSource):
 
     def _bars(self, contract: Any, first: date, what: str) -> Bars:
         """Up to now, because adjusted bars cannot be had with an end date."""
-        days = (self._today() - first).days + 1
+        days = (new_york_day(self._connection.clock()) - first).days + 1
         duration = f"{days} D" if days <= 365 else f"{-(-days // 365)} Y"
-        self._sleep(_PAUSE)
+        self._connection.sleep(_PAUSE)
         bars = self._ask(
             lambda ib: ib.reqHistoricalData(
                 contract, "", duration, "1 day", what, useRTH=True, timeout=0
@@ -89,7 +74,7 @@ class Ibkr(PriceSource):
         ib = self._connected()
         try:
             return request(ib)
-        except _library().RequestError as error:
+        except self._library("ib_async").RequestError as error:
             said = error.message.lower()
             if error.code == _NO_SUCH_CONTRACT or "no data" in said:
                 return []
@@ -109,8 +94,9 @@ class Ibkr(PriceSource):
 
     def _connected(self) -> Any:
         if self._ib is None:
-            api = _library()
-            host, port, client_id = self._address
+            api = self._library("ib_async")
+            host, port = environment.ibkr_host or HOST, environment.ibkr_port or PORT
+            client_id = environment.ibkr_client_id or CLIENT_ID
             ib = api.IB()
             try:
                 ib.connect(host, port, client_id, readonly=True, fetchFields=api.StartupFetchNONE)
@@ -124,28 +110,3 @@ class Ibkr(PriceSource):
             ib.RequestTimeout = _TIMEOUT
             self._ib = ib
         return self._ib
-
-
-def _library() -> Any:
-    try:
-        import ib_async
-    except ImportError:
-        raise SourceError(
-            "The ibkr source runs on your own machine and needs ib_async: pip install ib_async.",
-            code="price_source_unavailable",
-        ) from None
-    logging.getLogger("ib_async").setLevel(logging.CRITICAL)
-    return ib_async
-
-
-def _build(settings: Settings) -> Ibkr:
-    return Ibkr(
-        environment.ibkr_host or HOST,
-        environment.ibkr_port or PORT,
-        environment.ibkr_client_id or CLIENT_ID,
-        today=lambda: new_york_day(settings.connection.clock()),
-        sleep=settings.connection.sleep,
-    )
-
-
-VENDOR = Vendor(Ibkr.name, _build, local=True)

@@ -1,9 +1,9 @@
-"""What every source of daily prices offers, and how it fails."""
+"""What a source of daily prices is asked, what it answers, and how it fails."""
 
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal, InvalidOperation
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from canary.common.errors import CanaryError
 from canary.common.health import Problem
@@ -92,22 +92,6 @@ class VendorCloses(NamedTuple):
     volumes: Mapping[date, int] = {}
     limit: str = ""
     """What the source said of how far back its plan reaches."""
-
-
-class PriceSource(Protocol):
-    """A request raises `SourceError`."""
-
-    name: str
-
-    def covers(self, wanted: Wanted) -> bool:
-        """Whether it is worth asking. Makes no request."""
-
-    def closes(self, wanted: Wanted) -> VendorCloses | None:
-        """None when the source does not know the listing."""
-
-    def close(self) -> None:
-        """Ends any session."""
-        return
 
 
 def pool_symbol(symbol: str, first: date, last: date) -> Wanted:

@@ -1,16 +1,14 @@
 """Yahoo, through yfinance. It needs no key, is unofficial, and runs on a laptop only."""
 
-import logging
 import warnings
 from datetime import date, timedelta
 from decimal import Decimal
 
 from canary.prices.model.packed import as_quoted
 from canary.prices.model.venues import US
-from canary.prices.vendors.registry import Settings, Vendor
+from canary.prices.vendors.registry import PriceSource
 from canary.prices.vendors.source import (
     Bars,
-    PriceSource,
     SourceError,
     VendorCloses,
     Wanted,
@@ -23,10 +21,7 @@ _NOT_THERE = {"YFTickerMissingError", "YFPricesMissingError", "YFTzMissingError"
 
 
 class Yahoo(PriceSource):
-    name = "yahoo"
-
-    def __init__(self, settings: Settings) -> None:
-        self._sleep = settings.connection.sleep
+    name, label, local = "yahoo", "Yahoo", True
 
     def covers(self, wanted: Wanted) -> bool:
         return bool(_symbols(wanted))
@@ -42,18 +37,10 @@ class Yahoo(PriceSource):
         return VendorCloses(_symbols(wanted)[0], {})
 
     def _bars(self, symbol: str, wanted: Wanted) -> Bars:
-        try:
-            import yfinance
-        except ImportError:
-            raise SourceError(
-                "The yahoo source runs on your own machine and needs yfinance: "
-                "pip install yfinance.",
-                code="price_source_unavailable",
-            ) from None
-        logging.getLogger("yfinance").setLevel(logging.CRITICAL)
+        yfinance = self._library("yfinance")
         if (debug := getattr(getattr(yfinance, "config", None), "debug", None)) is not None:
             debug.hide_exceptions = False  # Else an outage reads as an unknown symbol.
-        self._sleep(_PAUSE)
+        self._connection.sleep(_PAUSE)
         try:
             # `raise_errors` is deprecated, but the one switch that every supported version has.
             with warnings.catch_warnings(action="ignore"):
@@ -67,10 +54,8 @@ class Yahoo(PriceSource):
                 )
         except Exception as error:  # Whatever its HTTP library of the day raises, too.
             kind = type(error).__name__
-            if (
-                kind in _NOT_THERE
-                or getattr(getattr(error, "response", 0), "status_code", 0) == 404
-            ):
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            if kind in _NOT_THERE or status == 404:
                 return {}
             if kind == "YFRateLimitError":
                 raise SourceError(
@@ -98,6 +83,3 @@ def _symbols(wanted: Wanted) -> list[str]:
         for ticker in wanted.tickers
         if ticker.venue
     ]
-
-
-VENDOR = Vendor(Yahoo.name, Yahoo, local=True)

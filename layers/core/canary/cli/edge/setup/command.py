@@ -27,7 +27,7 @@ from canary.edge.model.reporting import Requirement
 from canary.edge.queries.reader import EdgeReader
 from canary.edge.statements.flex.faults import NOT_VALIDATED
 from canary.edge.statements.flex.guide import TICK, explained
-from canary.prices.jobs.sources import store_source_names
+from canary.prices.store.settings import write_source_names
 
 app = new_app()
 
@@ -148,7 +148,7 @@ def _try_out(home: Home, flex: FlexSettings, as_json: bool) -> Run:
 def _save(home: Home, answers: Answers) -> None:
     for name, key in answers.keys.items():
         home.secrets.put(name, key)
-    store_source_names(home, answers.sources)
+    write_source_names(home.store, answers.sources)
     if answers.flex.complete:
         save_settings(home.store, home.secrets, answers.flex)
 

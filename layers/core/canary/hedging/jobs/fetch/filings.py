@@ -36,11 +36,8 @@ def fetch_filings(fetch: Fetch, edgar: Edgar) -> None:
     def update(cik: int) -> None:
         _Company(fetch, edgar, view, classes[cik]).update(cik)
 
-    try:
-        for cik, symbols in classes.items():
-            fetch.ask(_EDGAR, symbols, partial(update, cik))
-    finally:
-        fetch.save()
+    for cik, symbols in classes.items():
+        fetch.ask(_EDGAR, symbols, partial(update, cik))
 
 
 def add_earlier_cik(store: Store, symbol: str, cik: int) -> None:

@@ -1,13 +1,12 @@
 """The pool's news, from EODHD: one digest for each symbol and day, written once the day is over."""
 
 from collections import defaultdict
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 from canary.common.calendars.nyse import DAY
-from canary.common.errors import NotFound
-from canary.hedging.data.eodhd_news import PAGE, story_pages
 from canary.hedging.jobs.fetch.run import Fetch
 from canary.hedging.model.market.digest import Story, digest
 from canary.hedging.model.market.records import NewsItem
@@ -15,15 +14,16 @@ from canary.hedging.model.market.spans import Days, joined, uncovered
 from canary.hedging.model.market.visibility import visible_from
 from canary.hedging.store.market.views import market_contents
 from canary.prices.vendors.eodhd import Eodhd
+from canary.prices.vendors.source import SourceError
+
+PAGE = 1000
+"""The most that EODHD gives. A request costs the same quota whatever its size."""
 
 
 def fetch_news(fetch: Fetch, vendor: Eodhd) -> None:
-    try:
-        for symbol, days in _wanted(fetch):
-            if symbol not in fetch.unavailable:
-                fetch.ask(vendor.name, [symbol], partial(_fetch_days, fetch, vendor, symbol, days))
-    finally:
-        fetch.save()
+    for symbol, days in _wanted(fetch):
+        if symbol not in fetch.unavailable:
+            fetch.ask(vendor.name, [symbol], partial(_fetch_days, fetch, vendor, symbol, days))
 
 
 def _wanted(fetch: Fetch) -> list[tuple[str, Days]]:
@@ -44,21 +44,38 @@ def _fetch_days(fetch: Fetch, vendor: Eodhd, symbol: str, days: Days) -> None:
     stories: list[Story] = []
     complete = None
     try:
-        for page in story_pages(vendor, symbol, days):
+        while not complete:
+            # Its dates are UTC's, and a day's news begins at the close of the day before.
+            rows = vendor.news(symbol, days.first - DAY, days.last + DAY, len(stories), PAGE)
+            if rows is None:
+                fetch.unavailable.append(symbol)
+                break
+            if (page := list(map(_story, rows))) and page == stories[-PAGE:]:
+                raise SourceError("EODHD sent the same page of news twice.")
             stories += page
             fetch.progress(f"{symbol}: {len(stories):,} stories of {days.first} to {days.last}")
-            if len(page) < PAGE:
+            if len(rows) < PAGE:
                 complete = days
             elif not fetch.requests.has_time():
                 fetch.left.append(symbol)
                 break
-    except NotFound:
-        fetch.unavailable.append(symbol)
     finally:
         if not complete and stories and _newest_first(stories):
             complete = Days(max(days.first, visible_from(stories[-1].published) + DAY), days.last)
         if complete and complete.first <= complete.last:
             _keep(fetch, symbol, complete, stories)
+
+
+def _story(row: dict[str, Any]) -> Story:
+    try:
+        stamp = row["date"]
+        # A story with only a date may have come at its very end.
+        moment = datetime.fromisoformat(stamp if len(stamp) > 10 else f"{stamp}T23:59:59")
+        symbols = len(row.get("symbols") or ())
+    except (KeyError, TypeError, ValueError):
+        raise SourceError("EODHD answered with something other than dated news.") from None
+    published = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return Story.of(published, str(row.get("title") or ""), str(row.get("content") or ""), symbols)
 
 
 def _newest_first(stories: list[Story]) -> bool:

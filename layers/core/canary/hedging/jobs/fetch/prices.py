@@ -14,8 +14,9 @@ from canary.hedging.model.runs.result_file import is_price
 from canary.hedging.store.market.views import market_contents, open_market
 from canary.hedging.store.runs import StoredRuns
 from canary.prices.vendors.plan import LATE
+from canary.prices.vendors.registry import PriceSource
 from canary.prices.vendors.requests import Unanswered
-from canary.prices.vendors.source import PriceSource, SourceError, pool_symbol
+from canary.prices.vendors.source import SourceError, pool_symbol
 
 _MOST_DAYS_LOST = 0.05
 
@@ -37,7 +38,6 @@ def fetch_prices(fetch: Fetch, sources: Sequence[PriceSource]) -> None:
     finally:
         for source in sources:
             source.close()
-        fetch.save()
 
 
 def on_new_basis(stored: Bars, fetched: Bars) -> Bars | None:

@@ -131,7 +131,11 @@ class Fetch:
     def count(self, symbol: str, rows: int) -> None:
         self.added[symbol] = self.added.get(symbol, 0) + rows
 
-    def report(self) -> Fetched:
+    def run(self, fetcher: "Fetcher") -> Fetched:
+        try:
+            fetcher(self)
+        finally:  # Also when interrupted: a small quota must not be spent twice.
+            self.save()
         return Fetched(
             kind=self.kind,
             start=self.start,

@@ -43,8 +43,9 @@ def write_progress(store: Store, kind: Kind, symbol: str, progress: Data) -> Non
 
 
 def forget_progress(store: Store, kind: Kind, symbol: str) -> None:
-    if read_progress(store, kind, symbol):
-        write_progress(store, kind, symbol, {})
+    """A company's earlier numbers at the SEC are the user's word, and stay."""
+    if held := read_progress(store, kind, symbol):
+        write_progress(store, kind, symbol, {"earlier": held.get("earlier", [])})
 
 
 def _read(store: Store, key: str) -> Data:
