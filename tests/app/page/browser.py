@@ -1,12 +1,16 @@
 """Headless Chromium, and what every visit to the page is checked for."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
+
+from canary.common.figures import rounded
 
 DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 390, "height": 844}
@@ -94,6 +98,18 @@ class Visit:
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 
+    def choose(self, menu, label, heading=None):
+        self.page.get_by_role("combobox", name=menu, exact=True).select_option(label=label)
+        if heading:
+            expect(self.page.locator("h1")).to_have_text(heading)
+        return self.settle()
+
+    def card(self, title):
+        return self.page.locator(f'.card:has(> h2:text-is("{title}"))')
+
+    def region(self, name):
+        return self.page.get_by_role("region", name=name, exact=True)
+
     def follow(self, name, heading):
         self.page.get_by_role("link", name=name, exact=True).first.click()
         expect(self.page.locator("h1")).to_contain_text(heading)
@@ -124,5 +140,10 @@ def fact(within, name):
     return within.locator(f'dt:text-is("{name}") + dd')
 
 
-def signed(value):
-    return f"{value:+,.2f}".replace("-", "−")
+def signed(value, places=2):
+    return f"{rounded(Decimal(str(value)), places):+,f}".replace("-", "−")
+
+
+def as_shown(sentence):
+    """With the page's minus sign, and without the backticks around a command."""
+    return re.sub(r"(^|[ (])-(?=\d)", r"\1−", sentence).replace("`", "")

@@ -2,15 +2,11 @@
 
 from playwright.sync_api import expect
 
-from tests.app.page.browser import fact, signed
-from tests.support.flex import buy, stock
+from tests.app.page.browser import as_shown, fact, signed
+from tests.support.flex import ACME, CALL, PUT, buy, sell, stock
 from tests.support.review import Reviewed, closes
 
 WATERFALL = "From opening to closing equity"
-
-
-def summary(visit):
-    return visit.page.get_by_role("region", name="Account", exact=True)
 
 
 def amounts(visit):
@@ -40,8 +36,23 @@ def test_what_cannot_be_valued_has_its_reason_and_no_figure(phone, serve, tmp_pa
     phone.go(serve(held.store).link())
 
     expect(phone.rows(WATERFALL).filter(has_text="DARK")).to_contain_text("unknown")
-    expect(summary(phone)).to_contain_text("perhaps larger: DARK (no daily closes")
-    expect(summary(phone).locator(".lead").last).to_have_text("Unknown")
+    expect(phone.region("Account")).to_contain_text("Not valued: DARK (no daily closes)")
+    expect(phone.region("Account").locator(".lead").last).to_have_text("Unknown")
+
+
+def test_a_part_of_a_sum_is_never_the_answer(desktop, serve, tmp_path):
+    def closed(contract, result):
+        return [buy("03-03", 1, 2, contract), sell("03-04", 1, 3, contract, fifoPnlRealized=result)]
+
+    trades = [closed(CALL, 100), closed(PUT, None), closed(ACME, 1), closed(stock("DARK"), None)]
+    desktop.go(serve(Reviewed(tmp_path).add(trades).store).link())
+
+    expect(desktop.region("Options").locator(".lead").first).to_have_text("Unknown realized")
+    expect(desktop.card("Option results").locator(".sum")).to_have_text(
+        ["unknownknown part +100.00"] * 2
+    )
+    expect(fact(desktop.page, "All symbols")).to_have_text("unknownknown part +1.00")
+    expect(desktop.region("Account")).to_contain_text("Realized unknown")
 
 
 def test_a_price_import_is_news(desktop, serve, tmp_path):
@@ -65,13 +76,24 @@ def test_the_real_year_is_told_on_a_phones_first_screen(phone, serve, shared_dat
 
     page = phone.go(site.link()).page
 
-    expect(summary(phone).locator(".lead").last).to_be_in_viewport(ratio=1)
-    expect(summary(phone)).to_contain_text("−3,400 MSTR, delivery on assignment, 2025-10-17")
-    expect(summary(phone).locator(".lead")).to_contain_text(["−191,854.80", "−154,632.13"])
-    expect(summary(phone).locator(".lead").first).to_contain_text("rebuilt")
-    expect(summary(phone).locator("dd")).to_contain_text(
-        ["−25.12%", "+11,162.67", "−202,131.85", "+112,476.92", "−89,040.97"]
+    summary = phone.region("Account")
+    expect(fact(summary, "Traded money scored")).to_be_in_viewport(ratio=1)
+    expect(summary.locator(".lead")).to_contain_text(["−191,854.80", "−154,632.13"])
+    expect(summary.locator(".lead").first).to_contain_text("rebuilt")
+    expect(summary.locator("dd")).to_contain_text(
+        ["−25.12%", "+11,162.67", "100%", "1.8%", "−202,131.85", "+112,476.92", "−89,040.97"]
     )
+    for words in ("3,400 MSTR assigned away at 290 USD on 2025-10-17", "Realized −164,563.34"):
+        expect(summary).to_contain_text(words)
+    expect(phone.region("Options").locator(".lead").first).to_contain_text("+101,034.43")
+    expect(phone.card("Coverage and method").locator("dd")).to_contain_text(
+        ["144", "64", "19 (", "10 (", "5 (", "9"]
+    )
+    # Rounded once. Adding amounts that were rounded to cents gives 578.74 and 1,422.37.
+    expect(phone.table("Every change").locator("tfoot td")).to_contain_text(
+        ["−460.11", "+578.75", "+1,422.36"]
+    )
+    expect(phone.card("Findings")).to_contain_text("not a rebuilt one")
     assert (
         amounts(phone).items()
         >= {
@@ -95,6 +117,13 @@ def test_the_real_year_is_told_on_a_phones_first_screen(phone, serve, shared_dat
         expect(page.locator("main")).to_contain_text(words)
     steps = site.api.get("/api/edge").json["setup"]["steps"]
     expect(page.get_by_role("region", name="Next steps").locator("li")).to_have_text(
-        [step.replace("`", "") for step in steps]
+        list(map(as_shown, steps))
     )
     phone.check()
+
+    page.get_by_label("From", exact=True).fill("2025-10-20")
+    page.get_by_label("To", exact=True).fill("2025-10-20")
+    page.get_by_label("Action").select_option("exit")
+    page.get_by_label("Stocks and ETFs only").check()
+    expect(phone.rows("Every change")).to_have_count(1)
+    expect(fact(phone.open_row("Every change"), "Impact").last).to_contain_text("+2,810.13")

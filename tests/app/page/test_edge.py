@@ -3,14 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.page.browser import fact, signed
+from tests.app.page.browser import as_shown, fact, signed
 from tests.app.page.sample import scored_by_the_broker
 from tests.support.flex import buy, option, sell, stock
 from tests.support.review import Reviewed, closes, decisions
-
-
-def answer(visit, name):
-    return visit.page.get_by_role("region", name=name, exact=True)
 
 
 # A phone's review is also checked in test_account.py and test_saved.py, and a desktop's only here.
@@ -26,14 +22,22 @@ def test_the_three_answers_stand_apart_and_their_rows_open(visit, sample):
 
     visit.go(sample.link())
 
-    expect(answer(visit, "Account")).to_contain_text(signed(review["account"]["profit_loss_base"]))
+    expect(visit.region("Account")).to_contain_text(signed(review["account"]["profit_loss_base"]))
     expect(visit.page.get_by_role("img", name="Daily equity")).to_be_visible()
     expect(visit.page.locator("figcaption").first).to_contain_text("In SPY")
-    expect(answer(visit, "Decisions")).to_contain_text(review["headline_sentence"])
+    expect(visit.region("Decisions")).to_contain_text(as_shown(review["headline_sentence"]))
     money = review["horizon_selection"]["notional_coverage_pct"]
-    expect(fact(answer(visit, "Decisions"), "Traded money scored")).to_have_text(f"{money:.1f}%")
-    realized = review["options"]["realized"]["known_pnl_base"]
-    expect(answer(visit, "Options")).to_contain_text(signed(realized))
+    expect(fact(visit.page, "Traded money scored")).to_have_text([f"{money:.1f}%"] * 2)
+    # The group's total over the decisions that were left alone is another figure.
+    for name in ("Account", "Decisions"):
+        figure = visit.region(name).locator(".lead").last
+        expect(figure).to_contain_text(signed(review["headline_total_base"]))
+    expect(visit.page.get_by_role("img", name="from its peak")).to_be_visible()
+    expect(visit.page.locator("figcaption").nth(1)).to_contain_text(
+        signed(review["returns"]["drawdown"]["current_pct"])
+    )
+    realized = review["options"]["realized"]["total_base"]
+    expect(visit.region("Options")).to_contain_text(signed(realized))
 
     finding = visit.open_row("Findings")
     expect(fact(finding, "Position before")).to_have_text(f"{change['position_before']:,.0f}")
@@ -52,18 +56,18 @@ def test_the_three_answers_stand_apart_and_their_rows_open(visit, sample):
 
 def test_horizon_and_window_are_kept_in_the_address(visit, sample):
     page = visit.go(sample.link()).page
+    expect(fact(visit.region("Account"), "Traded money scored")).to_be_in_viewport(ratio=1)
 
     visit.press("5")
     expect(page.get_by_role("heading", name="Groups after 5 sessions")).to_be_visible()
     expect(page.get_by_role("button", name="5", exact=True)).to_be_focused()
     expect(visit.settle().page.get_by_role("button", name="5", exact=True)).to_be_in_viewport()
-    visit.press("90 days")
-    expect(page.locator("h1")).to_have_text("90 days to 2025-12-31")
+    visit.choose("Period", "90 days", "90 days to 2025-12-31")
     assert page.url.endswith("#horizon=5&window=90d")
 
     page.reload()
     review = sample.api.get("/api/edge", window="90d", horizon_sessions=5).json
-    expect(page.locator(".headline")).to_have_text(review["headline_sentence"])
+    expect(page.locator(".headline")).to_have_text(as_shown(review["headline_sentence"]))
     page.go_back()
     expect(page.locator("h1")).to_have_text("365 days to 2025-12-31")
 
@@ -88,8 +92,7 @@ def test_changes_are_sorted_filtered_and_paged_by_the_api(desktop, sample):
         total = listing["totals"]["horizons"][0]["total_base"]
         expect(desktop.table("Every change").locator("tfoot")).to_contain_text(signed(total))
 
-    page = desktop.go(sample.link()).page
-    card = page.locator(".card", has=page.get_by_role("heading", name="Every change"))
+    card = desktop.go(sample.link()).card("Every change")
     shows(descending="true")
 
     card.get_by_role("button", name="20 sessions").click()
@@ -99,7 +102,7 @@ def test_changes_are_sorted_filtered_and_paged_by_the_api(desktop, sample):
     shows(sort="impact_20", descending="true", offset=25)
     card.get_by_label("Symbol").fill("larch")
     card.get_by_label("Action").select_option("add")
-    card.get_by_label("From").fill("2025-06-01")
+    card.get_by_label("From", exact=True).fill("2025-06-01")
     shows(
         sort="impact_20", descending="true", symbol="LARCH", action="add", date_start="2025-06-01"
     )
@@ -154,12 +157,13 @@ def test_a_symbol_that_is_too_small_to_be_listed_can_still_be_charted(desktop, s
     held = Reviewed(tmp_path).add(decisions(*[100] * 50), buy("03-03", 1, 50), closes(50))
     page = desktop.go(serve(held.store).link()).page
 
-    page.get_by_role("searchbox", name="Find").fill("acme")
-    page.keyboard.press("Enter")
+    page.get_by_role("searchbox", name="Find").fill("ac")
     expect(desktop.rows("By symbol")).to_contain_text(["ACME"])
     desktop.open_row("By symbol")
 
     expect(page.get_by_role("img", name="Daily closes of ACME")).to_be_visible()
+    page.reload()
+    expect(desktop.rows("By symbol")).to_contain_text(["ACME"])
 
 
 def test_a_contract_without_closes_says_so_instead_of_drawing(desktop, serve, tmp_path):
@@ -174,7 +178,7 @@ def test_a_contract_without_closes_says_so_instead_of_drawing(desktop, serve, tm
 
 def test_filter_order_and_page_outlast_a_reload_and_going_back(desktop, sample):
     page = desktop.go(sample.link()).page
-    card = page.locator(".card", has=page.get_by_role("heading", name="Every change"))
+    card = desktop.card("Every change")
     card.get_by_label("Direction").select_option("long")
     card.get_by_role("button", name="20 sessions").click()
     desktop.settle()
@@ -216,10 +220,10 @@ def test_every_option_row_can_be_reached(desktop, serve, tmp_path):
 
 def test_a_headline_on_little_of_the_money_is_not_printed_large(desktop, serve, tmp_path):
     scored, unscored = decisions(300, 400, 500), buy("03-03", 1000, 50, stock("DARK"))
-    whole = serve(Reviewed(tmp_path / "whole").add(scored).store)
+    covered = serve(Reviewed(tmp_path / "covered").add(scored).store)
     thin = serve(Reviewed(tmp_path / "thin").add(scored, unscored).store)
 
-    card = answer(desktop.go(whole.link()), "Decisions")
+    card = desktop.go(covered.link()).region("Decisions")
     expect(card.locator(".lead")).to_contain_text("+1,200.00")
     desktop.go(thin.link())
     expect(card.locator(".headline")).to_contain_text("only 23.1% of the traded money")

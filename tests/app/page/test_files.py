@@ -8,7 +8,7 @@ import pytest
 
 from canary.app.page import backtest as page_backtest
 from canary.app.page import bundle as page_bundle
-from canary.edge.model.labels import LACKS, REASONS
+from canary.edge.model.labels import LABELS
 from tests.support.api import ApiClient
 
 WEB = Path(page_bundle.__file__).with_name("web")
@@ -77,11 +77,10 @@ def test_no_module_parses_markup():
         assert not re.search(r"innerHTML|outerHTML|insertAdjacentHTML|DOMParser|eval\(", code), name
 
 
-def test_reasons_are_worded_as_in_the_terminal():
-    for reason, text in LACKS.items():
-        assert f'{reason}: "{text}"' in MODULES["parts/words.js"]
-    for reason in REASONS:
-        assert f"{reason}: " in MODULES["edge/changes.js"]
+def test_no_module_has_a_label_of_its_own_for_a_reason_or_a_cause():
+    for text in (*LABELS["lacks"].values(), *LABELS["causes"].values()):
+        assert text in page_bundle.script()
+        assert not any(f'"{text}"' in code.lower() for code in MODULES.values()), text
 
 
 def test_a_saved_backtest_holds_the_pages_that_its_table_asks_for():

@@ -34,15 +34,28 @@ def save(sample_folder, file):
 def views(visit):
     """The text of the opened rows, and of the table of changes in each order."""
     opened = ["By symbol", "Findings", "Largest unscored decisions", "Realized options"]
+    opened += ["Round trips", "Cycles", "Income"]
     visit.page.locator(".news summary").wait_for()
     texts = [visit.open_row(name).inner_text() for name in opened]
-    texts.append(visit.page.locator("main").inner_text())
+    visit.card("Habits").locator("summary").first.click()
+    texts += [
+        visit.open_row(
+            visit.card("Habits").get_by_role("table").get_attribute("aria-label")
+        ).inner_text()
+    ]
+    texts += visit.page.locator(".card:not(:has(.years)), .news").all_inner_texts()
+    texts += visit.page.locator(".year").all_inner_texts()
     for order in ("symbol", "action", "action", "notional", "impact_5", "impact_5"):
         visit.page.locator(f'[data-sort="{order}"]').click()
         texts.append(visit.settle().table("Every change").inner_text())
     filters = visit.page.get_by_role("group", name="Filters")
     filters.get_by_label("Direction").select_option("long")
     filters.get_by_label("Stocks and ETFs only").check()
+    texts.append(visit.settle().table("Every change").inner_text())
+    filters.get_by_label("Stocks and ETFs only").uncheck()
+    filters.get_by_label("Direction").select_option("short")
+    filters.get_by_label("Symbol").fill("yew")
+    expect(visit.rows("Every change").filter(has_not_text="YEW")).to_have_count(0)
     return [*texts, visit.settle().table("Every change").inner_text()]
 
 
@@ -60,7 +73,7 @@ def test_a_saved_review_switches_window_horizon_and_tab(phone, save):
     page = phone.go(save("edge", "--window", 90)).page
     expect(page.locator("h1")).to_have_text("90 days to 2025-12-31")
 
-    phone.press("365 days")
+    phone.choose("Period", "365 days", "365 days to 2025-12-31")
     phone.press("1")
     expect(page.get_by_role("heading", name="Groups after 1 session")).to_be_visible()
     expect(page.locator("h1")).to_have_text("365 days to 2025-12-31")
@@ -87,7 +100,7 @@ def test_a_period_is_saved_as_its_one_window(desktop, sample_folder, file):
 
     expect(page.locator("h1")).to_have_text("2025-03-01 to 2025-06-30")
     expect(page.locator(".lead").first).to_contain_text(signed(result.profit_loss_base))
-    expect(page.get_by_role("group", name="Window")).to_have_count(0)
+    expect(page.get_by_role("combobox", name="Period")).to_have_count(0)
     expect(desktop.open_row("By symbol").locator("canvas")).to_be_visible()
     expect(desktop.rows("Every change").first).to_contain_text("2025-06-")
     expect(page.get_by_role("alert")).to_have_count(0)

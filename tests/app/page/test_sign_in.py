@@ -116,7 +116,7 @@ def test_a_bad_address_names_its_fault_and_the_way_back(desktop, sample):
 
     expect(page.get_by_role("alert")).to_contain_text("horizon_sessions")
     desktop.expect_refusal(400)
-    desktop.follow("Back to the start of Edge", "365 days")
+    desktop.follow("Show the latest 365 days", "365 days")
 
 
 def test_the_theme_follows_the_system_until_another_is_chosen(phone, sample):

@@ -1,14 +1,18 @@
 """Each state, and an empty store, says what it is and what to do next."""
 
 import re
+from datetime import date
 
 import pytest
 from playwright.sync_api import expect
 
 from canary.common.health import Problem, RefreshHealth
 from canary.common.store.health import update_health
-from canary.edge.store.accounts import set_notice
+from canary.edge.store.accounts import read_catalog, set_notice
 from tests.app.page.browser import fact
+from tests.formats.test_stored_formats import unpack
+from tests.generators.account import SampleAccount
+from tests.generators.activity.statement import activity_csv
 from tests.support.flex import buy, statement
 from tests.support.review import NOW, Reviewed, decisions
 
@@ -94,50 +98,61 @@ def test_every_tab_of_a_generated_store_says_so(desktop, serve, tmp_path):
         expect(page.locator("main:not([aria-busy])")).to_contain_text("SAMPLE DATA")
 
 
-def test_one_of_several_accounts_is_chosen_and_kept_in_the_address(visit, serve, tmp_path):
-    held = Reviewed(tmp_path).add(statement(), statement(account="U5550999", base="EUR"))
-    page = visit.go(serve(held.store).link()).page
-    expect(page.locator("h1")).to_have_text("Choose an account")
-
-    visit.follow("U****999", "365 days")
-    expect(page.locator(".heading").first).to_contain_text("Amounts in EUR")
-    expect(page).to_have_url(re.compile("#account="))
-    page.get_by_role("combobox", name="Account").select_option("U****123")
-    expect(page.locator(".heading").first).to_contain_text("Amounts in USD")
-    visit.check()
-
-
-def test_accounts_that_end_alike_are_told_apart_and_never_mixed(desktop, serve, tmp_path):
-    held = Reviewed(tmp_path).add(buy("03-03", 100, 50), statement(account="U7770123"))
-    site = serve(held.store)
-    accounts = site.api.get("/api/edge").json["accounts"]
-    traded, idle = sorted(accounts, key=lambda each: "(1 change to" not in each["label"])
-    page = desktop.go(site.link(f"account={traded['key']}&symbol=ACME&sort=notional")).page
-    waiting = []
-    page.route(f"**/api/edge?*{idle['key']}*", lambda route: waiting.append(route), times=1)
-
-    page.get_by_role("combobox", name="Account").select_option(label=idle["label"])
-
-    expect(page.get_by_role("region", name="Account")).to_be_hidden()
-    expect(page.get_by_role("combobox", name="Account")).to_be_visible()
-    assert page.url.endswith(f"#account={idle['key']}")
-    waiting[0].continue_()
-    expect(page.locator(".heading .note").first).to_contain_text("(0 changes to")
-    expect(page.get_by_role("region", name="Account")).to_be_visible()
-
-
 def test_one_day_of_statements_is_not_called_a_year(desktop, serve, tmp_path):
     held = Reviewed(tmp_path).add(statement(first="03-03", last="03-03"))
 
     main = desktop.go(serve(held.store).link()).page.locator("main")
 
-    expect(main).to_contain_text("The statements cover 1 of these 365 days, from 2025-03-03.")
+    expect(main).to_contain_text("The statements cover 1 of the 365 days, beginning on 2025-03-03.")
     expect(main).not_to_contain_text("last 365 days")
 
 
-def test_without_a_trades_section_nothing_is_counted_as_zero(desktop, serve, tmp_path):
-    page = desktop.go(serve(Reviewed(tmp_path).add(without=["Trades"]).store).link()).page
+@pytest.mark.parametrize(
+    "held",
+    [{"without": ["Trades"]}, {"rows": [buy("03-03", 100, 50, conid="")]}],
+    ids=["no section", "no conid"],
+)
+def test_trades_that_are_not_listed_are_not_counted_as_none(desktop, serve, tmp_path, held):
+    xml = statement(*held.get("rows", ()), without=held.get("without", ()))
+    page = desktop.go(serve(Reviewed(tmp_path).add(xml).store).link()).page
 
-    expect(page.get_by_role("region", name="Options").locator(".lead")).to_have_text("Unknown")
-    expect(fact(page, "In the window")).to_have_count(0)
+    expect(desktop.region("Options").locator(".lead").first).to_have_text("Unknown realized")
+    expect(desktop.card("Every change")).to_contain_text("so changes are unknown")
+    expect(fact(page, "In the period")).to_have_count(0)
     expect(fact(page, "Stock decisions scored")).to_have_count(0)
+    assert not re.search("[Nn]o (position changed|trade changed|trade in)", page.inner_text("main"))
+    desktop.follow("Setup", "Setup")
+    expect(fact(page, "Changes in 365 days")).to_have_text("unknown")
+    expect(desktop.card("Missing closes")).to_contain_text("Unknown")
+
+
+def test_an_incomplete_activity_csv_is_not_called_complete(desktop, serve, tmp_path):
+    lines = activity_csv(SampleAccount(), last=date(2025, 1, 31)).splitlines(keepends=True)
+    cut = b"".join(each for each in lines if not each.startswith(b"Open Positions"))
+
+    page = desktop.go(serve(Reviewed(tmp_path).add(cut).store).link("tab=setup")).page
+
+    expect(desktop.card("Missing from the Activity CSV")).to_contain_text("Open Positions")
+    expect(page.locator("main")).not_to_contain_text("every section")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_review_of_an_earlier_release_is_shown_until_it_is_rebuilt(
+    phone, serve, tmp_path, version
+):
+    store = unpack(version, tmp_path)
+    [held] = read_catalog(store).accounts
+    twin = held.model_copy(update={"key": f"account_{'0' * 16}", "version": 0})
+    store.commit(twin.put(masked="U****999"))
+
+    page = phone.go(serve(store).link()).page
+
+    expect(page.locator("main")).to_contain_text(
+        "cannot be added up yet, so this is U****234 alone"
+    )
+    expect(phone.region("Account").locator(".lead").first).to_contain_text("+1,905.54")
+    expect(phone.card("Habits")).to_contain_text("did not work it out")
+    expect(phone.open_row("Findings").locator("canvas")).to_be_visible()
+    phone.choose("Period", "Year to date", "No such review")
+    expect(page.get_by_role("alert")).to_contain_text("was built by an earlier version")
+    phone.expect_refusal(400)

@@ -5,11 +5,14 @@ saved page cannot import files at all. So they are joined here, with no build st
 to their code beyond `import { names } from` and `export`, the only two forms that they use.
 """
 
+import json
 import posixpath
 import re
 from functools import cache
 from importlib.resources import files
 from string import Template
+
+from canary.edge.model.labels import LABELS
 
 ENTRY = "main.js"
 
@@ -36,8 +39,8 @@ def script() -> str:
     joined: dict[str, str] = {}
     _add_module(ENTRY, joined)
     licence = f"/*! uPlot\n{source('vendor/uPlot.LICENSE')}*/"
-    chart_library = source("vendor/uPlot.iife.min.js")
-    return "\n".join([licence, chart_library, "const modules = {};", *joined.values()])
+    shared = f"const LABELS = {json.dumps(LABELS)};\nconst modules = {{}};"
+    return "\n".join([licence, source("vendor/uPlot.iife.min.js"), shared, *joined.values()])
 
 
 def _add_module(name: str, joined: dict[str, str]) -> None:

@@ -4,7 +4,6 @@ import base64
 import gzip
 import hashlib
 import html
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote_plus
@@ -14,19 +13,16 @@ from canary.common.api.results import json_text
 
 
 class SavedPage:
-    """`route` is what the file opens on, in the words of the page's address. `is_earlier` says
-    that a later review stood when the file was written."""
+    """`route` is what the file opens on, in the words of the page's address."""
 
-    def __init__(
-        self, tabs: Sequence[str], route: Mapping[str, object], *, is_earlier: bool = False
-    ) -> None:
-        self._about = {"tabs": tabs, "is_earlier": is_earlier}
+    def __init__(self, tabs: Sequence[str], route: Mapping[str, object], **about: object) -> None:
+        self._about = {"tabs": tabs, **about}
         self._route = {name: str(value) for name, value in route.items() if value is not None}
         self._answers: dict[str, str] = {}
 
     def add(self, answer: Any, path: str, **query: object) -> None:
         """Each answer is packed by itself, so that a browser unpacks only what it shows."""
-        packed = gzip.compress(json_text(answer).encode(), compresslevel=6, mtime=0)
+        packed = gzip.compress(json_text(answer).encode(), compresslevel=2, mtime=0)
         self._answers[_request(path, query)] = base64.b64encode(packed).decode()
 
     def html(self, summary: str) -> str:
@@ -38,7 +34,7 @@ class SavedPage:
             "require-trusted-types-for 'script'; trusted-types 'none'"
         )
         saved = {**self._about, "route": self._route, "answers": self._answers}
-        data = json.dumps(saved).replace("<", "\\u003c")
+        data = json_text(saved).replace("<", "\\u003c")
         return page_bundle.document(
             head=f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
             f"<style>{style}</style>",
@@ -49,7 +45,7 @@ class SavedPage:
 
 
 def _request(path: str, query: Mapping[str, Any]) -> str:
-    """Spelt as the browser's URLSearchParams would spell it, with the names in order."""
+    """As the browser's URLSearchParams would write it, with the names in order."""
     pairs = [
         f"{name}={quote_plus(str(value), safe='*').replace('~', '%7E')}"
         for name, value in sorted(query.items())

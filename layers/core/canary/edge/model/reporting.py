@@ -90,6 +90,8 @@ class EvidenceSummary(Record):
     unproved_sections: list[str]
     """Present but always empty, so that their fields could not be checked."""
     trades_present: bool
+    lists_trades: bool = True
+    """Whether every trade is listed with its contract, so that no change means no trade."""
     changes_in_year: int
     missing_requirements: list[str]
     missing_closes: list[MissingCloses]

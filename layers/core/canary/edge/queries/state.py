@@ -37,7 +37,7 @@ def of_review(evidence: EvidenceSummary, health: RefreshHealth, *, is_behind: bo
         (partial, "degraded", partial.code if partial else None),
         (health.lapses, "degraded", health.lapses[0].code if health.lapses else None),
         (evidence.lacks_closes, "degraded", "market_data_unavailable"),
-        (not evidence.changes_in_year, "current", "no_trade_changes"),
+        (evidence.lists_trades and not evidence.changes_in_year, "current", "no_trade_changes"),
     ]
     return next(((state, why) for holds, state, why in conditions if holds), ("current", None))
 

@@ -34,7 +34,7 @@ async function fetched(path, query, refused = signingOut) {
   if (response.ok && body) return body;
   const message = body?.message ?? `The reply cannot be read (status ${response.status}).`;
   if (isRefused) throw refused(token, message);
-  throw Object.assign(new Error(message), { status: response.status });
+  throw Object.assign(new Error(message), { status: response.status, code: body?.code });
 }
 
 function signingOut(token, message) {

@@ -1,10 +1,11 @@
 // Draws the tab that the address names.
 
-import { getIfAllowed } from "./api.js";
+import { get, getIfAllowed } from "./api.js";
 import { edgeTab } from "./edge/tab.js";
 import { hedgingTab } from "./hedging/tab.js";
 import { button, failure, h, slotsFilled } from "./parts/dom.js";
-import { link, onRoute, route, startAt } from "./route.js";
+import { keepScroll, keptPlace, scrollBack, watchScroll } from "./place.js";
+import { PERIOD, keepInAddress, link, onRoute, route, startAt, without } from "./route.js";
 import { saved } from "./saved.js";
 import { setupTab } from "./setup.js";
 import { signInForm } from "./sign-in.js";
@@ -16,33 +17,55 @@ const TABS = {
   hedging: { name: "Hedging", draw: hedgingTab },
   setup: { name: "Setup", draw: setupTab },
 };
+const OF_HEDGING = ["backtest", "strategy", "against", "others", "run"];
+const ACCOUNT_KEY = /^account_[0-9a-f]{16}$/;
 const offered = saved?.tabs ?? Object.keys(TABS);
 const view = document.getElementById("view");
 const signOut = button("Sign out", leave, ".quiet");
 let drawing = 0;
 let shownPlace = null;
-let shownAccount = route().account;
+let shownSubject = subjectOf(route());
 
 async function draw() {
   if (!saved) takeTokenFromAddress();
   if (!saved && !heldToken()) return askForToken();
+  const turn = ++drawing;
+  view.setAttribute("aria-busy", "true");
+  // Figures must never stand under the name of another account or period. Only `show` ends this,
+  // since after Back the menus still name what was chosen in between.
+  if (subjectOf(route()) !== shownSubject) view.classList.add("switching");
+  const unresolved = await replaceAccountNumber(turn).catch((error) => error);
+  if (turn !== drawing) return;
+
   const asked = route();
   const tab = offered.includes(asked.tab) ? asked.tab : offered[0];
-  const place = [tab, asked.backtest, asked.start, asked.run].join();
-  const turn = ++drawing;
+  const place = [tab, subjectOf(asked), asked.backtest, asked.start, asked.run].join();
+  const scroll = tab !== "hedging" && keptPlace("scroll");
   document.title = `${TABS[tab].name} · Canary`;
-  drawTabs(tab);
-  view.setAttribute("aria-busy", "true");
-  // One account's figures must never stand under another's name.
-  view.classList.toggle("switching", asked.account !== shownAccount);
+  drawTabs(unresolved ? null : tab);
+  const drawn = unresolved ? Promise.reject(unresolved) : TABS[tab].draw(asked);
   const [content, notice] = await Promise.all([
-    TABS[tab].draw(asked).catch((error) => unanswered(error, tab)),
+    drawn.catch((error) => unanswered(error, tab)),
     tab === "hedging" && storeNotice(),
   ]);
   if (notice) content.prepend(h("p.notice", notice));
-  // A switch far down the page would slide away while the parts above it load.
-  if (place === shownPlace) await slotsFilled();
-  if (turn === drawing) show(content, place);
+  // A place far down the page would slide away while the parts above it load.
+  if (place === shownPlace || scroll) await slotsFilled();
+  if (turn === drawing) show(content, place, scroll);
+}
+
+/** Whose figures an address names, and of which days. */
+function subjectOf(asked) {
+  const names = asked.tab === "hedging" ? [] : ["account", "currency", ...PERIOD];
+  return names.map((name) => asked[name]).join();
+}
+
+/** An account's number may be typed into the address. It leaves at once, and reaches no link. */
+async function replaceAccountNumber(turn) {
+  const { account = "" } = route();
+  if (!/\d{4}/.test(account) || ACCOUNT_KEY.test(account)) return;
+  const { account_key } = saved ? {} : await get("/api/edge", { account });
+  if (turn === drawing) keepInAddress({ account: account_key ?? "unknown" }, { replace: true });
 }
 
 /** Such as the demo's label. The other tabs' own replies carry it. */
@@ -51,11 +74,10 @@ async function storeNotice() {
 }
 
 function drawTabs(current) {
-  const top = Object.fromEntries(
-    ["backtest", "strategy", "start", "against", "others", "run"].map((key) => [key, null]),
-  );
   const tabs = (current ? offered : []).map((tab) => {
-    const href = link({ ...top, tab });
+    // To Hedging, `start` is a backtest's window and not a period's first day.
+    const days = [tab, current].includes("hedging") ? ["start", "end"] : [];
+    const href = link({ ...without([...OF_HEDGING, ...days]), tab });
     const marks = { "aria-current": tab === current && "page", "data-key": `tab-${tab}` };
     return h("a", { href, ...marks }, TABS[tab].name);
   });
@@ -63,18 +85,20 @@ function drawTabs(current) {
   signOut.hidden = Boolean(saved) || !current;
 }
 
-/** A switch redraws its tab in place. Any other move starts at the top. */
-function show(content, place) {
+/** A switch redraws its tab in place. Any other move starts at the top, or where it was left. */
+function show(content, place, scroll) {
   const hasMoved = place !== shownPlace;
   const hadFocus = view.contains(document.activeElement);
   view.style.minHeight = hasMoved ? "" : `${scrollY + innerHeight - view.offsetTop}px`;
   view.classList.remove("switching");
   keepingFocus(() => view.replaceChildren(content));
   view.removeAttribute("aria-busy");
-  shownAccount = route().account;
   if (hasMoved) scrollTo(0, 0);
-  if (hasMoved && hadFocus) view.querySelector("h1").focus();
-  shownPlace = place;
+  if (hasMoved && hadFocus && !view.contains(document.activeElement))
+    view.querySelector("h1").focus();
+  if (scroll) scrollBack(scroll);
+  keepScroll();
+  [shownPlace, shownSubject] = [place, subjectOf(route())];
 }
 
 function keepingFocus(redraw) {
@@ -114,5 +138,6 @@ addEventListener("canary:refused", (event) => (heldToken() ? draw() : askForToke
 if (saved) startAt(saved.route);
 else onSignOutElsewhere(askForToken);
 view.replaceChildren(h("p.loading", "Loading…"));
+watchScroll();
 onRoute(draw);
 draw();

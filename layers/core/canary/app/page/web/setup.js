@@ -10,12 +10,13 @@ import { capital, reasonText, symbolName } from "./parts/words.js";
 import { go } from "./route.js";
 
 const ROWS = 25;
+const RATES = "conversion_rates";
 
 export async function setupTab({ account }) {
   const report = await get("/api/reporting", { account });
   const { state, reason, action, steps, notice, local, evidence } = report;
   const accounts = local.accounts.map(({ key, label }) => [key, label]);
-  const choose = (chosen) => go({ account: chosen, snapshot: null });
+  const choose = (chosen) => go({ account: chosen });
   const canChoose = accounts.length > (report.account_key ? 1 : 0);
   const choices = report.account_key ? accounts : [[null, "Choose"], ...accounts];
   return h(
@@ -33,7 +34,10 @@ export async function setupTab({ account }) {
     ),
     steps.length > 1 && card("Also to do", list("ul", steps.slice(1))),
     h("div.columns.cards", refresh(report.broker), statements(report)),
-    evidence && [missingFields(report), missingCloses(evidence)],
+    evidence && [
+      (evidence.has_flex ? missingFields : missingSections)(report),
+      missingCloses(report),
+    ],
     local.refused_files.length > 0 && refusals(local.refused_files),
     card(
       "The Flex query",
@@ -71,8 +75,9 @@ function statements({ evidence, local, requirements, unproved_sections, account_
       "Statements",
       note(local.accounts.length ? "No review is at hand to describe them." : "None is held."),
     );
-  const label = (key) => requirements.find((section) => section.key === key)?.label ?? key;
-  const changes = evidence.trades_present ? count(evidence.changes_in_year) : "unknown";
+  const label = (key) => sectionLabel(requirements, key);
+  const isKnown = evidence.changes_in_year > 0 || listsTrades(evidence);
+  const changes = isKnown ? count(evidence.changes_in_year) : "unknown";
   return card(
     "Statements",
     facts(
@@ -89,13 +94,42 @@ function statements({ evidence, local, requirements, unproved_sections, account_
   );
 }
 
-function missingFields({ missing, optional_missing }) {
+function sectionLabel(requirements, key) {
+  return requirements.find((section) => section.key === key.split(".")[0])?.label ?? key;
+}
+
+function listsTrades({ trades_present, lists_trades }) {
+  return trades_present && lists_trades;
+}
+
+/** An Activity CSV has no fields to tick, and never has daily rates. */
+function missingSections({ evidence, requirements }) {
+  const keys = evidence.missing_requirements.filter((key) => key !== RATES);
+  const names = [...new Set(keys.map((key) => sectionLabel(requirements, key)))];
+  return card(
+    "Missing from the Activity CSV",
+    names.length
+      ? list("ul", names)
+      : note(
+          "No section that a review needs. It has no daily equity or rates: a Flex query adds them.",
+        ),
+  );
+}
+
+function missingFields({ missing, optional_missing, unproved_sections, evidence }) {
   const title = "Missing Flex fields";
-  if (!missing.length)
-    return card(title, note("None. The statements have every section and field that is needed."));
+  if (!missing.length) {
+    const isProved = !unproved_sections.length && !evidence.csv_through;
+    const all = "None. The statements have every section and field that is needed.";
+    return card(title, note(isProved ? all : "None among those that could be checked."));
+  }
   const columns = [
     column("Section", (row) => row.section, ".wrap"),
-    column("Field", (row) => row.field ?? ["the whole section", ...row.options].join("; "), ".wrap"),
+    column(
+      "Field",
+      (row) => row.field ?? ["the whole section", ...row.options].join("; "),
+      ".wrap",
+    ),
     column("Needed for", (row) => row.unlocks, ".wrap"),
   ];
   const optional = optional_missing.map(({ section }) => section).join("; ");
@@ -107,9 +141,13 @@ function missingFields({ missing, optional_missing }) {
   );
 }
 
-function missingCloses({ missing_closes: rows, missing_closes_count }) {
+function missingCloses({ evidence }) {
+  const { missing_closes: rows, missing_closes_count } = evidence;
   const title = "Missing closes";
-  if (!rows.length) return card(title, note("None. No decision waits for a close."));
+  if (!rows.length) {
+    const none = "None. No decision of the last 365 days waits for a close.";
+    return card(title, note(listsTrades(evidence) ? none : "Unknown until every trade is listed."));
+  }
   const why = (row) =>
     row.marked_no_source ? "Marked as having no source" : capital(reasonText(row.reason));
   const columns = [
@@ -150,6 +188,6 @@ function guide(sections) {
       h("dd", options.length > 0 && h("b", `${capital(options.join("; "))}. `), labels.join(", ")),
     );
   // Currency rates are a switch, which the steps above name.
-  const forms = sections.filter(({ key }) => key !== "conversion_rates");
+  const forms = sections.filter(({ key }) => key !== RATES);
   return h("div.stack", note("* marks a required field."), h("dl.terms", forms.map(entry)));
 }

@@ -80,6 +80,7 @@ def evidence_summary(
         present_sections=_present(ledger),
         unproved_sections=[each for each in _present(ledger) if flex and each not in observed],
         trades_present=ledger.has_trades,
+        lists_trades=ledger.lists_trades(period),
         changes_in_year=len(changes),
         missing_requirements=gaps,
         traded_base=stock_money(changes),

@@ -1,11 +1,12 @@
 // The decisions' answer and the options', which are never added to each other or to the account's.
 
 import { switcher } from "../parts/controls.js";
-import { facts, h, note } from "../parts/dom.js";
-import { count, gain, lead, share } from "../parts/figures.js";
+import { facts, h, note, sentence } from "../parts/dom.js";
+import { count, knownPart, lead, sumOrPart } from "../parts/figures.js";
+import { meter, moneyMeter } from "../parts/meter.js";
 import { groupText, sessions } from "../parts/words.js";
 import { go } from "../route.js";
-import { openSummary, realizedSummary, whyUnproved } from "./options.js";
+import { cyclesTotal, openSummary, openTotal, realizedSummary, whyUnproved } from "./options.js";
 
 const HORIZON_CHOICE = {
   longest_adequately_covered: "the longest with enough scored",
@@ -22,7 +23,7 @@ const HORIZONS = [
 export function answers(edge) {
   return h(
     "div.answers",
-    answer("Decisions", "Stock trades that were then left alone", decisions(edge)),
+    answer("Decisions", "Stock trades, by the price afterwards", decisions(edge)),
     answer("Options", "As the broker booked them", options(edge)),
   );
 }
@@ -42,29 +43,33 @@ export function headlineGroup({ patterns, review_action, review_direction }) {
   );
 }
 
-function decisions({ review, atHorizon, currency }) {
-  const group = headlineGroup(review);
+/** Over all of its group's decisions. A weak one is not printed large. */
+export function headlineFigure({ review, currency }) {
+  if (review.headline_total_base === null || review.headline_is_weak) return null;
+  const figure = lead(review.headline_total_base, currency);
+  figure.append(" ", h("small", `on ${groupText(headlineGroup(review)).toLowerCase()}`));
+  return figure;
+}
+
+function decisions(edge) {
+  const { review } = edge;
   const chosen = review.horizon_selection;
-  const isLarge = group && !review.headline_is_weak;
-  const figure = isLarge && lead(atHorizon(group).total_base, currency);
-  if (isLarge) figure.append(" ", h("small", `on ${groupText(group).toLowerCase()}`));
-  const headline = h("p.headline", review.headline_sentence);
-  if (!chosen.eligible_changes) return headline;
+  const headline = h("p.headline", sentence(review.headline_sentence));
+  const own = review.by_account.map(({ label, headline_sentence }) =>
+    h("p", h("b", `${label} `), sentence(headline_sentence)),
+  );
+  if (!chosen.eligible_changes) return [headline, own];
   const horizon = review.automatic_horizon ? null : String(review.horizon_sessions);
   return [
-    figure,
+    headlineFigure(edge),
     headline,
+    own,
     meter(
       "Stock decisions scored",
       chosen.coverage_pct,
       `${count(chosen.scored_changes)} of ${count(chosen.eligible_changes)}`,
     ),
-    meter("Traded money scored", chosen.notional_coverage_pct, share(chosen.notional_coverage_pct)),
-    group &&
-      facts([
-        `${groupText(group)} without the largest`,
-        gain(atHorizon(group).without_largest_base),
-      ]),
+    moneyMeter("Traded money scored", chosen.notional_coverage_pct),
     h(
       "div.heading",
       switcher("Horizon, in sessions", HORIZONS, horizon, (asked) => go({ horizon: asked })),
@@ -76,35 +81,33 @@ function decisions({ review, atHorizon, currency }) {
   ];
 }
 
-function meter(name, percent, text) {
-  const filled = h("i");
-  filled.style.width = `${percent ?? 0}%`;
-  return h("div.meter", facts([name, text]), h("div.track", filled));
-}
-
 function options(edge) {
   const { review, currency } = edge;
   const { realized, open, cycles } = review.options;
   const unproved = whyUnproved(edge);
-  if (!realized.total_count && !open.total_count) {
-    return [
-      lead(null, currency, unproved ? "Unknown" : "None"),
-      h("p", unproved ?? "No option result is booked in this window."),
-      note(openSummary(open)),
-    ];
-  }
-  const scope = (name, { known_pnl_base, total_count }, summary, hasEvidence) => {
-    const figure = lead(known_pnl_base, currency, total_count || !hasEvidence ? "Unknown" : "None");
+  const scope = (name, { known_pnl_base: known, total_count }, total, summary) => {
+    const isNone = total === 0 && !total_count;
+    const figure = lead(isNone ? null : total, currency, isNone ? "None" : "Unknown");
     figure.append(" ", h("small", name));
-    return h("div.scope", figure, note(summary));
+    return h(
+      "div.scope",
+      figure,
+      total === null && known !== null && knownPart(known),
+      note(summary),
+    );
   };
   return [
-    scope("realized", realized, realizedSummary(realized, unproved), !unproved),
-    scope("open", open, openSummary(open), open.snapshot_date),
+    scope(
+      "realized",
+      realized,
+      unproved ? null : realized.total_base,
+      realizedSummary(realized, unproved),
+    ),
+    scope("open", open, openTotal(open), openSummary(open)),
     cycles.completed_count > 0 &&
       h(
         "div.scope",
-        facts(["Completed positions", gain(cycles.known_pnl_base)]),
+        facts(["Completed positions", sumOrPart(cyclesTotal(cycles), cycles.known_pnl_base)]),
         note(`${count(cycles.completed_count)} from flat to flat, already in realized.`),
       ),
     note("Account, decisions and options answer different questions, and are never added."),

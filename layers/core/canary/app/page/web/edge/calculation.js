@@ -29,9 +29,7 @@ export function calculation(edge, change) {
   if (change.scores[0].reason === "unsupported_asset") {
     return h("div.columns", execution, note("Only stocks and ETFs are scored."));
   }
-  const prices = later(async () =>
-    changeChart(await edge.ask("/prices", { change_id: change.id }), change),
-  );
+  const prices = later(() => changeChart(edge, change));
   return [
     h("div.columns.narrow-first", execution, part("Price", prices)),
     part(
@@ -52,6 +50,7 @@ function executionFacts({ currency }, change) {
     ? spaced(bucket)
     : `${count(matched_executions)} of ${count(execution_count)} fills`;
   return facts(
+    change.account && ["Account", change.account],
     ["Time", moment(change.executed_at)],
     ["Position before", number(change.position_before)],
     ["Quantity", signedNumber(change.delta_quantity)],

@@ -1,35 +1,20 @@
 // Every change. The API sorts, filters and totals, and the page holds one page of rows.
 
-import { pager, select } from "../parts/controls.js";
+import { DAY_FIELD, pager, select, typed } from "../parts/controls.js";
 import { button, card, fill, h, note, slot } from "../parts/dom.js";
-import { count, counted, fixed, gain, signedNumber } from "../parts/figures.js";
+import { count, counted, fixed, gain, orUnknown, signedNumber } from "../parts/figures.js";
 import { column, table, twoLines } from "../parts/table.js";
-import { reasonText, sessions } from "../parts/words.js";
-import { FILTERS, keepInAddress, route } from "../route.js";
+import { labelOf, reasonText, sessions } from "../parts/words.js";
+import { FILTERS, keepInAddress, route, without } from "../route.js";
 import { calculation } from "./calculation.js";
 import { decisionColumns } from "./findings.js";
 import { movementsPart } from "./movements.js";
 
 const ROWS = 25;
-const TYPING_PAUSE_MS = 250;
 const HORIZONS = [1, 5, 20];
 const ACTIONS = ["open", "add", "trim", "exit"];
 const DIRECTIONS = ["long", "short"];
 const SORTS = ["time", "symbol", "action", "notional", ...HORIZONS.map((n) => `impact_${n}`)];
-const SHORT_REASONS = {
-  unsupported_asset: "not a stock",
-  query_field_missing: "field missing",
-  position_path_unbalanced: "unbalanced",
-  missing_fx: "no FX",
-  market_data_unavailable: "no closes",
-  missing_horizon: "too recent",
-  corporate_action: "corp. action",
-  intervening_change: "changed again",
-  price_gap: "close missing",
-  price_mismatch: "closes differ",
-  price_shifted: "a day off",
-  suspected_split: "possible split",
-};
 
 /** The address holds the filter, the order and the page. What makes no sense there is ignored. */
 function chosen() {
@@ -51,6 +36,7 @@ function chosen() {
   };
 }
 
+/** Gives its `element`, and `showDays`, which lists some days and brings them into view. */
 export function changesCard(edge) {
   const rows = slot();
   const fields = h("div.stack");
@@ -69,20 +55,31 @@ export function changesCard(edge) {
     const turn = ++latest;
     const { filter, sort, descending, offset } = chosen();
     return rows.load(async () => {
-      const page = await edge.ask("/changes", { ...filter, sort, descending, offset, limit: ROWS });
+      const asked = edge.changes({ ...filter, sort, descending, offset, limit: ROWS });
+      const page = await asked.catch((error) => {
+        if (turn === latest) forgetRows();
+        throw error;
+      });
       if (turn !== latest) return null;
       if (offset && offset >= page.total_count) return choose({}, { replace: true });
       moves.update(offset, page.total_count);
       if (shownFilter !== JSON.stringify(filter))
         fill(movements, page.movement_count > 0 && movementsPart(edge, filter));
       shownFilter = JSON.stringify(filter);
-      if (!page.total_count) return nothing(filter, clear);
-      return table("Every change", columns, page.changes, {
+      if (!page.total_count) return [reach(edge, filter, page), nothing(edge, filter, clear)];
+      const grid = table("Every change", columns, page.changes, {
         open: (change) => calculation(edge, change),
         sorting: { by: sort, descending, onSort },
         footer: (each) => total(each, page),
       });
+      return [reach(edge, filter, page), grid];
     });
+  }
+
+  function forgetRows() {
+    moves.update(0, 0);
+    fill(movements);
+    shownFilter = null;
   }
 
   async function onSort(sort) {
@@ -93,19 +90,41 @@ export function changesCard(edge) {
   }
 
   function clear() {
-    choose(Object.fromEntries(FILTERS.map((name) => [name, null])));
+    choose(without(FILTERS));
     fill(fields, filters(edge, choose)).querySelector("input").focus();
+  }
+
+  async function showDays(from, to) {
+    const shown = choose({ ...without(FILTERS), from, to });
+    fill(fields, filters(edge, choose));
+    await shown;
+    element.focus({ preventScroll: true });
+    element.scrollIntoView();
   }
 
   show();
   fill(fields, filters(edge, choose));
-  return card("Every change", fields, rows.element, moves.element, movements);
+  const element = card("Every change", fields, rows.element, moves.element, movements);
+  element.tabIndex = -1;
+  return { element, showDays };
 }
 
-function nothing(filter, clear) {
-  if (!Object.values(filter).some(Boolean)) return note("No trade changed a position.");
-  const why = filter.symbol ? " A symbol must be given whole. " : " ";
-  return note(`No change matches.${why}`, button("Clear the filters", clear));
+function reach({ review }, { date_start, date_end }, { saved_from }) {
+  if (!date_start && !date_end) return null;
+  if (!saved_from) return note("Dates reach every day held, whatever the period.");
+  return note(`This file holds the changes from ${saved_from} to ${review.as_of}.`);
+}
+
+function nothing({ listsTrades }, filter, clear) {
+  const unlisted =
+    "The statements do not list every trade with its contract, so changes are unknown.";
+  if (!Object.values(filter).some(Boolean))
+    return note(listsTrades ? "No trade changed a position." : unlisted);
+  const why = filter.symbol ? " A symbol must be typed in full. " : " ";
+  return note(
+    listsTrades ? `No change matches.${why}` : `${unlisted} `,
+    button("Clear the filters", clear),
+  );
 }
 
 function columnsOf(edge) {
@@ -126,24 +145,28 @@ function columnsOf(edge) {
       (change) => [fixed(change.execution_vwap, 4), " ", h("small", change.currency)],
       ".num.wide",
     ),
-    column("Traded", (change) => fixed(change.execution_notional_base), ".num.wide", "notional"),
+    column(
+      "Traded",
+      (change) => orUnknown(fixed, change.execution_notional_base),
+      ".num.wide",
+      "notional",
+    ),
     ...HORIZONS.map(impact),
   ];
 }
 
 function score({ reason, decision_impact_base, remark }) {
   return reason
-    ? h("small", { title: reasonText(reason) }, SHORT_REASONS[reason])
+    ? h("small", { title: reasonText(reason) }, labelOf("short_reasons", reason))
     : [gain(decision_impact_base), remark && h("small.under", { title: remark }, "large move")];
 }
 
 function total({ sort }, { totals, total_count }) {
   if (sort === "time") return twoLines("Total", counted(total_count, "change"));
   if (sort === "notional") {
-    return twoLines(
-      fixed(totals.known_notional_base),
-      `${count(totals.notional_known_count)} in stocks`,
-    );
+    const { known_notional_base: sum, notional_known_count: known, eligible_changes } = totals;
+    const ofAll = known < eligible_changes ? ` of ${count(eligible_changes)}` : "";
+    return twoLines(fixed(sum), `${count(known)}${ofAll} in stocks`);
   }
   const at = totals.horizons.find((each) => `impact_${each.sessions}` === sort);
   return at && twoLines(gain(at.total_base), `${count(at.sample_count)} scored`);
@@ -159,23 +182,8 @@ function filters({ review }, choose) {
       (value) => choose({ [name]: value }),
     );
 
-  function typed(label, name, attributes) {
-    let timer;
-    // All that is typed in one visit to a field is one step for Back.
-    let replace = false;
-    function apply(field) {
-      if (field.isConnected) choose({ [name]: field.value.trim() }, { replace });
-      replace = true;
-    }
-    function oninput({ target }) {
-      clearTimeout(timer);
-      if (target.validity.valid) timer = setTimeout(apply, TYPING_PAUSE_MS, target);
-    }
-    const field = h("input", { ...attributes, oninput, onfocus: () => (replace = false) });
-    return h("label.field", h("span", label), field);
-  }
-
-  const day = { type: "date", min: "1900-01-01", max: "2999-12-31" };
+  const field = (label, name, attributes) =>
+    typed(label, attributes, (value, options) => choose({ [name]: value }, options));
   const symbols = review.overlapping.by_symbol.map(
     ({ symbol }) => symbol && h("option", { value: symbol }),
   );
@@ -183,7 +191,7 @@ function filters({ review }, choose) {
   return h(
     "div.controls.filters",
     { role: "group", "aria-label": "Filters" },
-    typed("Symbol", "symbol", {
+    field("Symbol", "symbol", {
       type: "search",
       value: filter.symbol,
       list: "symbols",
@@ -194,8 +202,8 @@ function filters({ review }, choose) {
     h("datalist", { id: "symbols" }, symbols),
     oneOf("Action", "action", ACTIONS),
     oneOf("Direction", "direction", DIRECTIONS),
-    typed("From", "from", { ...day, value: filter.date_start }),
-    typed("To", "to", { ...day, value: filter.date_end }),
+    field("From", "from", { ...DAY_FIELD, value: filter.date_start }),
+    field("To", "to", { ...DAY_FIELD, value: filter.date_end }),
     h(
       "label.check",
       h("input", { type: "checkbox", checked: filter.stocks_only, onchange }),

@@ -1,13 +1,14 @@
 import { card, h, note } from "../parts/dom.js";
 import { dayOf, fixed, gain, gainPercent } from "../parts/figures.js";
 import { column, table } from "../parts/table.js";
-import { decisionText, sessions, symbolName, symbolText } from "../parts/words.js";
+import { accountTag, decisionText, sessions, symbolName, symbolText } from "../parts/words.js";
 
 /** The columns that name a decision, wherever one is listed. */
 export function decisionColumns({ tag }) {
   const name = (row) => [
     symbolName(row.symbol),
     tag(row.change_id ?? row.id),
+    accountTag(row),
     h("small.under.phone", decisionText(row)),
   ];
   return [
@@ -37,8 +38,10 @@ export function findingsCard(edge) {
   );
 }
 
-function whyNone({ account, horizon_selection, method }) {
+function whyNone({ account, attribution, horizon_selection, method }) {
   if (!horizon_selection.scored_changes) return "No decision is scored at this horizon.";
+  if (attribution.rebuilt)
+    return "A finding is sized against the broker’s own opening equity, and not a rebuilt one.";
   if (!account) return "A finding is sized against opening equity, which is unknown.";
   return method.materiality_gate;
 }

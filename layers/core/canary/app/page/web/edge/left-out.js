@@ -2,13 +2,14 @@
 
 import { switcher } from "../parts/controls.js";
 import { card, facts, fill, h, note, part } from "../parts/dom.js";
-import { count, fixed, gain, share } from "../parts/figures.js";
+import { count, fixed, gain, orUnknown, share, sumOrPart } from "../parts/figures.js";
 import { column, inPages, table, twoLines } from "../parts/table.js";
 import {
   capital,
   groupText,
   missingText,
   reasonText,
+  rowName,
   sessions,
   symbolName,
 } from "../parts/words.js";
@@ -21,15 +22,11 @@ export function leftOutCard(edge) {
   const { overlapping, realized_stocks } = edge.review;
   const hasDecisions = overlapping.eligible_changes > 0;
   return card(
-    "What the headline leaves out",
+    "What the scores leave out",
     hasDecisions
       ? unscored(edge)
-      : note("No decision in this window is known to be in a stock or ETF."),
-    h(
-      "div.columns.narrow-last",
-      hasDecisions && overlap(edge),
-      realizedStocks(realized_stocks),
-    ),
+      : note("No decision in these days is known to be in a stock or ETF."),
+    h("div.columns.narrow-last", hasDecisions && overlap(edge), realizedStocks(realized_stocks)),
   );
 }
 
@@ -44,7 +41,7 @@ function unscored(edge) {
     column("Ignoring later trades", (row) => gain(row.overlapping_impact_base), ".num.wide"),
     column(
       "Traded",
-      (row) => [fixed(row.execution_notional_base), h("small.under.phone", reason(row))],
+      (row) => [orUnknown(fixed, row.execution_notional_base), h("small.under.phone", reason(row))],
       ".num",
     ),
   ];
@@ -73,7 +70,8 @@ function overlap(edge) {
   const place = h("div.stack");
   function show(by) {
     const columns = [column(by, (row) => row.name, ".wrap"), ...horizonColumns(view.horizons)];
-    const covered = (at) => `${share(at.notional_coverage_pct)} of the money`;
+    const covered = ({ notional_coverage_pct: pct }) =>
+      pct !== null && `${share(pct)} of the money`;
     const open = by === "Symbol" && ((row) => row.symbol && symbolCharts(edge, [row.symbol]));
     const footer = (each) => {
       const at = columns.indexOf(each) - 1;
@@ -107,21 +105,18 @@ function realizedStocks(stocks) {
   const missing = (row) =>
     row.missing_evidence.length > 0 && `Missing ${missingText(row.missing_evidence)}`;
   const result = (row) => [
-    gain(row.realized_pnl_base),
+    sumOrPart(row.pnl_status === "complete" ? row.realized_pnl_base : null, row.realized_pnl_base),
     missing(row) && h("small.under", missing(row)),
   ];
   const columns = [
-    column("Symbol", (row) => symbolName(row.symbol), ".wrap"),
+    column("Symbol", rowName, ".wrap"),
     column("Fills", (row) => count(row.execution_count), ".num"),
     column("Realized", result, ".num"),
   ];
   return part(
     "Realized stock P/L",
     note(stocks.label),
-    facts([
-      stocks.pnl_status === "partial" ? "Known part" : "All symbols",
-      h("b", gain(stocks.known_pnl_base)),
-    ]),
+    facts(["All symbols", h("b", sumOrPart(stocks.total_base, stocks.known_pnl_base))]),
     missing(stocks) && note(`${missing(stocks)}.`),
     stocks.by_symbol.length > 0 &&
       inPages(ROWS, stocks.by_symbol, (rows) => table("Realized stock P/L", columns, rows)),

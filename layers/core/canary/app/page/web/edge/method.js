@@ -2,7 +2,7 @@ import { card, disclosure, facts, h, note, part } from "../parts/dom.js";
 import { count, share } from "../parts/figures.js";
 import { capital, reasonCounts, sessions, spaced, symbolText } from "../parts/words.js";
 
-export function methodCard({ review, hasTrades }) {
+export function methodCard({ review, listsTrades }) {
   const { coverage, method } = review;
   const scored = Object.entries(coverage.scored_by_horizon).map(([horizon, times]) => {
     const money = coverage.notional_coverage_pct_by_horizon[horizon];
@@ -16,13 +16,13 @@ export function methodCard({ review, hasTrades }) {
   const texts = Object.entries(method).filter(([, text]) => typeof text === "string");
   return card(
     "Coverage and method",
-    hasTrades &&
+    listsTrades &&
       h(
         "div.columns",
         part(
           "Changes",
           facts(
-            ["In the window", count(coverage.trade_changes)],
+            ["In the period", count(coverage.trade_changes)],
             ["In stocks and ETFs", count(coverage.eligible_changes)],
             ...scored,
             ["Movements booked by the broker", count(coverage.booked_movements)],

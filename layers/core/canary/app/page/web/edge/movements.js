@@ -3,7 +3,7 @@
 import { facts, h, note, part } from "../parts/dom.js";
 import { fixed, gain, inCurrency, price, signedNumber } from "../parts/figures.js";
 import { column, paged, table } from "../parts/table.js";
-import { capital, spaced, symbolName } from "../parts/words.js";
+import { accountTag, capital, spaced, symbolName } from "../parts/words.js";
 
 const ROWS = 10;
 
@@ -13,10 +13,11 @@ export function movementText({ kind, cause }) {
 }
 
 /** `filter` is that of the changes. */
-export function movementsPart({ ask, tag, currency }, filter) {
+export function movementsPart({ changes, tag, currency }, filter) {
   const name = (row) => [
     symbolName(row.symbol),
     tag(row.id),
+    accountTag(row),
     h("small.under.phone", movementText(row)),
   ];
   const columns = [
@@ -30,12 +31,12 @@ export function movementsPart({ ask, tag, currency }, filter) {
   ];
   const open = (row) => h("div.columns", details(row, currency));
   async function page(offset, limit) {
-    const found = await ask("/changes", { ...filter, offset, limit });
+    const found = await changes({ ...filter, offset, limit });
     return { rows: found.movements, total: found.movement_count };
   }
   const draw = (rows) =>
     rows.length ? table("Movements", columns, rows, { open }) : note("No movement matches.");
-  return part("Movements without a decision", paged(ROWS, page, draw));
+  return part("Movements without a decision", paged(ROWS, page, draw, JSON.stringify(filter)));
 }
 
 function priceOf(row) {

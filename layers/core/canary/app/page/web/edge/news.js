@@ -1,9 +1,9 @@
 // What is new since the previous snapshot. It costs the API more, so it is asked for last.
 
-import { disclosure, facts, fill, h, note, part, wholeDates } from "../parts/dom.js";
+import { disclosure, fill, h, note, part, sentence, unbrokenDates } from "../parts/dom.js";
 import { count, counted, dayOf, gain, instant, number } from "../parts/figures.js";
 import { column, inPages, table } from "../parts/table.js";
-import { decisionText, reasonText, sessions, spaced, symbolName } from "../parts/words.js";
+import { capital, decisionText, reasonText, rowName, sessions, spaced } from "../parts/words.js";
 import { link } from "../route.js";
 import { saved } from "../saved.js";
 import { movementText } from "./movements.js";
@@ -13,11 +13,13 @@ const ROWS = 10;
 /** `tag(id)` gives a row its mark, which is filled in once the answer has come. */
 export function news(review, ask) {
   const summary = h("div.news");
+  // Only one account's window has an earlier snapshot to be compared with.
+  const previous = review.snapshot_id && review.window !== "period";
   const since = afterPaint()
-    .then(async () => (saved ? review : await ask("", { since: "previous" })).since)
+    .then(() => (saved || previous ? ask("", { since: "previous" }) : review))
     .then((found) => {
-      fill(summary, found && describe(found, review));
-      return marksOf(found);
+      fill(summary, found.since && describe(found, review));
+      return marksOf(found.since);
     })
     .catch((error) => {
       fill(summary, note(`What is new could not be loaded. ${error.message}`));
@@ -46,7 +48,7 @@ function marksOf(since) {
   ]);
 }
 
-function describe(since, review) {
+function describe({ since, sentences }, review) {
   const said = [
     since.new_count && counted(since.new_count, "new change"),
     since.new_movement_count && counted(since.new_movement_count, "new movement"),
@@ -60,28 +62,22 @@ function describe(since, review) {
   const isSameDay = since.as_of === review.as_of;
   const which = isSameDay ? `built ${instant(since.built_at)}` : `to ${since.as_of}`;
   const title = [
-    h("b", wholeDates(`Since the review ${which}: `)),
-    `${said.join("; ") || "no figure has changed"}.`,
+    h("b", unbrokenDates(`Since ${since.built_at ? `the review ${which}` : since.as_of}: `)),
+    !isSameDay && [sentence(sentences.since), " "],
+    `${capital(said.join("; ")) || "No figure has changed"}.`,
   ];
-  const earlier = !saved && h("a", { href: link({ snapshot: since.snapshot_id }) }, "Show it");
+  const that = { account: review.account_key, snapshot: since.snapshot_id };
+  const earlier = !saved && h("a", { href: link(that) }, "Show it");
   return disclosure(title, () => [
-    h("div.columns", result(since), lists(since)),
-    note(`That review was built ${instant(since.built_at)}. `, earlier),
+    h("div.columns", lists(since)),
+    since.built_at && note(`That review was built ${instant(since.built_at)}. `, earlier),
   ]);
-}
-
-function result({ profit_loss_since_base: after, profit_loss_change_base: change, as_of }) {
-  if (!change) return null;
-  return part(
-    "The account’s result",
-    facts(["The window’s, now less then", gain(change)], after ? [`After ${as_of}`, gain(after)] : null),
-  );
 }
 
 function lists(since) {
   const named = [
     column("Date", (row) => dayOf(row.executed_at)),
-    column("Symbol", (row) => symbolName(row.symbol), ".wrap"),
+    column("Symbol", rowName, ".wrap"),
     column("Decision", decisionText, ".wide"),
   ];
   const outcome = (row) =>

@@ -1,6 +1,6 @@
 // The broker's option results, in lists whose rows open into its facts.
 
-import { card, facts, h, note, part, wholeDates } from "../parts/dom.js";
+import { card, facts, h, note, part, unbrokenDates } from "../parts/dom.js";
 import {
   NONE,
   count,
@@ -8,20 +8,23 @@ import {
   dayOf,
   fixed,
   gain,
+  gainOrUnknown,
   inCurrency,
   moment,
   number,
   price,
   signed,
   signedNumber,
+  sumOrPart,
 } from "../parts/figures.js";
 import { column, paged, table } from "../parts/table.js";
 import {
+  accountTag,
   capital,
   missingText,
   reasonCounts,
+  rowName,
   spaced,
-  symbolName,
   symbolText,
 } from "../parts/words.js";
 
@@ -32,7 +35,7 @@ const GROUPINGS = {
   unlinked_execution: "an execution without an order",
   option_event: "an event booked by the broker",
 };
-const ENDINGS = { expiration: "expired", exercise: "exercised", assignment: "assigned" };
+const ENDINGS = LABELS.endings;
 const INDICATORS = { O: "to open", C: "to close", opening: "to open", closing: "to close" };
 
 export function optionsCard(edge) {
@@ -49,17 +52,28 @@ export function optionsCard(edge) {
 }
 
 /** Why an empty list of episodes proves nothing, if it does not. */
-export function whyUnproved({ review, hasTrades }) {
-  if (!hasTrades) return "The statements do not list executions.";
-  const isUnclassified = review.realized_stocks.missing_evidence.includes("asset_class");
-  return isUnclassified ? "Some trades have no asset class, and may be options." : null;
+export function whyUnproved({ review, listsTrades }) {
+  if (review.realized_stocks.missing_evidence.includes("asset_class"))
+    return "Some trades have no asset class, and may be options.";
+  const { total_count, total_base } = review.options.realized;
+  const isProved = total_count > 0 || (listsTrades && total_base !== null);
+  return isProved ? null : "The statements do not list every execution with its contract.";
+}
+
+/** Null unless every position has its result. */
+export function openTotal({ snapshot_date, complete_count, total_count, known_pnl_base }) {
+  return snapshot_date && complete_count === total_count ? (known_pnl_base ?? 0) : null;
+}
+
+export function cyclesTotal({ complete_pnl_count, completed_count, known_pnl_base }) {
+  return complete_pnl_count === completed_count ? known_pnl_base : null;
 }
 
 export function realizedSummary(scope, unproved) {
   if (unproved && !scope.total_count) return unproved;
   return scope.total_count
     ? summary(counted(scope.total_count, "episode"), scope)
-    : "No episode in this window.";
+    : "No episode in these days.";
 }
 
 export function openSummary(scope) {
@@ -75,7 +89,7 @@ function summary(subject, scope) {
     [scope.negative_count, "negative"],
     [scope.flat_count, "flat"],
     [scope.partial_count, "known only in part"],
-    [scope.unavailable_count, "unknown and left out of the sum"],
+    [scope.unavailable_count, "unknown"],
   ];
   const said = kinds.filter(([times]) => times).map(([times, kind]) => `${count(times)} ${kind}`);
   return `${subject}: ${said.join(", ")}.`;
@@ -87,8 +101,7 @@ function contract({ symbol, underlying, expiry, strike, put_call }) {
 }
 
 function result(value, { pnl_status }) {
-  if (pnl_status === "unavailable") return h("span.faint", "unknown");
-  return [gain(value), pnl_status === "partial" && h("small.under", "in part")];
+  return sumOrPart(pnl_status === "complete" ? value : null, value);
 }
 
 function missing({ missing_evidence }) {
@@ -96,16 +109,17 @@ function missing({ missing_evidence }) {
 }
 
 /** Every row of one kind, the largest first. */
-function list({ ask }, title, scope, columns, open, text) {
+function list({ ask }, title, scope, sum, columns, open, text) {
   const hasRows = (scope.total_count ?? scope.completed_count) > 0;
   async function page(offset, limit) {
     const found = await ask("/options", { kind: title.toLowerCase(), offset, limit });
     return { rows: found.rows, total: found.total_count };
   }
+  const draw = (rows) => table(`${title} options`, columns, rows, { open });
   return part(
-    [title, hasRows && h("span.sum", gain(scope.known_pnl_base))],
+    [title, hasRows && h("span.sum", sumOrPart(sum, scope.known_pnl_base))],
     note(text),
-    hasRows && paged(ROWS, page, (rows) => table(`${title} options`, columns, rows, { open })),
+    hasRows && paged(ROWS, page, draw, `${title} options`),
   );
 }
 
@@ -118,12 +132,13 @@ function realizedList(edge, scope) {
       : `${symbolText(underlying)}, ${counted(legs.length, "leg")}`;
   const columns = [
     column("Date", (row) => dayOf(row.activity_to)),
-    column("Contract", (row) => [wholeDates(what(row)), tag(row.id)], ".wrap"),
+    column("Contract", (row) => [unbrokenDates(what(row)), tag(row.id), accountTag(row)], ".wrap"),
     column("Activity", activity, ".wide"),
     column("P/L", (row) => result(row.realized_pnl_base, row), ".num"),
   ];
   const open = (row) => episode(row, currency);
-  return list(edge, "Realized", scope, columns, open, realizedSummary(scope, unproved));
+  const text = realizedSummary(scope, unproved);
+  return list(edge, "Realized", scope, scope.total_base, columns, open, text);
 }
 
 function activity({ event_type, booked_as, lifecycle }) {
@@ -134,7 +149,7 @@ function episode(row, currency) {
   const times = [...new Set([row.activity_from, row.activity_to])].map(moment).join(" to ");
   return [
     facts(
-      ["Time", wholeDates(times)],
+      ["Time", unbrokenDates(times)],
       ["Activity", `${activity(row)}, ${GROUPINGS[row.grouping]}`],
       missing(row),
     ),
@@ -166,10 +181,10 @@ function leg(row, currency) {
 
 function openList(edge, scope) {
   const columns = [
-    column("Contract", (row) => wholeDates(contract(row)), ".wrap"),
+    column("Contract", (row) => [unbrokenDates(contract(row)), accountTag(row)], ".wrap"),
     column("P/L", (row) => result(row.open_pnl_base, row), ".num"),
   ];
-  return list(edge, "Open", scope, columns, position, openSummary(scope));
+  return list(edge, "Open", scope, openTotal(scope), columns, position, openSummary(scope));
 }
 
 function position(row) {
@@ -188,14 +203,14 @@ function position(row) {
 function completedList(edge, scope) {
   const columns = [
     column("Closed", (row) => dayOf(row.closed_at)),
-    column("Contract", (row) => symbolName(row.symbol), ".wrap"),
+    column("Contract", rowName, ".wrap"),
     column("Side", (row) => row.direction, ".wide"),
     column("P/L", (row) => result(row.realized_pnl_base, row), ".num"),
   ];
   const text = scope.completed_count
     ? `${counted(scope.completed_count, "position")} from flat to flat, already counted as realized.`
-    : "No position is shown to go from flat to flat in this window.";
-  const element = list(edge, "Completed", scope, columns, cycle, text);
+    : "No position is shown to go from flat to flat in these days.";
+  const element = list(edge, "Completed", scope, cyclesTotal(scope), columns, cycle, text);
   const reasons = reasonCounts(scope.reasons).map(
     ([reason, times]) => `${reason.toLowerCase()} (${times})`,
   );
@@ -220,11 +235,11 @@ function cycle(row) {
 }
 
 function endedList(edge, scope) {
-  const name = (row) => [symbolName(row.symbol), h("small.under", ENDINGS[row.ending])];
+  const name = (row) => [rowName(row), h("small.under", ENDINGS[row.ending])];
   const columns = [
     column("Ended", (row) => row.ended_on),
     column("Contract", name, ".wrap"),
-    column("Premium", (row) => gain(row.premium_base), ".num.wide"),
+    column("Premium", (row) => gainOrUnknown(row.premium_base), ".num.wide"),
     column("P/L", (row) => result(row.realized_pnl_base, row), ".num"),
   ];
   const endings = Object.keys(ENDINGS).filter((each) => scope.count_by_ending[each]);
@@ -234,14 +249,19 @@ function endedList(edge, scope) {
   };
   const canSplit = endings.length > 1 && !scope.truncated && scope.premium_base !== null;
   const said = endings.map(
-    (each) => `${count(scope.count_by_ending[each])} ${ENDINGS[each]}${canSplit ? premium(each) : ""}`,
+    (each) =>
+      `${count(scope.count_by_ending[each])} ${ENDINGS[each]}${canSplit ? premium(each) : ""}`,
   );
-  const whole = scope.premium_base === null ? "" : `, ${signed(scope.premium_base)} in all,`;
+  const inAll = scope.premium_base === null ? "" : `, ${signed(scope.premium_base)} in all,`;
   const text =
     `${counted(scope.total_count, "position")}: ${said.join(", ")}. ` +
-    `Their net premium${whole} is never added to their P/L.` +
+    `Their net premium${inAll} is never added to their P/L.` +
     (scope.count_by_ending.assignment ? " On delivery it moves into the stock’s result." : "");
-  return list(edge, "Ended", scope, columns, ending, text);
+  // Whatever has no result has no part in the realized total either.
+  const isComplete = edge.review.options.realized.total_base !== null;
+  const areKnown = scope.positions.every((row) => row.pnl_status === "complete");
+  const sum = areKnown && (isComplete || !scope.truncated) ? scope.known_pnl_base : null;
+  return list(edge, "Ended", scope, sum, columns, ending, text);
 }
 
 function ending(row) {

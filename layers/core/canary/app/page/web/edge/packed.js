@@ -5,17 +5,17 @@ const MAX_LINES = 5;
 const HORIZONS = [1, 5, 20];
 const SORTED_BY = { symbol: "symbol", action: "action", notional: "execution_notional_base" };
 
-const spelled = (text) => text?.trim().replace(/\s+/g, " ").toUpperCase();
-export const isNamed = (wanted, ...symbols) => symbols.map(spelled).includes(spelled(wanted));
+const asTyped = (text) => text?.trim().replace(/\s+/g, " ").toUpperCase();
+export const isNamed = (wanted, ...symbols) => symbols.map(asTyped).includes(asTyped(wanted));
+export const beginsWith = (prefix, symbol) => asTyped(symbol ?? "").startsWith(asTyped(prefix));
 const isStock = (assetClass) => ["STK", "ETF"].includes(assetClass);
 const isWithin = (day, { date_start, date_end }) =>
   (!date_start || day >= date_start) && (!date_end || day <= date_end);
 
 /** A change is known by its place in the columns, and only those on show become objects. */
 export function packedChanges({ columns, scores, first_days, markets, lines, held }, window) {
-  const places = [...columns.id.keys()].filter(
-    (at) => columns.statement_day[at] >= first_days[window],
-  );
+  const first = first_days[window];
+  const places = [...columns.id.keys()].filter((at) => columns.statement_day[at] >= first);
   const rowOf = (table, at) =>
     Object.fromEntries(Object.entries(table).map(([name, values]) => [name, values[at]]));
 
@@ -41,11 +41,17 @@ export function packedChanges({ columns, scores, first_days, markets, lines, hel
     return at;
   }
 
-  function matching({ symbol, action, direction, stocks_only, ...days }) {
-    const symbols = new Set([...new Set(columns.symbol)].filter((each) => isNamed(symbol, each)));
+  function ofSymbol(symbol, column) {
+    const names = new Set([...new Set(column)].filter((each) => isNamed(symbol, each)));
+    return (at) => names.has(column[at]);
+  }
+
+  function matching({ symbol, account, action, direction, stocks_only, ...days }) {
+    const tests = [columns.symbol, columns.underlying].map((column) => ofSymbol(symbol, column));
     return places.filter(
       (at) =>
-        (!symbol || symbols.has(columns.symbol[at])) &&
+        (!symbol || tests.some((isOfSymbol) => isOfSymbol(at))) &&
+        (!account || columns.account[at] === account) &&
         (!action || columns.action[at] === action) &&
         (!direction || columns.direction[at] === direction) &&
         (!stocks_only || isStock(columns.asset_class[at])) &&
@@ -66,12 +72,15 @@ export function packedChanges({ columns, scores, first_days, markets, lines, hel
 
   function totals(found) {
     const stocks = found.filter((at) => isStock(columns.asset_class[at]));
-    const [notional_known_count, known_notional_base] = sum(columns.execution_notional_base, stocks);
+    const [notional_known_count, known_notional_base] = sum(
+      columns.execution_notional_base,
+      stocks,
+    );
     const horizons = HORIZONS.map((sessions, block) => {
       const [sample_count, total_base] = sum(scores[block].decision_impact_base, stocks);
       return { sessions, sample_count, total_base };
     });
-    return { notional_known_count, known_notional_base, horizons };
+    return { eligible_changes: stocks.length, notional_known_count, known_notional_base, horizons };
   }
 
   function list({ sort, descending, offset, limit, ...filter }) {
@@ -81,7 +90,9 @@ export function packedChanges({ columns, scores, first_days, markets, lines, hel
   }
 
   function prices({ symbol, change_id }) {
-    const named = change_id ? [placeOf(change_id)] : matching({ symbol });
+    const named = change_id
+      ? [placeOf(change_id)]
+      : places.filter(ofSymbol(symbol, columns.symbol));
     if (!named.length) return { lines: heldLines(symbol) };
     const contracts = [...new Set(named.map((at) => columns.contract[at]))].sort((a, b) => a - b);
     const line = (contract) => {
@@ -100,7 +111,7 @@ export function packedChanges({ columns, scores, first_days, markets, lines, hel
   /** Of a stock with no change to mark. */
   function heldLines(symbol) {
     const inWindow = ({ days, closes, ...line }) => {
-      const start = days.filter((day) => day < first_days[window]).length;
+      const start = days.filter((day) => day < first).length;
       return { ...line, days: days.slice(start), closes: closes.slice(start), marks: [] };
     };
     const own = held[window].filter((line) => isNamed(symbol, line.symbol));
@@ -110,11 +121,15 @@ export function packedChanges({ columns, scores, first_days, markets, lines, hel
   return { list, prices, one: (id) => change(placeOf(id)) };
 }
 
-export function matchingMovements(all, { symbol, action, direction, stocks_only, ...days }) {
+export function matchingMovements(
+  all,
+  { symbol, account, action, direction, stocks_only, ...days },
+) {
   if (action || direction) return [];
   return all.filter(
     (row) =>
       (!symbol || isNamed(symbol, row.symbol, row.group)) &&
+      (!account || row.account === account) &&
       (!stocks_only || isStock(row.asset_class)) &&
       isWithin(row.date, days),
   );

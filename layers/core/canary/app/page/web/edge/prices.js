@@ -13,15 +13,19 @@ const HORIZON = { shape: "dot", tone: "line", name: "Horizon close" };
 const MOVEMENT = { shape: "square", tone: "mark", name: "Movement" };
 const DAY = 86_400;
 const [DAYS_BEFORE, DAYS_AFTER, LONGEST_GAP] = [21, 45, 10];
+const dayAt = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 10);
 
-export function changeChart({ lines }, change) {
+export async function changeChart({ ask, askAnyDay, isInside }, change) {
+  const traded = secondsOf(change.trading_day);
+  const [start, end] = [-DAYS_BEFORE, DAYS_AFTER].map((days) => dayAt(traded + days * DAY));
+  const { lines } = await (isInside(change.trading_day)
+    ? ask("/prices", { change_id: change.id })
+    : askAnyDay("/prices", { change_id: change.id, start, end }));
   const [line] = lines;
   if (!line?.days.length) return note("There are no daily closes for this contract.");
   const own = line.marks.find((mark) => mark.change_id === change.id);
   const marks = own ? [decisionMark(own), ...own.horizons.map(horizonMark)] : [];
-  const traded = secondsOf(change.trading_day);
-  const isNear = (day) =>
-    secondsOf(day) >= traded - DAYS_BEFORE * DAY && secondsOf(day) <= traded + DAYS_AFTER * DAY;
+  const isNear = (day) => day >= start && day <= end;
   const key = [change.delta_quantity > 0 ? PURCHASE : SALE, HORIZON];
   return [
     priceChart(line, marks, isNear, { key, restOn: own?.price == null ? null : own.day }),
@@ -43,7 +47,7 @@ export async function symbolCharts({ ask, calculationOf }, symbols, movements = 
     const columns = [column("Date", (mark) => mark.day), column("Decision", decisionText)];
     const open = (mark) => calculationOf(mark.change_id);
     fill(picked, marks.length > 0 && table("Decisions of the day", columns, marks, { open }));
-    if (marks.length === 1) picked.querySelector(".opener").click();
+    if (marks.length === 1) picked.querySelector('[aria-expanded="false"]')?.click();
   }
   return [
     lines.map((line) => h("div.stack.prices", symbolChart(line, movements, pick))),
@@ -113,10 +117,9 @@ function withGaps({ days, closes }) {
   return days.flatMap((day, at) => {
     const isLastBeforeGap = secondsOf(days[at + 1]) - secondsOf(day) > LONGEST_GAP * DAY;
     if (!isLastBeforeGap) return [[day, closes[at]]];
-    const next = new Date((secondsOf(day) + DAY) * 1000).toISOString().slice(0, 10);
     return [
       [day, closes[at]],
-      [next, null],
+      [dayAt(secondsOf(day) + DAY), null],
     ];
   });
 }

@@ -1,13 +1,11 @@
-// The Edge tab. Its parts take `edge`: the review, and `ask`, which reads more of that snapshot.
+// The Edge tab. Its parts take `edge`: the review, and the ways to read more of it.
 
-import { get } from "../api.js";
-import { secondsOf } from "../parts/chart.js";
-import { select, switcher } from "../parts/controls.js";
-import { button, h, note, prose, warnings } from "../parts/dom.js";
-import { count, instant } from "../parts/figures.js";
+import { button, h, note, prose, sentence, warnings } from "../parts/dom.js";
 import { causeText, statePill, toneOf } from "../parts/state.js";
-import { go, link } from "../route.js";
+import { link, toPeriod } from "../route.js";
 import { saved } from "../saved.js";
+import { accountsCard } from "./account/accounts.js";
+import { monthsCard } from "./account/months.js";
 import { resultCard } from "./account/result.js";
 import { summaryCard } from "./account/summary.js";
 import { symbolsCard } from "./account/symbols.js";
@@ -16,40 +14,46 @@ import { calculation } from "./calculation.js";
 import { changesCard } from "./changes.js";
 import { findingsCard } from "./findings.js";
 import { groupsCard } from "./groups.js";
+import { habitsSection } from "./habits/section.js";
+import { heading, menus } from "./heading.js";
 import { leftOutCard } from "./left-out.js";
 import { methodCard } from "./method.js";
 import { news } from "./news.js";
 import { optionsCard } from "./options.js";
+import { ALL, readReview, readersOf } from "./reading.js";
 
-const WINDOWS = [
-  ["90d", "90 days"],
-  ["365d", "365 days"],
-];
+const REFUSALS = [400, 404, 422];
 
-export async function edgeTab({ window = "365d", horizon = null, account, snapshot }) {
-  const review = await get("/api/edge", { window, account, snapshot, horizon_sessions: horizon });
+export async function edgeTab(asked) {
+  const { review, notice, error } = await readReview(asked).catch((error) => ({ error }));
+  if (error) return refused(error, asked);
   if (!review.as_of) return withoutReview(review);
-  // Naming the snapshot keeps a refresh from changing the figures halfway down the page.
-  const scope = { window: review.window, account, snapshot: review.snapshot_id };
-  const ask = (path, query) => get(`/api/edge${path}`, { ...scope, ...query });
-  const { summary, tag } = news(review, ask);
+  const { coverage, realized_stocks, sentences } = review;
+  const readers = readersOf(review, asked);
+  const { summary, tag } = news(review, readers.ask);
   const edge = {
+    ...readers,
     review,
-    ask,
     tag,
     currency: review.base_currency,
-    hasTrades: review.coverage.present_sections.includes("trades"),
+    // Without this, a count of no trades proves nothing.
+    listsTrades:
+      coverage.present_sections.includes("trades") &&
+      (coverage.trade_changes > 0 || realized_stocks.total_base !== null),
     atHorizon: ({ horizons }) => horizons.find((each) => each.sessions === review.horizon_sessions),
-    calculationOf: async (change_id) => calculation(edge, (await ask("", { change_id })).change),
+    calculationOf: async (change_id) =>
+      calculation(edge, (await edge.ask("", { change_id })).change),
   };
   const sections = sectionsOf(edge);
   return h(
     "div.stack.loose",
-    heading(review),
-    (saved ? saved.is_earlier : snapshot) && earlierNotice(),
-    coverageNotice(review),
-    warnings(review.warnings),
+    heading(review, asked),
+    notice && h("p.notice.caution", prose(notice)),
+    (saved ? saved.is_earlier : asked.snapshot) && earlierNotice(),
+    sentences.coverage && h("p.notice.caution", sentence(sentences.coverage)),
+    warnings(sentences.notes),
     summaryCard(edge),
+    accountsCard(edge),
     nextSteps(review),
     summary,
     contents(sections),
@@ -59,49 +63,26 @@ export async function edgeTab({ window = "365d", horizon = null, account, snapsh
 
 /** `[name, element]` for each section that has something to show. */
 function sectionsOf(edge) {
-  const { coverage, options, realized_stocks, attribution } = edge.review;
+  const { coverage, options, realized_stocks, attribution, by_account } = edge.review;
   const hasDecisions = coverage.eligible_changes > 0;
   const hasOptions = [options.realized, options.open, options.ended].some((s) => s.total_count);
-  const hasSymbols = attribution.symbol_count > 0;
+  const changes = changesCard(edge);
   const decisions = [
     answers(edge),
-    hasDecisions && findingsCard(edge),
+    hasDecisions && !by_account.length && findingsCard(edge),
     (hasDecisions || realized_stocks.execution_count > 0) && leftOutCard(edge),
     hasDecisions && groupsCard(edge),
   ];
   return [
+    ["Months", monthsCard(edge, changes.showDays)],
     ["Result", resultCard(edge)],
-    hasSymbols && ["Symbols", symbolsCard(edge)],
+    ["Symbols", attribution.symbol_count > 0 && symbolsCard(edge)],
+    ["Habits", habitsSection(edge)],
     ["Decisions", h("div.stack.loose", decisions)],
-    hasOptions && ["Options", optionsCard(edge)],
-    (coverage.trade_changes > 0 || hasSymbols) && ["Changes", changesCard(edge)],
+    ["Options", hasOptions && optionsCard(edge)],
+    ["Changes", changes.element],
     ["Method", methodCard(edge)],
-  ].filter(Boolean);
-}
-
-function heading(review) {
-  const { window, as_of, base_currency, built_at, accounts, account_key } = review;
-  const isPeriod = window === "period";
-  const about = [
-    base_currency ? `Amounts in ${base_currency}` : "Base currency unknown",
-    accounts.find(({ key }) => key === account_key)?.label,
-    built_at && `built ${instant(built_at)}`,
-  ];
-  const names = accounts.map(({ key, label }) => [key, label]);
-  const from = isPeriod ? review.requested_from : window.replace("d", " days");
-  return h(
-    "div.heading",
-    h(
-      "div",
-      h("div.title", h("h1", { tabindex: -1 }, `${from} to ${as_of}`), statePill(review.state)),
-      note(about.filter(Boolean).join(" · ")),
-    ),
-    h(
-      "div.controls",
-      accounts.length > 1 && select("Account", names, account_key, (account) => go({ account })),
-      !isPeriod && switcher("Window", WINDOWS, window, (to) => go({ window: to, page: null })),
-    ),
-  );
+  ].filter(([, section]) => section);
 }
 
 function earlierNotice() {
@@ -109,17 +90,6 @@ function earlierNotice() {
     ? "A later one was held when this file was written."
     : h("a", { href: link({ snapshot: null }) }, "Show the latest");
   return h("p.notice", "This is an earlier review. ", latest);
-}
-
-function coverageNotice({ window, requested_from, as_of, covered_from, covered_days }) {
-  const days =
-    window === "period"
-      ? (secondsOf(as_of) - secondsOf(requested_from)) / 86_400 + 1
-      : parseInt(window);
-  if (covered_days === null || covered_days >= days) return null;
-  const from = covered_from ? `, from ${covered_from}` : "";
-  const text = `The statements cover ${count(covered_days)} of these ${count(days)} days${from}.`;
-  return h("p.notice.caution", prose(text), " Nothing here speaks of the others.");
 }
 
 function nextSteps({ state, reason, setup }) {
@@ -135,19 +105,34 @@ function nextSteps({ state, reason, setup }) {
   );
 }
 
-function withoutReview({ state, reason, accounts, setup }) {
-  const canChoose = ["account_required", "account_unknown"].includes(reason) && accounts.length > 0;
+/** The API's own words for a period that it does not have, under the menus that choose another. */
+async function refused(error, asked) {
+  if (!REFUSALS.includes(error.status)) throw error;
+  const { review } = await readReview({ account: asked.account });
+  if (!review.as_of) return withoutReview(review);
+  const latest = link({ ...toPeriod({}), currency: null, snapshot: null, horizon: null });
+  return h(
+    "div.stack.loose",
+    h("div.heading", h("h1", { tabindex: -1 }, "No such review"), menus(review, asked)),
+    h("p.notice.problem", { role: "alert" }, prose(error.message)),
+    h("p", h("a", { href: latest }, "Show the latest 365 days")),
+  );
+}
+
+function withoutReview({ state, reason, accounts, account_key, setup }) {
+  const others = accounts.filter(({ key }) => key !== account_key);
+  const all = !account_key && others.length > 1 ? [{ key: ALL, label: "All accounts" }] : [];
   const choice = ({ key, label }) => h("a.button", { href: link({ account: key }) }, label);
+  const isAChoice = ["account_required", "account_unknown"].includes(reason) && others.length > 0;
   return h(
     "section.card.alone",
     h("div", statePill(state)),
     h("h1", { tabindex: -1 }, causeText(reason)),
-    canChoose
-      ? [note("Each account has a review of its own."), h("div.controls", accounts.map(choice))]
-      : setup?.steps.map((step) => h("p", prose(step))),
+    !isAChoice && setup?.steps.map((step) => h("p", prose(step))),
     reason === "flex_configuration_required" &&
       note(prose("To look around first, `canary demo --serve` shows a generated account.")),
-    !canChoose && h("p", h("a", { href: link({ tab: "setup" }) }, "Open Setup")),
+    others.length > 0 && h("div.controls", [...all, ...others].map(choice)),
+    !isAChoice && h("p", h("a", { href: link({ tab: "setup" }) }, "Open Setup")),
   );
 }
 

@@ -5,7 +5,7 @@ import { fixed } from "./figures.js";
 
 const DAY = 86_400;
 const TICK_DAYS = [1, 2, 7, 14, 30, 60, 90, 180, 365, 730, 1825, 3650];
-const GLYPHS = { up: "▲", down: "▼", dot: "●", square: "■" };
+const GLYPHS = { up: "▲", down: "▼", dot: "●", ring: "○", square: "■" };
 const STEPS = {
   ArrowLeft: -1,
   ArrowRight: 1,
@@ -18,15 +18,17 @@ const REACH = 14;
 
 export const secondsOf = (day) => Date.parse(day) / 1000;
 const font = (size) => `${size}px ${getComputedStyle(document.body).fontFamily}`;
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+export const colour = (name) =>
+  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 /**
  * `lines` are `{ name, values, tone, dashed, filled }`, with a value for each of `days`.
  * `marks` are `{ day, value, shape, tone, text, tag }`, and `key` names their shapes.
  * `onPick(day)` hears of a click or of Enter. `span` holds values that the axis must include.
+ * Charts with the same `axisLetters`, the room for an axis's labels, line up.
  */
-export function chart(given) {
-  const spec = { marks: [], key: [], span: [], height: 220, unit: "", ...given };
+export function chart(asked) {
+  const spec = { marks: [], key: [], span: [], height: 220, unit: "", ...asked };
   const { label, days, key, height, onPick } = spec;
   const readout = h("figcaption.readout");
   const area = h("div.plot", {
@@ -45,13 +47,27 @@ export function chart(given) {
 
   function onKey(event) {
     if (event.key === "Enter") return onPick?.(days[at]);
-    if (!(event.key in STEPS)) return;
-    event.preventDefault();
-    const next = Math.max(0, Math.min(days.length - 1, at + STEPS[event.key]));
+    const next = steppedTo(event, at, days.length);
+    if (next === null) return;
     plot.setCursor({ left: plot.valToPos(plot.data[0][next], "x"), top: 0 }, false);
     read(next);
   }
 
+  mount(area, readout, height, (width) => {
+    const data = [days.map(secondsOf), ...spec.lines.map((line) => line.values)];
+    plot = new uPlot({ ...options(spec, read), width, height }, data, area);
+    if (onPick) plot.over.addEventListener("click", () => onPick(days[nearMark(plot, spec) ?? at]));
+    return plot;
+  });
+  area.addEventListener("keydown", onKey);
+  read(null);
+  const shapes = key.map(({ shape, tone, name }) => h("span", glyph(shape, tone), name));
+  return h("figure.chart", readout, area, key.length > 0 && h("div.readout.key", shapes));
+}
+
+/** Keeps the plot that `create(width)` gives as wide as its area, and in the theme's colours. */
+export function mount(area, readout, height, create) {
+  let plot = null;
   const repaint = () => plot.redraw(false);
   function onResize() {
     const width = area.clientWidth;
@@ -62,25 +78,24 @@ export function chart(given) {
     } else if (plot) {
       plot.setSize({ width, height });
     } else if (width) {
-      const data = [days.map(secondsOf), ...spec.lines.map((line) => line.values)];
-      plot = new uPlot({ ...options(spec, read), width, height }, data, area);
-      if (onPick)
-        plot.over.addEventListener("click", () => onPick(days[nearMark(plot, spec) ?? at]));
+      plot = create(width);
       addEventListener("canary:theme", repaint);
     }
   }
-
   area.style.height = `${height}px`;
-  area.addEventListener("keydown", onKey);
   area.addEventListener("focus", () => readout.setAttribute("aria-live", "polite"));
   area.addEventListener("blur", () => readout.removeAttribute("aria-live"));
   new ResizeObserver(onResize).observe(area);
-  read(null);
-  const shapes = key.map(({ shape, tone, name }) => h("span", glyph(shape, tone), name));
-  return h("figure.chart", readout, area, key.length > 0 && h("div.readout.key", shapes));
 }
 
-function glyph(shape, tone) {
+/** Where a key moves the reading to, or null if it is no such key. */
+export function steppedTo(event, at, length) {
+  if (!(event.key in STEPS)) return null;
+  event.preventDefault();
+  return Math.max(0, Math.min(length - 1, at + STEPS[event.key]));
+}
+
+export function glyph(shape, tone) {
   return h(`i.glyph.tone-${tone}`, { "aria-hidden": "true" }, GLYPHS[shape]);
 }
 
@@ -112,9 +127,24 @@ function nearMark(plot, { days, marks }) {
   return nearest && days.indexOf(nearest.day);
 }
 
-function options(spec, read) {
+/** The one along the bottom, still without its ticks, and the one of the values. */
+export function axes({ unit, axisLetters = 5 }) {
   const axis = { font: font(11), stroke: () => colour("faint"), ticks: { show: false }, gap: 4 };
-  const grid = { stroke: () => colour("rule"), width: 1 };
+  const lengths = (labels) => (labels ?? []).map((label) => label.length);
+  return [
+    { ...axis, size: 24, grid: { show: false } },
+    {
+      ...axis,
+      size: (_, labels) => 12 + 6.5 * Math.max(axisLetters, ...lengths(labels)),
+      space: 32,
+      grid: { stroke: () => colour("rule"), width: 1 },
+      values: (_, ticks) => valueTicks(ticks, unit),
+    },
+  ];
+}
+
+function options(spec, read) {
+  const [days, values] = axes(spec);
   return {
     tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
     legend: { show: false },
@@ -126,23 +156,7 @@ function options(spec, read) {
       },
       y: { dir: spec.downward ? -1 : 1, range: (_, low, high) => range(spec, low, high) },
     },
-    axes: [
-      {
-        ...axis,
-        size: 24,
-        space: 68,
-        grid: { show: false },
-        incrs: TICK_DAYS.map((n) => n * DAY),
-        values: dayTicks,
-      },
-      {
-        ...axis,
-        size: axisWidth,
-        space: 32,
-        grid,
-        values: (_, ticks) => valueTicks(ticks, spec.unit),
-      },
-    ],
+    axes: [{ ...days, space: 68, incrs: TICK_DAYS.map((n) => n * DAY), values: dayTicks }, values],
     series: [{}, ...spec.lines.map((line) => seriesOf(line, spec.days.length))],
     hooks: {
       draw: [(plot) => drawMarks(plot, spec.marks)],
@@ -168,10 +182,6 @@ function range({ marks, span, downward }, low, high) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const margin = (most - least) * 0.08 || Math.abs(most) * 0.01 || 1;
   return [downward ? 0 : least - margin, most + margin];
-}
-
-function axisWidth(_, labels) {
-  return 12 + 6.5 * Math.max(5, ...(labels ?? []).map((label) => label.length));
 }
 
 function valueTicks(ticks, unit) {

@@ -1,6 +1,10 @@
 import { button, h } from "./dom.js";
 import { count } from "./figures.js";
 
+const TYPING_PAUSE_MS = 250;
+
+export const DAY_FIELD = { type: "date", min: "1900-01-01", max: "2999-12-31" };
+
 /** Buttons of which one is pressed. `options` are `[value, text]` pairs. */
 export function switcher(label, options, chosen, onChoose) {
   const buttons = options.map(([value, text]) => {
@@ -21,6 +25,25 @@ export function select(label, options, chosen, onChoose) {
   const onchange = (event) => onChoose(options[event.target.selectedIndex][0]);
   const menu = h("select", { onchange, "aria-label": label, "data-key": label }, choices);
   return h("label.field", h("span", label), menu);
+}
+
+/**
+ * A field that applies as it is typed in. What is not yet a value, such as half a date, counts as
+ * empty. `onType(value, { replace })` is told to make one step for Back of each visit to the field.
+ */
+export function typed(label, attributes, onType) {
+  let timer;
+  let replace = false;
+  function apply() {
+    if (field.isConnected) onType(field.validity.valid ? field.value.trim() : "", { replace });
+    replace = true;
+  }
+  function oninput() {
+    clearTimeout(timer);
+    timer = setTimeout(apply, TYPING_PAUSE_MS);
+  }
+  const field = h("input", { ...attributes, oninput, onfocus: () => (replace = false) });
+  return h("label.field", h("span", label), field);
 }
 
 /** `update` keeps the buttons in place, so that the keyboard's focus stays on them. */

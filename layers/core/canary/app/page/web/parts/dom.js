@@ -1,5 +1,7 @@
 // Elements are only ever built here, from text nodes. No string is parsed as markup.
 
+import { keepPlace, keptPlace } from "../place.js";
+
 /** `h("p.note", { title }, "text", child)`. Children that are null or false are left out. */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
@@ -29,11 +31,16 @@ export function button(text, onclick, classes = "") {
 export function prose(text) {
   return text
     .split(/`((?:canary|--)[^`]*)`/)
-    .map((part, at) => (at % 2 ? h("code", part) : wholeDates(part)));
+    .map((part, at) => (at % 2 ? h("code", part) : unbrokenDates(part)));
+}
+
+/** A sentence about figures, with the minus sign that the tables have. */
+export function sentence(text) {
+  return text && prose(text.replace(/(?<=^|[ (])-(?=\d)/g, "−"));
 }
 
 /** A line would otherwise break at a date's hyphens. */
-export function wholeDates(text) {
+export function unbrokenDates(text) {
   if (typeof text !== "string") return text;
   return text
     .split(/(\d{4}-\d\d-\d\d)/)
@@ -41,7 +48,7 @@ export function wholeDates(text) {
 }
 
 export function note(...text) {
-  return h("p.note", text.map(wholeDates));
+  return h("p.note", text.map(unbrokenDates));
 }
 
 export function card(title, ...content) {
@@ -61,12 +68,16 @@ export function facts(...pairs) {
   );
 }
 
-/** Its content is built when it is first opened. */
-export function disclosure(summary, content) {
+/** Its content is built when it is first opened. With a `name`, it stays as it was left. */
+export function disclosure(summary, content, { name, isOpen = false } = {}) {
   const details = h("details", h("summary", summary));
-  details.addEventListener("toggle", () => details.append(h("div.stack", content())), {
-    once: true,
-  });
+  function build() {
+    if (details.open && details.children.length === 1) details.append(h("div.stack", content()));
+  }
+  details.addEventListener("toggle", build);
+  if (name) details.firstChild.addEventListener("click", () => keepPlace(name, !details.open));
+  details.open = (name && keptPlace(name)) ?? isOpen;
+  build();
   return details;
 }
 
@@ -86,7 +97,7 @@ export function failure(error, retry) {
     { role: "alert" },
     prose(error.message),
     " ",
-    button("Try again", retry),
+    error.isOutdated ? button("Reload", () => location.reload()) : button("Try again", retry),
   );
 }
 
@@ -111,7 +122,13 @@ export function slot(classes = "") {
     loading.delete(coming);
     if (turn === latest) fill(element, content).removeAttribute("aria-busy");
   }
-  return { element, load };
+  /** For a reload that nobody asked for: nothing is dimmed, and what is the same stays. */
+  async function refresh(produce) {
+    const turn = latest;
+    const content = await produce().catch((error) => failure(error, () => load(produce)));
+    if (turn === latest && content.textContent !== element.textContent) fill(element, content);
+  }
+  return { element, load, refresh };
 }
 
 export function later(produce, classes) {

@@ -38,7 +38,7 @@ export function share(value) {
   const text = fixed(value, 1);
   if (text === "0.0" && value !== 0) return "under 0.1%";
   if (text === "100.0" && value !== 100) return "over 99.9%";
-  return withUnit(text, "%");
+  return withUnit(text.replace(/\.0$/, ""), "%");
 }
 
 /** The sign tells a gain from a loss. Colour only repeats it. */
@@ -53,10 +53,24 @@ export const gainPercent = (value) => toned(signedPercent(value));
 export const gainRate = (value) =>
   toned(withUnit(signed(value, value && Math.abs(value) < 1 ? 4 : 2), "%"));
 
+/** For a figure that exists, and may not be known. */
+export const orUnknown = (write, value) =>
+  value === null ? h("span.faint", "unknown") : write(value);
+export const gainOrUnknown = (value) => orUnknown(gain, value);
+
+/** A sum of which only a part is known never stands as the answer. */
+export function sumOrPart(total, known) {
+  return [gainOrUnknown(total), total === null && known !== null && knownPart(known)];
+}
+
+export function knownPart(known) {
+  return h("small.under", `known part ${signed(known)}`);
+}
+
 /** A card's main figure. `instead` stands where there is none. */
-export function lead(value, currency, instead, { isSmall = false } = {}) {
+export function lead(value, currency, instead) {
   if (value == null) return h("p.lead.faint", instead);
-  return h(isSmall ? "p" : "p.lead", gain(value), " ", h("small", currency));
+  return h("p.lead", gain(value), " ", h("small", currency));
 }
 
 /** A moment as the broker printed it. */

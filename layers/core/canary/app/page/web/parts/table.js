@@ -1,3 +1,4 @@
+import { keepPlace, keptPlace } from "../place.js";
 import { pager } from "./controls.js";
 import { h, later, slot } from "./dom.js";
 
@@ -8,7 +9,10 @@ import { h, later, slot } from "./dom.js";
  */
 export function table(label, columns, rows, { open, sorting, footer } = {}) {
   const heads = columns.map((column) => heading(column, sorting));
-  const body = rows.map((row) => (open ? openingRow(columns, row, open) : plainRow(columns, row)));
+  const body = rows.map((row, at) => {
+    const line = plainRow(columns, row);
+    return open ? opening(line, `${label} ${at}`, async () => open(row)) : line;
+  });
   const grid = h(
     "table",
     { "aria-label": label },
@@ -28,18 +32,24 @@ export function table(label, columns, rows, { open, sorting, footer } = {}) {
 
 export const column = (head, cell, kind = "", sort = null) => ({ head, cell, kind, sort });
 
-/** `page(offset, limit)` gives `{ rows, total }`, and `draw(rows)` shows them. */
-export function paged(size, page, draw) {
+/**
+ * `page(offset, limit)` gives `{ rows, total }`, and `draw(rows)` shows them. With a `name`, it
+ * stays on the page where it was left.
+ */
+export function paged(size, page, draw, name) {
   const place = slot();
-  const moves = pager(size, show);
-  function show(offset) {
-    place.load(async () => {
-      const { rows, total } = await page(offset, size);
-      moves.update(offset, total);
-      return draw(rows);
-    });
+  const moves = pager(size, (offset) => {
+    if (name) keepPlace(name, offset);
+    show(offset);
+  });
+  async function rowsAt(offset) {
+    const { rows, total } = await page(offset, size);
+    if (offset && offset >= total) return rowsAt(0);
+    moves.update(offset, total);
+    return draw(rows);
   }
-  show(0);
+  const show = (offset) => place.load(() => rowsAt(offset));
+  show((name && keptPlace(name)) || 0);
   return h("div.stack", place.element, moves.element);
 }
 
@@ -69,24 +79,25 @@ function plainRow(columns, row) {
   );
 }
 
-function openingRow(columns, row, open) {
-  const line = plainRow(columns, row);
-  const first = line.firstChild;
-  const toggle = h("button.opener", { type: "button", "aria-expanded": "false" }, [
-    ...first.childNodes,
-  ]);
-  let detail = null;
+/** The line, with what it opens into if it was left open. */
+function opening(line, place, produce) {
+  const [first, second] = line.cells;
+  const name = [place, first.textContent, second?.textContent].join(" ");
+  const toggle = h("button.opener", { type: "button" }, [...first.childNodes]);
+  let detail = keptPlace(name) ? detailRow(line, produce) : null;
+  toggle.setAttribute("aria-expanded", Boolean(detail));
   first.append(toggle);
   line.classList.add("opens");
   line.addEventListener("click", (event) => {
     const isSelecting = !toggle.contains(event.target) && !getSelection().isCollapsed;
     if (isSelecting) return;
     detail?.remove();
-    detail = detail ? null : detailRow(line, async () => open(row));
+    detail = detail ? null : detailRow(line, produce);
     if (detail) line.after(detail);
     toggle.setAttribute("aria-expanded", Boolean(detail));
+    keepPlace(name, Boolean(detail));
   });
-  return line;
+  return [line, detail];
 }
 
 function detailRow(line, produce) {

@@ -1,10 +1,18 @@
 // The account's result in full: the waterfall, its curve beside an index fund, and its returns.
 
 import { chart } from "../../parts/chart.js";
-import { card, facts, h, later, note, part } from "../../parts/dom.js";
-import { fixed, gain, gainRate, signed, signedPercent } from "../../parts/figures.js";
+import { card, facts, h, later, note, part, sentence } from "../../parts/dom.js";
+import {
+  count,
+  fixed,
+  gain,
+  gainPercent,
+  gainRate,
+  signed,
+  signedPercent,
+} from "../../parts/figures.js";
 import { column, table } from "../../parts/table.js";
-import { lackText } from "../../parts/words.js";
+import { basisText, reasonText } from "../../parts/words.js";
 import { waterfall } from "./waterfall.js";
 
 const FLOWS = [
@@ -12,46 +20,43 @@ const FLOWS = [
   { shape: "down", tone: "ink", name: "Moved out" },
 ];
 const END = { shape: "dot", tone: "line", name: "The account" };
-const BASES = { total_return: "with dividends", price_only: "dividends left out" };
+const AXIS_LETTERS = 9;
+const MAX_MARKED_FLOWS = 20;
 
 export function resultCard(edge) {
-  const { attribution, account, returns } = edge.review;
-  // A corrected P/L is the broker's own, so no difference from it is left to show.
-  const check = account?.flows_check === "corrected" ? null : account?.broker_check;
-  const notes = [
-    ...(attribution?.notes ?? []),
-    check && !(check.agrees && account.flows_note) && brokerCheck(check),
-  ];
-  const isKnown = attribution?.profit_loss_base != null;
-  const beside = [curve(edge), isKnown && returnsPart(returns)].filter(Boolean);
-  const columns = [attribution && waterfall(edge.review), beside.length && h("div.stack", beside)];
+  const { attribution, account } = edge.review;
+  const check = account?.broker_check;
+  const agreement =
+    check?.agrees &&
+    !account.flows_note &&
+    `The result agrees with the broker’s Change in NAV, ${check.first} to ${check.last}.`;
+  const drawn = curve(edge);
   return card(
-    attribution ? "Where the result came from" : "Equity",
-    notes.some(Boolean) && note(notes.filter(Boolean).join(" ")),
-    h(columns.every(Boolean) ? "div.columns" : "div.stack", columns.filter(Boolean)),
+    "Where the result came from",
+    agreement && note(agreement),
+    drawn ? h("div.columns", waterfall(edge.review), drawn) : waterfall(edge.review),
+    attribution.profit_loss_base !== null && returnsPart(edge.review),
   );
 }
 
-function brokerCheck({ agrees, first, last, difference_base }) {
-  const verdict = agrees ? "agrees with" : `differs by ${signed(difference_base)} from`;
-  return `The result ${verdict} the broker’s Change in NAV, ${first} to ${last}.`;
-}
-
 function curve({ review, ask }) {
-  const hasFund = review.returns && !review.returns.benchmarks[0].reason;
+  const hasFund = review.returns.benchmarks[0]?.reason === null;
   if (!review.account && !hasFund) return null;
   const title = hasFund ? "Equity, beside the same flows in SPY" : "Daily equity";
   return later(async () => {
-    const drawn = equityChart(await ask("/equity"), review.attribution);
-    return drawn && part(title, drawn);
+    const series = await ask("/equity");
+    const drawn = equityChart(series, review.attribution);
+    return [drawn && part(title, drawn), review.returns.drawdown && drawdown(series, review)];
   });
 }
 
 function equityChart({ points, same_flows }, result) {
   // Between two ends the account's path is unknown, so no line joins them.
-  const isDaily = points.length > 2 || !result;
+  const isDaily = points.length > 2;
   if (!isDaily && !same_flows.length) return null;
-  const marks = isDaily ? points.filter((point) => point.flow_base).map(flowMark) : ends(result);
+  const flows = points.filter((point) => point.flow_base);
+  flows.sort((a, b) => Math.abs(b.flow_base) - Math.abs(a.flow_base));
+  const marks = isDaily ? flows.slice(0, MAX_MARKED_FLOWS).map(flowMark) : ends(result);
   const days = [...new Set([...points, ...same_flows, ...marks].map(({ day }) => day))].sort();
   const valuesOf = (rows, figure) => {
     const known = new Map(rows.map((row) => [row.day, row[figure]]));
@@ -68,9 +73,31 @@ function equityChart({ points, same_flows }, result) {
       key: isDaily ? (marks.length ? FLOWS : []) : [END],
       format: fixed,
       height: 200,
+      axisLetters: AXIS_LETTERS,
     }),
+    flows.length > marks.length &&
+      note(`The ${marks.length} largest of ${count(flows.length)} flows are marked.`),
     !isDaily && note("The account’s equity is known only at the two ends, which are marked."),
   ];
+}
+
+function drawdown({ points }, { sentences }) {
+  const values = points.map((point) => point.drawdown_pct);
+  return part(
+    "Drawdown",
+    note(sentence(sentences.drawdown)),
+    values.some(Boolean) &&
+      chart({
+        label: "The fall of the time-weighted return from its peak",
+        days: points.map(({ day }) => day),
+        lines: [{ name: "From the peak", values, tone: "loss", filled: true }],
+        span: [0],
+        unit: "%",
+        format: signedPercent,
+        height: 120,
+        axisLetters: AXIS_LETTERS,
+      }),
+  );
 }
 
 function flowMark({ day, equity_base, flow_base }) {
@@ -83,21 +110,23 @@ function ends({ period_from, period_to, starting_equity_base, ending_equity_base
   return [end(period_from, starting_equity_base), end(period_to, ending_equity_base)];
 }
 
-function returnsPart(returns) {
+function returnsPart({ returns, sentences: { returns: said } }) {
   const { time_weighted_source: source, broker_check: check, benchmarks } = returns;
-  const figure = (kind) =>
-    returns[`${kind}_pct`] === null
-      ? h("span.faint", `unknown: ${lackText(returns[`${kind}_reason`])}`)
-      : gainRate(returns[`${kind}_pct`]);
-  return part(
-    "Returns, not annualised",
+  function figure(kind) {
+    const [rate, yearly] = [returns[`${kind}_pct`], returns[`${kind}_annual_pct`]];
+    if (rate === null) return h("span.faint", `unknown: ${reasonText(returns[`${kind}_reason`])}`);
+    return [yearly !== null && h("small", gainPercent(yearly), " a year "), gainRate(rate)];
+  }
+  const own = part(
+    "Returns over the period",
     facts(
       [`Time-weighted${source === "broker" ? ", the broker’s" : ""}`, figure("time_weighted")],
       ["Money-weighted", figure("money_weighted")],
     ),
     check && note(returnCheck(check)),
-    funds(benchmarks),
+    returns.flat_days > 0 && note(sentence(said)),
   );
+  return h("div.columns", own, benchmarks.length > 0 && funds(benchmarks));
 }
 
 function returnCheck({ agrees, first, last, time_weighted_pct, broker_time_weighted_pct }) {
@@ -108,10 +137,10 @@ function returnCheck({ agrees, first, last, time_weighted_pct, broker_time_weigh
 
 function funds(rows) {
   if (rows.every(({ reason }) => reason === rows[0].reason) && rows[0].reason)
-    return note(`The same flows in an index fund are unknown: ${lackText(rows[0].reason)}.`);
+    return note(`The same flows in an index fund are unknown: ${reasonText(rows[0].reason)}.`);
   const name = ({ label, basis, reason }) => [
     label,
-    h("small.under", reason ? lackText(reason) : BASES[basis]),
+    h("small.under", reason ? reasonText(reason) : basisText(basis)),
   ];
   const columns = [
     column("The same flows in", name, ".wrap"),

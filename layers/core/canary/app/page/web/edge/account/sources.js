@@ -1,18 +1,9 @@
 // The lines of an attribution, as the summary and the waterfall name them.
 
 import { counted } from "../../parts/figures.js";
-import { lackText, symbolText } from "../../parts/words.js";
+import { reasonText, symbolText } from "../../parts/words.js";
 
 const NAMED = 5;
-const LINES = {
-  dividends: "Dividends",
-  withholding: "Withholding tax",
-  interest: "Interest",
-  fees: "Fees",
-  other: "Other cash",
-  cash_currency: "Currency on cash",
-  accruals: "Accruals",
-};
 
 export const isCent = (amount) => Math.abs(amount) >= 0.005;
 
@@ -34,12 +25,21 @@ export function positionSources({ attribution, open_stocks, realized_stocks, ove
 }
 
 /** Everything but positions. A line without an amount says `why`. */
-export function cashSources(result) {
-  return Object.entries(LINES).map(([line, name]) => ({
+export function cashSources({ attribution: result, by_account }) {
+  const apart = ["positions", "unexplained", !by_account.length && "translation"];
+  const lines = Object.entries(LABELS.lines).filter(([line]) => !apart.includes(line));
+  return lines.map(([line, name]) => ({
     name,
     amount: result[`${line}_base`],
-    why: whyUnvalued(result, line) ?? (result.rebuilt ? "left out when rebuilt" : null),
+    why: whyUnvalued(result, line) ?? whyAbsent(result, line),
   }));
+}
+
+/** Where the attribution names no reason for the line itself. */
+export function whyAbsent({ unvalued, rebuilt }, line) {
+  if (unvalued[0]?.reason === "not_in_snapshot") return reasonText("not_in_snapshot");
+  if (["translation", "unexplained"].includes(line)) return reasonText("result_unknown");
+  return rebuilt ? "left out when rebuilt" : null;
 }
 
 export function whyUnvalued({ unvalued }, wanted) {
@@ -57,13 +57,13 @@ export function unvaluedPositions({ unvalued, unvalued_count }) {
 export function lackList(rows, total, nameOf) {
   const named = rows.slice(0, NAMED);
   const said = [...new Set(named.map(lackOf))].map((why) => {
-    const names = named.filter((row) => lackOf(row) === why).map(nameOf);
-    return `${names.map(symbolText).join(", ")} (${why})`;
+    const names = new Set(named.filter((row) => lackOf(row) === why).map(nameOf));
+    return `${[...names].map(symbolText).join(", ")} (${why})`;
   });
   if (total > named.length) said.push(`and ${counted(total - named.length, "other")}`);
   return said.join("; ");
 }
 
 function lackOf({ reason, day }) {
-  return lackText(reason) + (day ? `, ${day}` : "");
+  return reasonText(reason) + (day ? `, ${day}` : "");
 }

@@ -1,130 +1,135 @@
-// What happened to the account, in one card: its result, where that came from, and its trading.
+// The first screen: the result, what the trading and the decisions did, and the largest sources.
 
-import { facts, h, note, part, wholeDates } from "../../parts/dom.js";
-import { gain, gainRate, lead, share, signed, signedNumber } from "../../parts/figures.js";
-import { capital, lackText, symbolText } from "../../parts/words.js";
-import { movementText } from "../movements.js";
-import { isCent, unvaluedPositions, whyUnvalued } from "./sources.js";
-
-/** A figure that covers less of the money than this is not printed large. */
-const LEAST_SHARE_PCT = 25;
+import { facts, h, note, part, sentence } from "../../parts/dom.js";
+import { gain, gainPercent, gainRate, lead, signed } from "../../parts/figures.js";
+import { moneyMeter } from "../../parts/meter.js";
+import { basisText, reasonText, sessions } from "../../parts/words.js";
+import { headlineFigure } from "../answers.js";
+import { whyUnvalued } from "./sources.js";
 
 export function summaryCard(edge) {
   return h(
     "section.card.summary",
     { "aria-label": "Account" },
-    [result(edge), sources(edge.review), trading(edge), besides(edge.review)],
+    result(edge),
+    h("div.verdicts", trading(edge), decisions(edge)),
+    sources(edge.review),
+    besides(edge.review.sentences),
   );
 }
 
-function titled(from, to, ...content) {
-  const question = from ? `Result after flows, ${from} to ${to}` : "Result after flows";
-  return h("div.part", h("div.title", h("h2", "Account"), note(question)), content);
-}
-
 function result({ review, currency }) {
-  const { attribution, returns } = review;
-  const { period_from, period_to, profit_loss_base: amount, rebuilt } = attribution;
+  const { attribution, returns, sentences, by_account } = review;
+  const { profit_loss_base: amount, rebuilt } = attribution;
   const figure = lead(amount, currency, "Unknown");
+  const name = by_account.length > 1 ? "All accounts" : "Account";
+  const title = h("div.title", h("h2", name), note("Result after flows"));
   if (amount === null) {
     const why = ["equity", "flows"].map((line) => whyUnvalued(attribution, line));
-    return titled(
-      period_from,
-      period_to,
+    return h(
+      "div.part",
+      title,
       figure,
-      why[0] && h("p", `The statements give no equity for both ends, and it cannot be rebuilt: ${why[0]}.`),
-      why[1] && h("p", `The flows cannot be valued: ${why[1]}.`),
-      stocksInstead(review),
+      h("p", sentence(sentences.result)),
+      facts(why[0] && ["Equity", why[0]], why[1] && ["Flows", why[1]], yearToDate(review)),
     );
   }
   if (rebuilt) figure.append(h("span.tag.plain", "rebuilt from positions and cash"));
-  const [fund] = returns.benchmarks;
-  const withoutDividends = fund.basis === "price_only" ? ", without dividends" : "";
-  return titled(
-    period_from,
-    period_to,
+  const fund = returns.benchmarks.find(({ reason }) => !reason);
+  return h(
+    "div.part",
+    title,
     figure,
     facts(
       ...knownReturns(returns),
-      !fund.reason && [
-        `The same flows in ${fund.key.toUpperCase()}${withoutDividends}`,
+      yearToDate(review),
+      returns.drawdown && ["Deepest drawdown", gainPercent(returns.drawdown.max_pct)],
+      fund && [
+        [`The same flows in ${fund.key.toUpperCase()} `, h("small.aside", basisText(fund.basis))],
         gain(fund.profit_loss_base),
       ],
     ),
   );
 }
 
-function knownReturns({ time_weighted_pct, money_weighted_pct, money_weighted_reason }) {
-  const known = [
-    ["Return, time-weighted", time_weighted_pct],
-    ["Return, money-weighted", money_weighted_pct],
-  ].filter(([, value]) => value !== null);
-  if (!known.length) return [["Return", `unknown: ${lackText(money_weighted_reason)}`]];
-  return known.map(([name, value]) => [name, h("b", gainRate(value))]);
+function knownReturns(returns) {
+  const row = (kind) => {
+    const [rate, yearly] = [
+      returns[`${kind}_weighted_pct`],
+      returns[`${kind}_weighted_annual_pct`],
+    ];
+    const aYear = yearly !== null && h("small", gainPercent(yearly), " a year ");
+    return rate !== null && [`Return, ${kind}-weighted`, aYear, h("b", gainRate(rate))];
+  };
+  const known = ["time", "money"].map(row).filter(Boolean);
+  return known.length
+    ? known
+    : [["Return", `unknown: ${reasonText(returns.money_weighted_reason)}`]];
 }
 
-/** Without this, the option result would be the only realized money in view. */
-function stocksInstead({ realized_stocks: stocks }) {
-  if (stocks.known_pnl_base === null || !stocks.execution_count) return null;
-  const name = `Realized on stocks${stocks.pnl_status === "partial" ? ", in part" : ""}`;
+function yearToDate({ calendar: { year_to_date: row }, sentences }) {
+  if (!sentences.year_to_date) return null;
+  const [name] = sentences.year_to_date.split(":");
+  const rate =
+    row.time_weighted_pct !== null && h("small", gainPercent(row.time_weighted_pct), " ");
   return [
-    facts([name, h("b", gain(stocks.known_pnl_base))]),
-    note("The broker’s figure. It leaves out open positions, options and income."),
+    sentence(name),
+    rate,
+    row.profit_loss_base === null ? "unknown" : gain(row.profit_loss_base),
   ];
 }
 
-function sources({ largest_sources: largest, attribution }) {
-  const unvalued = unvaluedPositions(attribution);
-  const isWhole = !attribution.unvalued_count;
+function trading({ review, currency }) {
+  const { total_base: total, covered_pct, unavailable_count } = review.against_not_trading;
+  const title = "Trading, against not trading";
+  const said = review.sentences.trading;
+  if (!said) return part(title, h("p", "The statements show no trade in these days."));
+  return part(
+    title,
+    lead(total, currency, "Unknown"),
+    total !== null && moneyMeter("Traded money covered", covered_pct),
+    unavailable_count > 0 && note(sentence(said)),
+  );
+}
+
+/** Its share of the money stands beside it, since the share above is of another question. */
+function decisions(edge) {
+  const { horizon_selection: chosen, horizon_sessions, headline_sentence } = edge.review;
+  if (!chosen.eligible_changes) return null;
+  const figure = headlineFigure(edge);
+  return part(
+    `Decisions, after ${sessions(horizon_sessions)}`,
+    figure,
+    moneyMeter("Traded money scored", chosen.notional_coverage_pct),
+    !figure && note(sentence(headline_sentence)),
+  );
+}
+
+function sources({ largest_sources: largest, attribution, sentences }) {
   const source = ({ label, symbol, amount_base: amount }) => {
     const row = attribution.by_symbol.find((each) => symbol && each.symbol === symbol);
-    const made = row?.[row.shares_base === amount ? "shares_currency_base" : "options_currency_base"];
+    const made =
+      row?.[row.shares_base === amount ? "shares_currency_base" : "options_currency_base"];
     const isLarge = Math.abs(made) >= Math.abs(amount) / 4;
     return [label, gain(amount), isLarge && h("small.under", `of which currency ${signed(made)}`)];
   };
   return part(
-    isWhole ? "Largest sources" : "Largest known sources",
+    attribution.unvalued_count ? "Largest known sources" : "Largest sources",
     facts(...largest.map(source)),
-    unvalued && h("p", wholeDates(`Not valued, and perhaps larger: ${unvalued}.`)),
-    !unvalued && !largest.length && note("No line that is known moved the result."),
+    note(sentence(sentences.other_sources)),
+    sentences.unvalued && h("p", sentence(sentences.unvalued)),
+    !sentences.unvalued && !largest.length && note("No line that is known moved the result."),
   );
 }
 
-/** What no trade shows: the open result, and the largest thing that the broker did by itself. */
-function besides({ open_stocks: open, largest_movement: moved }) {
-  const inPart = open.pnl_status === "partial" ? ", in part" : "";
+/** What weakens the result, and what the figures above do not show. */
+function besides({ cautions, stocks, movement, habits_in_short }) {
   const said = [
-    open.symbol_count > 0 &&
-      open.known_pnl_base !== null &&
-      h("p", h("span.faint", `Open stock P/L${inPart} `), gain(open.known_pnl_base)),
-    moved &&
-      h(
-        "p",
-        h("span.faint", "Largest movement "),
-        wholeDates(
-          `${signedNumber(moved.quantity)} ${symbolText(moved.symbol)}, ` +
-            `${movementText(moved).toLowerCase()}, ${moved.date}`,
-        ),
-      ),
-  ].filter(Boolean);
-  return said.length > 0 && h("div.besides", said);
-}
-
-function trading({ review, currency }) {
-  const { total_base: total, covered_pct: covered, unavailable } = review.against_not_trading;
-  const title = "Trading, against not trading";
-  if (total === null) {
-    const why = lackText(unavailable[0]?.reason ?? "query_field_missing");
-    return part(title, lead(null, currency, "Unknown"), h("p", `${capital(why)}.`));
-  }
-  if (!isCent(total) && !unavailable.length && !review.coverage.trade_changes)
-    return part(title, h("p", "The statements show no trade in these days."));
-  const subject = unavailable.length ? "The trades that can be valued" : "All trades together";
-  const way = total < 0 ? "less" : "more";
-  const coverage = covered === null ? "" : ` That covers ${share(covered)} of the money traded.`;
-  return part(
-    title,
-    lead(total, currency, null, { isSmall: unavailable.length && covered < LEAST_SHARE_PCT }),
-    h("p", `${subject} left ${way} than keeping the opening holdings would have.${coverage}`),
-  );
+    ["Note", cautions.join(" ")],
+    ["Stocks", stocks],
+    ["Largest movement", movement],
+    ["Habits", habits_in_short.join(" ")],
+  ].filter(([, text]) => text);
+  const line = ([name, text]) => h("p", h("span.faint", `${name} `), sentence(text));
+  return said.length > 0 && h("div.besides", said.map(line));
 }

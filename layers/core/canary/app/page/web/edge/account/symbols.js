@@ -1,9 +1,12 @@
 // The account by symbol. A row opens into its chart, movements and contracts.
 
+import { typed } from "../../parts/controls.js";
 import { card, facts, fill, h, note, part } from "../../parts/dom.js";
 import { count, fixed, gain, number, price, share, signedNumber } from "../../parts/figures.js";
+import { knownPart, sumOrPart } from "../../parts/figures.js";
 import { column, inPages, paged, table } from "../../parts/table.js";
-import { capital, lackText, missingText, symbolName } from "../../parts/words.js";
+import { capital, reasonText, missingText, rowName, symbolName } from "../../parts/words.js";
+import { keepInAddress, route } from "../../route.js";
 import { movementsPart } from "../movements.js";
 import { symbolCharts } from "../prices.js";
 import { lackList } from "./sources.js";
@@ -24,7 +27,7 @@ export function symbolsCard(edge) {
   return card(
     "By symbol",
     note("Options stand under their underlying. A result includes commissions, not dividends."),
-    searchable(attribution.symbol_count > ROWS, (symbol) => symbols(edge, symbol)),
+    searchable(attribution.symbol_count > ROWS, (prefix) => symbols(edge, prefix)),
     attribution.by_symbol.some((row) => !row.complete) &&
       note("A symbol whose result is unknown opens into the contract that lacks a value, and why."),
     note(trading.label, whyNoCurrency(attribution)),
@@ -45,20 +48,24 @@ function whyNoCurrency({ source, by_symbol }) {
 }
 
 function searchable(isLong, draw) {
-  const place = h("div.stack", draw());
-  const onchange = ({ target }) => fill(place, draw(target.value.trim()));
-  const field = h("input", { type: "search", maxlength: 128, size: 12, onchange });
-  return [isLong && h("div.heading.inline", h("label.field", h("span", "Find"), field)), place];
+  const value = isLong ? route().find?.slice(0, 128) : undefined;
+  const place = h("div.stack", draw(value));
+  function find(text, options) {
+    keepInAddress({ find: text }, options);
+    fill(place, draw(text));
+  }
+  const field = typed("Find", { type: "search", maxlength: 128, size: 12, value }, find);
+  return [isLong && h("div.heading.inline", field), place];
 }
 
 const amount = (value) =>
   value ? gain(value) : h("span.faint", value === null ? "unknown" : fixed(value));
-const total = ({ total_base, complete }) => [
-  amount(total_base),
-  !complete && total_base !== null && h("small.under", "in part"),
-];
+const total = ({ total_base, complete, known_base = total_base }) =>
+  complete && total_base !== null
+    ? amount(total_base)
+    : [amount(null), known_base !== null && knownPart(known_base)];
 
-function symbols(edge, symbol) {
+function symbols(edge, prefix) {
   const { attribution, against_not_trading } = edge.review;
   const memo = (head, figure) => column(head, (row) => amount(row.result[figure]), ".num.wide");
   const isUsed = (figure) => attribution.by_symbol.some((row) => row[figure]);
@@ -69,35 +76,35 @@ function symbols(edge, symbol) {
       : []),
     {
       ...column("Result", (row) => total(row.result), ".num"),
-      all: attribution.positions_base,
-      complete: attribution.by_symbol.every((row) => row.complete),
+      all: total({
+        total_base: attribution.positions_base,
+        complete: attribution.by_symbol.every((row) => row.complete),
+      }),
     },
     ...(isUsed("currency_base") ? [memo("Of which currency", "currency_base")] : []),
     ...(isUsed("dividends_base") ? [memo("Dividends", "dividends_base")] : []),
     {
       ...column("Against not trading", (row) => total(row.against_not_trading), ".num.wrap"),
-      all: against_not_trading.total_base,
-      complete: !against_not_trading.unavailable_count,
+      all: total({ ...against_not_trading, complete: true }),
     },
   ];
-  const sum = ({ all, complete }) => total({ total_base: all, complete });
-  const footer = (each) => (each === columns[0] ? "All symbols" : "all" in each && sum(each));
+  const footer = (each) => (each === columns[0] ? "All symbols" : each.all);
   const open = (row) => detail(edge, row);
   async function page(offset, limit) {
-    const found = await edge.ask("/symbols", { symbol, offset, limit });
+    const found = await edge.ask("/symbols", { prefix, offset, limit });
     return { rows: found.symbols, total: found.total_count };
   }
-  return paged(ROWS, page, (rows) =>
+  const draw = (rows) =>
     rows.length
       ? table("By symbol", columns, rows, { open, footer })
-      : note("No symbol matches. It must be given whole."),
-  );
+      : note("No symbol of this period begins like that.");
+  return paged(ROWS, page, draw, `symbols ${prefix ?? ""}`);
 }
 
 async function detail(edge, row) {
   const { symbol, contracts } = row;
   const asked = { symbol, offset: 0, limit: MAX_MARKED_MOVEMENTS };
-  const listing = symbol && (await edge.ask("/changes", asked));
+  const listing = symbol && (await edge.changes(asked));
   const shares = contracts.filter(({ asset_class }) => ["STK", "ETF"].includes(asset_class));
   const charted = [...new Set(shares.map((each) => each.symbol).filter(Boolean))];
   const charts = await symbolCharts(edge, charted.slice(0, MAX_CHARTS), listing?.movements);
@@ -142,9 +149,9 @@ function figures({ result, against_not_trading: effect }) {
 }
 
 function contractsPart({ contracts, contract_count }) {
-  const or = (value, reason) => (reason ? h("small", lackText(reason)) : amount(value));
+  const or = (value, reason) => (reason ? h("small", reasonText(reason)) : amount(value));
   const columns = [
-    column("Contract", (row) => symbolName(row.symbol), ".wrap"),
+    column("Contract", rowName, ".wrap"),
     column("Held at the start", (row) => number(row.opening_quantity), ".num.wide"),
     column("At the end", (row) => number(row.closing_quantity), ".num.wide"),
     column("Traded", (row) => fixed(row.traded_base), ".num.wide"),
@@ -164,7 +171,7 @@ function largest(edge) {
     `${capital(kind)}, ${signedNumber(quantity)}${at === null ? "" : ` at ${price(at)}`}`;
   const columns = [
     column("Date", (row) => row.day),
-    column("Trade", (row) => [symbolName(row.symbol), h("small.under", what(row))], ".wrap"),
+    column("Trade", (row) => [rowName(row), h("small.under", what(row))], ".wrap"),
     column("To the end", (row) => gain(row.to_end_base), ".num"),
   ];
   const open = ({ id, kind, symbol, day }) =>
@@ -181,10 +188,9 @@ function largest(edge) {
 }
 
 function openStocks({ snapshot_date, known_pnl_base, pnl_status, by_symbol }) {
-  const name = ({ symbol, symbol_count }) =>
-    symbol_count > 1 ? `${count(symbol_count)} others` : symbolName(symbol);
-  const result = ({ open_pnl_base, missing_evidence: missing }) => [
-    amount(open_pnl_base),
+  const name = (row) => (row.symbol_count > 1 ? `${count(row.symbol_count)} others` : rowName(row));
+  const result = ({ open_pnl_base, pnl_status: status, missing_evidence: missing }) => [
+    sumOrPart(status === "complete" ? open_pnl_base : null, open_pnl_base),
     missing.length > 0 && h("small.under", `Missing ${missingText(missing)}`),
   ];
   const columns = [
@@ -193,9 +199,9 @@ function openStocks({ snapshot_date, known_pnl_base, pnl_status, by_symbol }) {
     column("Value", (row) => fixed(row.value_base), ".num"),
     column("Open P/L", result, ".num"),
   ];
-  const title = `Open stock P/L${pnl_status === "partial" ? ", in part" : ""}`;
+  const inAll = pnl_status === "complete" ? known_pnl_base : null;
   return part(
-    [title, h("span.sum", amount(known_pnl_base))],
+    ["Open stock P/L", h("span.sum", sumOrPart(inAll, known_pnl_base))],
     note(`The broker’s figure on ${snapshot_date}, counted from each purchase, however old.`),
     inPages(ROWS, by_symbol, (rows) => table("Open stock P/L", columns, rows)),
   );

@@ -1,16 +1,23 @@
 // From opening to closing equity, as a table whose bars each begin where the last one ended.
 
-import { h, note, part, wholeDates } from "../../parts/dom.js";
+import { h, note, part, unbrokenDates } from "../../parts/dom.js";
 import { fixed, gain, signed } from "../../parts/figures.js";
 import { column, table } from "../../parts/table.js";
-import { cashSources, isCent, positionSources, unvaluedPositions, whyUnvalued } from "./sources.js";
+import {
+  cashSources,
+  isCent,
+  positionSources,
+  unvaluedPositions,
+  whyAbsent,
+  whyUnvalued,
+} from "./sources.js";
 
 const NAMED_POSITIONS = 6;
-const UNEXPLAINED = { name: "Not explained", kind: "plain", why: "the result is unknown" };
+const UNEXPLAINED = { name: LABELS.lines.unexplained, kind: "plain" };
 
 export function waterfall(review) {
   const result = review.attribution;
-  const rows = placed(stepsOf(result, positionSources(review)));
+  const rows = placed(stepsOf(review));
   const hasBars = rows.some(({ from, to }) => from !== to);
   const columns = [
     column("Line", name, ".wrap.step"),
@@ -29,7 +36,8 @@ export function waterfall(review) {
   );
 }
 
-function stepsOf(result, sources) {
+function stepsOf(review) {
+  const result = review.attribution;
   const equity = (day, amount) => {
     const why = whyUnvalued(result, "equity");
     return { name: `Equity on ${day}`, amount, why, kind: "level" };
@@ -39,8 +47,8 @@ function stepsOf(result, sources) {
   return [
     equity(result.period_from, result.starting_equity_base),
     ...[{ name: "Net flows", ...flows, kind: "plain" }].filter(isShown),
-    ...[...positions(result, sources), ...cashSources(result)].filter(isShown),
-    { ...UNEXPLAINED, amount: result.unexplained_base },
+    ...[...positions(result, positionSources(review)), ...cashSources(review)].filter(isShown),
+    { ...UNEXPLAINED, amount: result.unexplained_base, why: whyAbsent(result, "unexplained") },
     equity(result.period_to, result.ending_equity_base),
   ];
 }
@@ -48,7 +56,7 @@ function stepsOf(result, sources) {
 function positions(result, all) {
   const total = result.positions_base;
   const why = unvaluedPositions(result) || null;
-  if (total === null) return [{ name: "Positions", amount: null, why }];
+  if (total === null) return [{ name: LABELS.lines.positions, amount: null, why }];
   const named = all.length > NAMED_POSITIONS + 1 ? all.slice(0, NAMED_POSITIONS) : all;
   const rest = named.reduce((left, { amount }) => left - amount, total);
   const unvalued = why ? [{ name: "Positions not valued", amount: null, why }] : [];
@@ -57,10 +65,10 @@ function positions(result, all) {
 
 /** Without the result the steps lead nowhere, so they are drawn from zero and equity is not. */
 function placed(steps) {
-  const isWhole = steps.at(-2).amount !== null;
-  let level = isWhole ? steps[0].amount : 0;
+  const hasResult = steps.at(-2).amount !== null;
+  let level = hasResult ? steps[0].amount : 0;
   return steps.map((step) => {
-    if (step.amount === null || (step.kind === "level" && !isWhole)) return step;
+    if (step.amount === null || (step.kind === "level" && !hasResult)) return step;
     const from = level;
     if (step.kind !== "level") level += step.amount;
     return { ...step, from, to: level };
@@ -86,10 +94,10 @@ function barOn(rows) {
 }
 
 function name({ name, kind, amount, why }) {
-  const text = wholeDates(name);
+  const text = unbrokenDates(name);
   return [
     kind === "level" ? h("b", text) : text,
-    amount === null && h("small.under", wholeDates(why ?? "not in the statements")),
+    amount === null && h("small.under", unbrokenDates(why ?? "not in the statements")),
   ];
 }
 
