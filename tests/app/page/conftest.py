@@ -67,6 +67,7 @@ def sample(serve, sample_folder):
 
 
 def _visit(browser, viewport, **options):
+    """Its fixtures name `serve`, so that no server stops while the page may still be asking."""
     visit = Visit(browser, viewport, **options)
     yield visit
     visit.context.close()
@@ -74,13 +75,13 @@ def _visit(browser, viewport, **options):
 
 
 @pytest.fixture
-def desktop(browser):
+def desktop(browser, serve):
     """West of Greenwich and with a decimal comma, neither of which may change a date or figure."""
     yield from _visit(browser, DESKTOP, timezone_id="America/Los_Angeles", locale="de-DE")
 
 
 @pytest.fixture
-def phone(browser):
+def phone(browser, serve):
     yield from _visit(browser, PHONE, color_scheme="dark", has_touch=True)
 
 

@@ -144,6 +144,22 @@ def test_a_running_backtest_shows_its_progress_until_it_stops(desktop, serve, st
     desktop.expect_refusal(404)
 
 
+def test_the_list_is_asked_for_again_without_being_dimmed_or_losing_the_focus(desktop, sample):
+    desktop.page.clock.install()
+    page = desktop.go(sample.link("tab=hedging")).page
+    link, waiting = page.get_by_role("link", name="rules", exact=True), []
+    link.focus()
+    page.route(f"**{BACKTESTS}?*", lambda route: waiting.append(route))
+
+    for asked in (1, 2):
+        while len(waiting) < asked:
+            page.clock.fast_forward(3000)
+        assert page.locator("[aria-busy]").count() == 0
+        waiting[-1].continue_()
+
+    expect(link).to_be_focused()
+
+
 def test_differences_are_drawn_with_their_intervals(visit, serve, store):
     backtests.load(store)
     backtests.run(store, strategies=["hold", "distance"])

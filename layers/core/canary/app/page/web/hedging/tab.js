@@ -70,7 +70,7 @@ function listing(path, name, first, columns) {
     const turn = ++latest;
     const answer = await ((!offset && atHand) || get(path, { offset, limit }));
     atHand = null;
-    if (answer.backtests?.some(mayChange)) soon(pages.element, () => turn === latest && pages.show());
+    if (answer.backtests?.some(mayChange)) soon(pages.element, () => turn === latest && pages.refresh());
     return { rows: answer[name], total: answer.total };
   }
   const pages = keptPages(name, ROWS, page, (rows) => phoneTable(`The ${name}`, columns, rows));

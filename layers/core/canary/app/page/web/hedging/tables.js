@@ -34,10 +34,10 @@ export function keptPages(key, size, page, draw) {
     moves.update(offset, total);
     return draw(rows);
   }
-  function show() {
+  function show(load = place.load) {
     const pages = Math.floor(Number(route()[key]) / size);
-    place.load(() => rowsAt(pages > 0 && pages < 1e6 ? pages * size : 0));
+    load(() => rowsAt(pages > 0 && pages < 1e6 ? pages * size : 0));
   }
   show();
-  return { element: h("div.stack", place.element, moves.element), show };
+  return { element: h("div.stack", place.element, moves.element), refresh: () => show(place.refresh) };
 }
