@@ -2,9 +2,13 @@
 
 import io
 import sys
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from itertools import starmap
+from typing import Annotated, Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import typer
 
 from canary.app.wiring.edge import edge_reader
@@ -19,16 +23,14 @@ from canary.common.figures import counted, money, number, share
 from canary.common.files.csv_out import write_csv
 from canary.common.record import PLACES
 from canary.common.store.rows import to_table
-from canary.edge.model.changes import Change, ChangeList, ChangeTotals, PositionMovement, Score
+from canary.edge.model.changes import ChangeList, ChangeTotals, PositionMovement
 from canary.edge.model.labels import REASONS, SHORT_REASONS, state_text
 from canary.edge.model.queries import ChangeFilter
-from canary.edge.model.review import Figures
 from canary.edge.model.terms import ELIGIBLE_CLASSES, HORIZONS, SHORT_ID, sessions_text
 from canary.edge.queries.account import movements_of
+from canary.edge.queries.locate import Published
 from canary.edge.queries.reader import EdgeReader, change_rows
 from canary.edge.queries.sentences.account import covered_days_text
-
-_IMPACTS = [f"After {sessions}" for sessions in HORIZONS]
 
 app = new_app()
 
@@ -60,7 +62,7 @@ def changes(
     found, dated = reader.locate_changes(query)
     if found.published is None:
         return print_paragraph(f"There is no review to list. {found.next_step}")
-    return _show(reader.changes(query), dated, found.published.figures)
+    return _show(reader.changes(query, limit=0), dated, found.published)
 
 
 def _print_csv(reader: EdgeReader, query: ChangeFilter, *, movements: bool) -> None:
@@ -79,23 +81,24 @@ def _print_csv(reader: EdgeReader, query: ChangeFilter, *, movements: bool) -> N
     write_csv(sys.stdout, table.column_names, rows_of(table))
 
 
-def _show(listing: ChangeList, query: ChangeFilter, figures: Figures) -> None:
+def _show(listing: ChangeList, query: ChangeFilter, published: Published) -> None:
+    """`listing` has the totals. The rows come from the table, as records would fill the memory."""
+    figures, table = published.figures, change_rows(published, query)
     held = figures.covered_from or figures.requested_from
     first = max(query.date_start or held, held)
     last = min(query.date_end or figures.as_of, figures.as_of)
-    if not listing.changes and listing.reason == "trade_history_unproved":
+    if not len(table) and listing.reason == "trade_history_unproved":
         print_paragraph("No executions are held.")
     else:
-        found = "Changes" if listing.changes else "No changes match"
+        found = "Changes" if len(table) else "No changes match"
         print_paragraph(f"{found} from {first} to {last}.", "bold")
     if not (query.date_start or query.date_end):
         print_paragraph(covered_days_text(figures))
-    _show_changes(listing)
-    show_movements(listing.movements)
-    if listing.changes and listing.totals:
+    _show_changes(table, listing.base_currency or "base currency")
+    show_movements(movements := movements_of(published, query))
+    if len(table) and listing.totals:
         _show_totals(listing.totals)
-    rows: list[Change | PositionMovement] = [*listing.changes, *listing.movements]
-    if any(each.to_end_base for each in rows):
+    if table["to_end_base"].null_count < len(table) or any(e.to_end_base for e in movements):
         ending = f"To end: against not making it, at the closing price of {figures.as_of}."
         print_paragraph(ending, "dim")
     if listing.state != "current":
@@ -103,47 +106,56 @@ def _show(listing: ChangeList, query: ChangeFilter, figures: Figures) -> None:
         print_paragraph(listing.next_step)
 
 
-def _show_changes(listing: ChangeList) -> None:
-    others = [each for each in listing.changes if each.asset_class not in ELIGIBLE_CLASSES]
-    is_known = all(each.asset_class for each in others)
+def _show_changes(table: pa.Table, currency: str) -> None:
+    is_stock = pc.is_in(table["asset_class"], pa.array(ELIGIBLE_CLASSES))
+    stocks, others = table.filter(is_stock), table.filter(pc.invert(is_stock))
+    is_known = not others["asset_class"].null_count
     what = "Options and other contracts" if is_known else "Contracts of another or unknown class"
-    _show_table(f"{what}, which are not scored", others, [])
-    stocks = [each for each in listing.changes if each.asset_class in ELIGIBLE_CLASSES]
-    currency = listing.base_currency or "base currency"
+    _show_table(f"{what}, which are not scored", others, ())
     heading = f"Stocks and ETFs: impact in {currency} after 1, 5 and 20 sessions"
-    _show_table(heading, stocks, _IMPACTS)
-    used = {score.reason for change in stocks for score in change.scores}
+    _show_table(heading, stocks, HORIZONS)
+    used = {why for n in HORIZONS for why in stocks[f"reason_{n}"].unique().to_pylist()}
     legend = [f"{mark}: {REASONS[why]}" for why, mark in SHORT_REASONS.items() if why in used]
     print_paragraph("; ".join(legend), "dim")
-    remarks = ((c.symbol, s.remark) for c in stocks for s in c.scores if s.remark)
+    remarks = (row for n in HORIZONS for row in _rows(stocks, "symbol", f"remark_{n}") if row[1])
     for symbol, remark in dict.fromkeys(remarks):
         print_paragraph(f"* {symbol or '?'}: {remark}", "dim")
 
 
-def _show_table(heading: str, changes: Sequence[Change], impacts: Sequence[str]) -> None:
+def _show_table(heading: str, table: pa.Table, horizons: Sequence[int]) -> None:
     """A narrow terminal goes without prices, then quantities and `To end`. A pipe has them all."""
+
+    def cells(cell: Callable[..., str], *names: str) -> list[str]:
+        return list(starmap(cell, _rows(table, *names)))
+
     columns = {
-        "Date": [str(each.trading_day) for each in changes],
-        "Account": [each.account or "" for each in changes],
-        "Symbol": [each.symbol or "?" for each in changes],
-        "Action": [f"{each.action} {each.direction}" for each in changes],
-        "Quantity": [number(each.delta_quantity, 4, signed=True) for each in changes],
-        "Price": [number(each.execution_vwap, 4) for each in changes],
-        **{name: [_cell(each.scores[at]) for each in changes] for at, name in enumerate(impacts)},
-        "To end": [figure(each.to_end_base) for each in changes],
-        "ID": [each.id[:SHORT_ID].removeprefix("change_") for each in changes],
+        "Date": cells(str, "trading_day"),
+        "Account": cells(str, "account") if "account" in table.column_names else [""] * len(table),
+        "Symbol": cells(lambda symbol: symbol or "?", "symbol"),
+        "Action": cells("{} {}".format, "action", "direction"),
+        "Quantity": cells(lambda quantity: number(quantity, 4, signed=True), "delta_quantity"),
+        "Price": cells(lambda price: number(price, 4), "execution_vwap"),
+        **{
+            f"After {n}": cells(_impact, f"decision_impact_base_{n}", f"reason_{n}", f"remark_{n}")
+            for n in horizons
+        },
+        "To end": cells(figure, "to_end_base"),
+        "ID": cells(lambda name: name[:SHORT_ID].removeprefix("change_"), "id"),
     }
-    for spared in ("Price", "Quantity", "To end"):
-        widest = [max([name, *cells], key=len) for name, cells in columns.items() if any(cells)]
-        has_edge = sys.stdout.isatty() or environment.has_columns
-        if has_edge and len(GAP.join(widest)) > screen_width():
+    has_edge = sys.stdout.isatty() or environment.has_columns
+    for spared in ("Price", "Quantity", "To end") if has_edge else ():
+        widest = [max([name, *texts], key=len) for name, texts in columns.items() if any(texts)]
+        if len(GAP.join(widest)) > screen_width():
             del columns[spared]
     show_rows(heading, list(columns), zip(*columns.values(), strict=True), words=4)
 
 
-def _cell(score: Score) -> str:
-    cell = SHORT_REASONS[score.reason] if score.reason else money(score.decision_impact_base)
-    return f"*{cell}" if score.remark else cell
+def _rows(table: pa.Table, *names: str) -> Iterator[tuple[Any, ...]]:
+    return zip(*(table[name].to_pylist() for name in names), strict=True)
+
+
+def _impact(impact: Decimal | None, reason: str | None, remark: str | None) -> str:
+    return "*" * bool(remark) + (SHORT_REASONS[reason] if reason else money(impact))
 
 
 def _show_totals(totals: ChangeTotals) -> None:

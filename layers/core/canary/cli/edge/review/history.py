@@ -1,5 +1,6 @@
 """Earlier reviews, and what has happened since one of them, or since any day."""
 
+import sys
 from collections.abc import Sequence
 
 from canary.cli.edge.tables import figure, show_rows
@@ -10,7 +11,6 @@ from canary.edge.model.labels import REASONS, state_text
 from canary.edge.model.review import Review
 from canary.edge.model.sentences import Sentences
 from canary.edge.model.terms import sessions_text
-from canary.edge.queries.revisions import MAX_LISTED
 from canary.edge.queries.sentences.events import (
     Events,
     contract_name,
@@ -53,7 +53,7 @@ def show_since(review: Review, said: Sentences, *, everything: bool) -> None:
     if (since := review.since) is None:
         print_paragraph("This is the first review, so there is nothing to compare it with.")
         return
-    most = MAX_LISTED if everything else _SHOWN
+    most = sys.maxsize if everything else _SHOWN
     print_paragraph(said.since, "bold")
     for events in events_of(since, review.base_currency):
         print_section(events.label, *events.latest(most))
