@@ -2,7 +2,6 @@
 
 import io
 import json
-import zipfile
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
@@ -26,6 +25,7 @@ from canary.prices.jobs.series import map_symbol, unmap_symbol
 from canary.prices.store.closes import read_book
 from tests.faults.harness import age, dangling
 from tests.support import backtests, hedging
+from tests.support.files import zipped
 from tests.support.flex import ACCOUNT, ACME, buy, held, sell, statement
 from tests.support.review import closes
 
@@ -53,14 +53,6 @@ def record_file(reference):
     order = {"account": ACCOUNT, "mode": "live", "order_reference": reference, "preview_token": "t"}
     fill = {"kind": "execution", "execution_id": FIRST_FILL["ibExecID"], "conid": ACME["conid"]}
     return json.dumps(order | fill).encode()
-
-
-def zipped(**files):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
 
 
 def importing(content):

@@ -75,3 +75,11 @@ def ods(**sheets):
         tables = "".join(map(table, sheets, sheets.values()))
         archive.writestr("content.xml", f"<office:spreadsheet>{tables}</office:spreadsheet>")
     return saved.getvalue()
+
+
+def zipped(**files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()

@@ -17,6 +17,7 @@ from canary.hedging.model.market.records import PriceSeries
 from canary.hedging.model.market.splits import Download
 from canary.hedging.model.runs.run import Action, DayRecord, Pair
 from canary.hedging.store.market.versions import publish
+from tests.support.files import zipped
 
 PAIR = Pair("AAPL", "MSFT")
 CLOSES = {
@@ -108,9 +109,7 @@ def load_small_market(store):
 
 
 def small_view(as_of=None):
-    batch = MarketBatch()
-    for name, text in FILES.items():
-        read_stream(name, io.BytesIO(text.encode()), batch=batch)
+    batch = read_stream("market", io.BytesIO(zipped(**FILES)))
     return view_of(batch).until(as_of)
 
 

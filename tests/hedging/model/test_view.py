@@ -13,6 +13,7 @@ from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.run import Action, Run
 from canary.hedging.tools import TOOLS
 from tests.generators.market import memory_view
+from tests.support.files import zipped
 from tests.support.hedging import CALLS, PAIR, january, record, small_view
 
 SYMBOLS = ["AAPL", "MSFT", "NVDA"]
@@ -88,8 +89,8 @@ def test_a_decision_sees_all_that_came_before_its_close_and_nothing_else(close):
     stamps = {s: (close + timedelta(seconds=s)).astimezone(chance.choice(zones)) for s in seconds}
     news = "".join(f"AAPL,{stamp.isoformat()},{second}\n" for second, stamp in stamps.items())
     filings = "".join(f"AAPL,{stamp},{second},Text\n" for second, stamp in stamps.items())
-    batch = read_stream("news", io.BytesIO(f"symbol,published_at,title\n{news}".encode()))
-    read_stream("filings", io.BytesIO(f"symbol,date,form,mda\n{filings}".encode()), batch=batch)
+    both = zipped(a=f"symbol,published_at,title\n{news}", b=f"symbol,date,form,mda\n{filings}")
+    batch = read_stream("both", io.BytesIO(both))
 
     view = view_of(batch).until(close.date())
 

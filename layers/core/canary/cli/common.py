@@ -1,13 +1,13 @@
 """What most commands share: their home, and the flags that mean the same everywhere."""
 
 import codecs
-import re
 from datetime import date
 from typing import Annotated, Any
 
 import typer
 
 from canary.app.wiring.home import Home, open_home
+from canary.common.checking import iso_day
 from canary.common.store.identity import check_index
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
@@ -39,11 +39,8 @@ def region_of(context: typer.Context) -> str | None:
 
 
 def parse_day(text: str) -> date:
-    try:
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-            return date.fromisoformat(text)
-    except ValueError:
-        pass
+    if day := iso_day(text):
+        return day
     raise typer.BadParameter(f"{text!r} is not a date of the form YYYY-MM-DD.")
 
 

@@ -21,10 +21,12 @@ from canary.edge.jobs.imports.protection import import_protection
 from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
 from canary.edge.model.queries import EdgeQuery
+from canary.edge.model.review import Review
 from canary.edge.queries.reader import EdgeReader
 from canary.edge.store.accounts import set_notice
 from canary.hedging.jobs.market import load_market
 from canary.hedging.model.backtests.backtest import BacktestRequest
+from canary.hedging.queries.backtests import BacktestReader
 from canary.prices.jobs.imports import import_prices
 from canary.sample.account import SampleAccount
 from canary.sample.market import sample_market
@@ -62,10 +64,12 @@ def demo(
         home = folder_home(keep or Path(scratch))
         _load_samples(home)
         backtest_id = run_with_progress(home, BacktestRequest.model_validate(BACKTEST), "sample")
+        review = EdgeReader(home.store).review(EdgeQuery())
         if as_json:
-            _print_json(home, backtest_id)
+            report = BacktestReader(home.store).report(backtest_id)
+            print_json({"sample": LABEL, "review": review, "backtest": report})
         else:
-            _show(home, backtest_id, keep)
+            _show(home, review, backtest_id, keep)
         set_notice(home.store, LABEL)  # for whoever opens the store or its page later
         if serve:
             serve_home(home, port)
@@ -81,10 +85,10 @@ def _load_samples(home: Home) -> None:
         load_market(store, f"{name}.csv", io.BytesIO(table))
 
 
-def _show(home: Home, backtest_id: str, keep: Path | None) -> None:
+def _show(home: Home, review: Review, backtest_id: str, keep: Path | None) -> None:
     print_paragraph(LABEL, "bold")
     say()
-    show_summary(EdgeReader(home.store).review(EdgeQuery()), with_hints=False)
+    show_summary(review, with_hints=False)
     print_heading("SAMPLE DATA: a backtest on generated prices.")
     say()
     present(home, backtest_id)
@@ -94,12 +98,3 @@ def _show(home: Home, backtest_id: str, keep: Path | None) -> None:
     else:
         print_paragraph("`canary demo --serve` shows this as a web page; `--keep DIR` keeps it.")
     print_paragraph("For your own account: `canary import statement.xml`, then `canary edge`.")
-
-
-def _print_json(home: Home, backtest_id: str) -> None:
-    from canary.hedging.queries.backtests import BacktestReader
-
-    review = EdgeReader(home.store).review(EdgeQuery())
-    report = BacktestReader(home.store).report(backtest_id)
-    results = {"review": review, "backtest": report}
-    print_json({"sample": LABEL} | {k: v.model_dump(mode="json") for k, v in results.items()})

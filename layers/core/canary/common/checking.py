@@ -1,6 +1,8 @@
 """What pydantic finds wrong, in the one wording that routes, tools, jobs and commands share."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
+from datetime import date
 from difflib import get_close_matches
 from typing import Any, TypeVar
 
@@ -31,6 +33,16 @@ def refuse_unknown(names: Iterable[str], known: Collection[str], kind: str) -> N
     for name in names:
         if name not in known:
             raise BadInput(_unknown(name, known, kind))
+
+
+def iso_day(text: object) -> date | None:
+    """The date spelt exactly `YYYY-MM-DD`, or None."""
+    if isinstance(text, str) and re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+        try:
+            return date.fromisoformat(text)
+        except ValueError:
+            pass
+    return None
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -43,32 +43,30 @@ class MarketFiles(NamedTuple):
     filings: bytes
 
 
-def sample_market(seed: int = SEED, first: date = FIRST_DAY, last: date = LAST_DAY) -> MarketFiles:
+def sample_market(first: date = FIRST_DAY, last: date = LAST_DAY) -> MarketFiles:
     """News and filings are drawn apart from the prices, and say nothing about them."""
     days = sessions_between(first, last)
-    paths = dict(sorted(_paths(seed, len(days)).items()))
+    paths = dict(sorted(_paths(len(days)).items()))
     pool = [symbol for symbol in paths if symbol != _BENCHMARK]
     return MarketFiles(
-        prices=_csv("symbol date open high low close adj_close volume", _bars(seed, days, paths)),
-        news=_csv("symbol date highlights", _news(seed, days, pool)),
-        filings=_csv(
-            "symbol date mda_content risk_content document_type", _filings(seed, days, pool)
-        ),
+        prices=_csv("symbol date open high low close adj_close volume", _bars(days, paths)),
+        news=_csv("symbol date highlights", _news(days, pool)),
+        filings=_csv("symbol date mda_content risk_content document_type", _filings(days, pool)),
     )
 
 
-def _paths(seed: int, length: int) -> dict[str, list[float]]:
-    chance = Chance(seed, "hedging/market")
+def _paths(length: int) -> dict[str, list[float]]:
+    chance = Chance(SEED, "hedging/market")
     market = [0.0005 + 0.008 * chance.shock() for _ in range(length)]
     paths: dict[str, list[float]] = {}
     for symbol, (beta, volatility) in _BETA_AND_VOLATILITY.items():
-        chance, price = Chance(seed, f"hedging/{symbol}"), _START
+        chance, price = Chance(SEED, f"hedging/{symbol}"), _START
         paths[symbol] = []
         for move in market:
             price *= 1 + beta * move + volatility * chance.shock()
             paths[symbol].append(price)
     for leader, follower in COINTEGRATED_PAIRS:
-        chance, gap = Chance(seed, f"hedging/{follower}"), 0.0
+        chance, gap = Chance(SEED, f"hedging/{follower}"), 0.0
         paths[follower] = []
         for price in paths[leader]:
             gap = _GAP_KEPT * gap + _GAP_VOLATILITY * chance.shock()
@@ -76,11 +74,9 @@ def _paths(seed: int, length: int) -> dict[str, list[float]]:
     return paths
 
 
-def _bars(
-    seed: int, days: Sequence[date], paths: Mapping[str, Sequence[float]]
-) -> Iterator[Sequence[object]]:
+def _bars(days: Sequence[date], paths: Mapping[str, Sequence[float]]) -> Iterator[Sequence[object]]:
     for symbol, path in paths.items():
-        chance, before = Chance(seed, f"hedging/bars/{symbol}"), _START
+        chance, before = Chance(SEED, f"hedging/bars/{symbol}"), _START
         for day, close in zip(days, path, strict=True):
             opening = before * (1 + 0.003 * chance.shock())
             high = max(opening, close) * (1 + 0.008 * chance.fraction())
@@ -90,17 +86,17 @@ def _bars(
             before = close
 
 
-def _news(seed: int, days: Sequence[date], pool: Sequence[str]) -> Iterator[Sequence[object]]:
+def _news(days: Sequence[date], pool: Sequence[str]) -> Iterator[Sequence[object]]:
     for symbol in pool:
-        chance = Chance(seed, f"hedging/news/{symbol}")
+        chance = Chance(SEED, f"hedging/news/{symbol}")
         for day in days:
             if chance.fraction() < 0.1:
                 yield symbol, day, f"{_MARK} {_remark(chance)}"
 
 
-def _filings(seed: int, days: Sequence[date], pool: Sequence[str]) -> Iterator[Sequence[object]]:
+def _filings(days: Sequence[date], pool: Sequence[str]) -> Iterator[Sequence[object]]:
     for place, symbol in enumerate(pool):
-        chance = Chance(seed, f"hedging/filings/{symbol}")
+        chance = Chance(SEED, f"hedging/filings/{symbol}")
         for quarter, day in enumerate(days[18 + place :: 63]):
             discussion = " ".join(_remark(chance) for _ in range(4))
             risks = f"The main risk named is {chance.one_of(_RISKS)}."

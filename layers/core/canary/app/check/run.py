@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 from canary.app.check.parts import PARTS, Deployed, Verdict
@@ -11,6 +10,7 @@ from canary.app.check.report import CheckReport, Finding, redacted
 from canary.app.wiring.home import aws_client, aws_region, describe_stack, outputs_of, stack_home
 from canary.common.errors import CanaryError
 from canary.common.store.aws import aws_errors
+from canary.common.version import VERSION
 
 _OUTPUTS = (
     "ApiUrl",
@@ -38,7 +38,7 @@ def check_stack(stack: str, region: str | None, watch: Callable[[Finding], objec
         ok=all(each.status != "failed" for each in findings),
         stack=redacted(stack, {}),
         region=region,
-        version=version("canary"),
+        version=VERSION,
         findings=findings,
     )
 

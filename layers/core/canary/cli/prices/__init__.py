@@ -1,6 +1,6 @@
 """`canary prices`: daily closes from files and vendors."""
 
-from canary.cli.prices import fetch, files, repair, series
+from canary.cli.prices import fetch, files, series
 from canary.cli.root import new_app
 
 app = new_app(
@@ -15,4 +15,4 @@ app.command("fetch")(fetch.fetch)
 app.command("list")(series.list_series)
 app.command("map")(series.map_series)
 app.command("remove")(series.remove)
-app.command("repair")(repair.repair)
+app.command("repair")(series.repair)

@@ -5,12 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.output import (
-    note,
-    print_json,
-    print_paragraph,
-    print_warnings,
-)
+from canary.cli.output import note, print_json, print_paragraph, print_warnings
 from canary.cli.prices.common import print_errors, rebuild
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput
@@ -27,8 +22,7 @@ def fetch(
         typer.Option(
             metavar="S",
             help="Such as alpaca, eodhd, cboe, ibkr or yahoo. Several, with commas, are tried "
-            "in order. "
-            "Default: CANARY_PRICE_SOURCE, or what `canary setup` stored.",
+            "in order. Default: CANARY_PRICE_SOURCE, or what `canary setup` stored.",
         ),
     ] = None,
     force: Annotated[

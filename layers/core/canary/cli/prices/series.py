@@ -1,4 +1,4 @@
-"""`canary prices list`, `map` and `remove`."""
+"""`canary prices list`, `map`, `remove` and `repair`."""
 
 from typing import Annotated
 
@@ -11,9 +11,14 @@ from canary.cli.prices.common import rebuild, traded_listings
 from canary.common.figures import counted, some_of
 from canary.prices.jobs import series as price_series
 from canary.prices.model.book import BENCHMARK_LISTINGS, FILE, Finder, subject, subjects_of
-from canary.prices.store.closes import read_book
+from canary.prices.store.closes import read_book, repair_prices
 
 _HEADS = ("Symbol", "Source", "First", "Last", "Closes", "Used for")
+_AFTER_REPAIR = {
+    "manifest": "The list of series and mappings could not be read, so none is held any more. "
+    "Import your files, map and fetch again. Every imported file is kept under originals/prices/.",
+    "fetched": "The fetched closes could not be read, and were dropped. Run `canary prices fetch`.",
+}
 
 
 def _source(text: str) -> str:
@@ -132,6 +137,26 @@ def remove(
     removed = price_series.remove_series(home.store, symbols, source=source)
     rebuild(home)
     print_paragraph(f"Removed {counted(removed, 'close')} of {some_of(symbols)}.")
+
+
+def repair(context: typer.Context, as_json: JsonFlag = False) -> None:
+    """Make damaged closes again from the kept files."""
+    home = home_of(context)
+    repaired = repair_prices(home.store)
+    rebuild(home)
+    if as_json:
+        print_json(repaired)
+        return
+    if not repaired.damaged:
+        print_paragraph("The closes are sound, so nothing changed.")
+    if repaired.restored:
+        print_paragraph(f"Read again from the kept files: {some_of(repaired.restored)}.")
+    if repaired.lost:
+        print_paragraph(
+            f"The kept file is damaged too, so import these again: {some_of(repaired.lost, 40)}."
+        )
+    for step in filter(None, map(_AFTER_REPAIR.get, repaired.damaged)):
+        print_paragraph(step)
 
 
 def _check_mapping(home: Home, symbol: str, *, wants_closes: bool) -> None:

@@ -1,15 +1,13 @@
 """The one access check. It runs before routing, and what it does not name is closed."""
 
 import logging
-import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import NamedTuple, TypeVar
 
 from canary.common.api import tokens
 from canary.common.api.services import Services
-from canary.common.checking import quoted
+from canary.common.checking import iso_day, quoted
 from canary.common.errors import BadInput, CanaryError, StoreUnavailable
 
 TRUSTED_FOR = timedelta(seconds=60)
@@ -135,7 +133,6 @@ def _asked_date(query: Sequence[tuple[str, str]]) -> date | None:
         return None
     if len(texts) > 1:
         raise BadInput(f"The parameter as_of is given {len(texts)} times. Give it once.")
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", texts[0]):
-        with suppress(ValueError):
-            return date.fromisoformat(texts[0])
+    if day := iso_day(texts[0]):
+        return day
     raise BadInput(f"as_of: {quoted(texts[0])} is not a date of the form YYYY-MM-DD.")

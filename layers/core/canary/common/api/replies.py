@@ -21,18 +21,6 @@ def reply(result: Any) -> Reply:
     return rendered(json_text(result))
 
 
-class LastReply:
-    """Writes a record anew only when it differs from the one before. Comparing costs far less."""
-
-    def __init__(self) -> None:
-        self._last: tuple[Record, str] | None = None
-
-    def __call__(self, result: Record) -> Reply:
-        if self._last is None or self._last[0] != result:
-            self._last = result, json_text(result)
-        return rendered(self._last[1])
-
-
 def rendered(text: str, status: int = 200) -> Reply:
     """A text that is JSON already, sent without being parsed again."""
     return Response(status, "application/json", text)

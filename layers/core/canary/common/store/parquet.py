@@ -14,7 +14,9 @@ _FORMAT_KEY = b"canary_format"
 
 
 def table_bytes(table: pa.Table) -> bytes:
-    return _written(table, use_dictionary=_repetitive(table))
+    """Amounts seldom repeat, and looking for repeats among them doubles the time to write."""
+    repetitive = [field.name for field in table.schema if not pa.types.is_decimal(field.type)]
+    return _written(table, use_dictionary=repetitive)
 
 
 def columns_if_ours(path: Path) -> list[str]:
@@ -36,11 +38,6 @@ def _written(table: pa.Table, **options: object) -> bytes:
     stamped = table.replace_schema_metadata({_FORMAT_KEY: str(OBJECT_FORMAT)})
     pq.write_table(stamped, sink, compression="zstd", write_page_checksum=True, **options)
     return bytes(sink.getvalue())
-
-
-def _repetitive(table: pa.Table) -> list[str]:
-    """Amounts seldom repeat, and looking for repeats among them doubles the time to write."""
-    return [field.name for field in table.schema if not pa.types.is_decimal(field.type)]
 
 
 def put_tables(store: Store, folder: str, tables: Iterable[pa.Table]) -> list[str]:

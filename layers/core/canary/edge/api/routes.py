@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from canary.common.api.replies import LastReply, Reply
 from canary.common.api.routing import App
 from canary.common.api.services import Services
 from canary.edge.model.account import SymbolList
@@ -30,12 +29,12 @@ if TYPE_CHECKING:
 
 
 def register(app: App, services: Services) -> None:
-    reader, reply = EdgeReader(services.store, clock=services.clock), LastReply()
+    reader = EdgeReader(services.store, clock=services.clock)
 
     @app.operation("GET", "/api/edge", "The review", query=EdgeQuery, reply=Review)
-    def review() -> Reply:
+    def review() -> Review:
         """Answers 200 in every state, with whatever the evidence proves."""
-        return reply(reader.review(app.query(EdgeQuery)))
+        return reader.review(app.query(EdgeQuery))
 
     @app.operation("GET", "/api/edge/changes", "Its changes", query=ChangesQuery, reply=ChangeList)
     def changes() -> ChangeList:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from canary.common.api.routing import App
 from canary.common.api.services import Services
+from canary.common.checking import iso_day
 from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.common.record import Record
@@ -16,7 +17,6 @@ from canary.hedging.model.backtests.backtest import (
     WindowPage,
 )
 from canary.hedging.model.backtests.comparison import Comparison, ComparisonQuery
-from canary.hedging.model.market.records import iso_day
 from canary.hedging.model.runs.report import DayReport
 from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.queries.comparison import compare

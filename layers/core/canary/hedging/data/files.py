@@ -53,31 +53,17 @@ def is_market_data(document: Document) -> bool:
 
 
 def read_stream(
-    name: str,
-    stream: BinaryIO,
-    options: FileOptions = NO_OPTIONS,
-    shelf: Shelf = IN_MEMORY,
-    batch: MarketBatch | None = None,
+    name: str, stream: BinaryIO, options: FileOptions = NO_OPTIONS, shelf: Shelf = IN_MEMORY
 ) -> MarketBatch:
-    """A file, or an archive of them, added to any `batch`. Long sections go on the shelf."""
-    reader = _Reader(batch or MarketBatch(), options, shelf)
-    intake = Intake(reader.read, "market data")
-    intake.stream(name, stream)
-    reader.batch.warnings += intake.warnings()
-    return reader.batch
+    """A file, or an archive of them. Long sections go on the shelf."""
+    return _Reader(options, shelf).batch_of(lambda intake: intake.stream(name, stream))
 
 
 def read_paths(
     paths: Iterable[Path], options: FileOptions = NO_OPTIONS, shelf: Shelf = IN_MEMORY
 ) -> MarketBatch:
     """Files, DuckDB's too, and folders of them. Raises the first refusal."""
-    reader = _Reader(MarketBatch(), options, shelf, on_disk=True)
-    intake = Intake(reader.read, "market data")
-    intake.paths(paths)
-    if intake.refusals:
-        raise intake.refusals[0]
-    reader.batch.warnings += intake.warnings()
-    return reader.batch
+    return _Reader(options, shelf, on_disk=True).batch_of(lambda intake: intake.paths(paths))
 
 
 def view_of(batch: MarketBatch) -> MarketView:
@@ -96,13 +82,18 @@ def view_of(batch: MarketBatch) -> MarketView:
 
 
 class _Reader:
-    def __init__(
-        self, batch: MarketBatch, options: FileOptions, shelf: Shelf, *, on_disk: bool = False
-    ) -> None:
-        self.batch = batch
+    def __init__(self, options: FileOptions, shelf: Shelf, *, on_disk: bool = False) -> None:
+        self.batch = MarketBatch()
         self._options = options
         self._shelf = shelf
         self._on_disk = on_disk
+
+    def batch_of(self, take: Callable[[Intake[None]], object]) -> MarketBatch:
+        take(intake := Intake(self.read, "market data"))
+        if intake.refusals:
+            raise intake.refusals[0]
+        self.batch.warnings += intake.warnings()
+        return self.batch
 
     def read(self, document: Document) -> None:
         for table in self._tables(document):

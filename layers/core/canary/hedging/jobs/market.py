@@ -6,7 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
-from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.common.files.intake import NO_OPTIONS, FileOptions
 from canary.common.store.base import Store
@@ -16,11 +15,7 @@ from canary.hedging.data.shelf import IN_MEMORY, Shelf
 from canary.hedging.data.symbols import MAX_SYMBOLS
 from canary.hedging.jobs.merge import Merge
 from canary.hedging.model.market.batch import MarketBatch
-from canary.hedging.model.market.records import (
-    Loaded,
-    Pool,
-    pool_in_force,
-)
+from canary.hedging.model.market.records import Loaded, Pool
 from canary.hedging.store import runs
 from canary.hedging.store.market import fetch_log, versions
 from canary.hedging.store.market.versions import Manifest
@@ -70,7 +65,7 @@ def keep_market(
             fetch_log.forget_progress(store, "news", symbol)
         for symbol in batch.filings:
             fetch_log.forget_progress(store, "filings", symbol)
-    pool = pool_in_force(manifest.pool, environment.pool_name, environment.pool_symbols)
+    pool = manifest.pool_in_force
     return Loaded(
         version=version,
         changed=changed,

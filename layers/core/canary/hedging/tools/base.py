@@ -9,10 +9,9 @@ from typing import Annotated, Any, Self, get_type_hints
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from canary.common.checking import checked
+from canary.common.checking import checked, iso_day
 from canary.common.errors import BadInput
 from canary.common.record import Record
-from canary.hedging.model.market.records import iso_day
 from canary.hedging.model.market.view import MarketView
 
 

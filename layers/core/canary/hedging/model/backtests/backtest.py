@@ -6,9 +6,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from canary.common.checking import iso_day
 from canary.common.record import Record
 from canary.hedging.model.backtests.experiments import Estimate, ModelUsage, Repeats, Sweep
-from canary.hedging.model.market.records import iso_day, ticker
+from canary.hedging.model.market.records import ticker
 from canary.hedging.model.runs.report import (
     Costs,
     Curves,

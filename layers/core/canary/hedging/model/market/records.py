@@ -189,13 +189,3 @@ def pool_in_force(pool: Pool, name: str | None, listed: str | None) -> Pool:
 def news_order(day: date, news_id: str) -> tuple[date, str, str]:
     """By date, then by id with its digits read as numbers: 3 comes before 10."""
     return day, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(24), news_id), news_id
-
-
-def iso_day(text: object) -> date | None:
-    """The date spelt exactly `YYYY-MM-DD`, or None."""
-    if isinstance(text, str) and re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
-        try:
-            return date.fromisoformat(text)
-        except ValueError:
-            pass
-    return None

@@ -9,9 +9,10 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any
 
+from canary.common.checking import iso_day
 from canary.common.errors import BadInput
 from canary.common.files.text import decode
-from canary.hedging.model.market.records import iso_day, ticker
+from canary.hedging.model.market.records import ticker
 from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run, Status, Strategy
 
 MAX_FILE_BYTES = 64 * 2**20

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from canary.common.environment import environment
 from canary.common.errors import BadInput, NotFound
 from canary.common.store.base import (
     Check,
@@ -16,7 +17,7 @@ from canary.common.store.base import (
     version_of,
 )
 from canary.common.store.documents import get_document, put_document
-from canary.hedging.model.market.records import DEFAULT_POOL, Holding, Pool
+from canary.hedging.model.market.records import DEFAULT_POOL, Holding, Pool, pool_in_force
 
 PREFIX = "market/"
 MANIFESTS = "market/versions"
@@ -33,6 +34,10 @@ class Manifest(NamedTuple):
 
     def entry(self, symbol: str, kind: str) -> Data:
         return self.symbols.get(symbol, {}).get(kind) or {}
+
+    @property
+    def pool_in_force(self) -> Pool:
+        return pool_in_force(self.pool, environment.pool_name, environment.pool_symbols)
 
     def objects(self) -> set[str]:
         entries = [entry for kinds in self.symbols.values() for entry in kinds.values()]

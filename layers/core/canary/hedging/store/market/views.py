@@ -7,7 +7,6 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from canary.common.environment import environment
 from canary.common.store.base import Store
 from canary.hedging.model.market.records import (
     MAX_POOL,
@@ -16,7 +15,6 @@ from canary.hedging.model.market.records import (
     NewsEntry,
     PriceSeries,
     Section,
-    pool_in_force,
 )
 from canary.hedging.model.market.spans import Days
 from canary.hedging.model.market.view import MarketView
@@ -119,8 +117,7 @@ class MarketReader:
         if last is None or last[0] != version:
             manifest = read_manifest(self._store, version)
             data = StoredMarket(self._store, manifest, self._cache)
-            pool = pool_in_force(manifest.pool, environment.pool_name, environment.pool_symbols)
-            last = self._last = version, MarketView(data, pool)
+            last = self._last = version, MarketView(data, manifest.pool_in_force)
         return last[1].until(as_of)
 
 
@@ -135,7 +132,7 @@ def market_contents(store: Store) -> MarketContents:
     """The pool's symbols, loaded or not, and then the others."""
     version = current_version(store)
     manifest = read_manifest(store, version)
-    pool = pool_in_force(manifest.pool, environment.pool_name, environment.pool_symbols)
+    pool = manifest.pool_in_force
     symbols = dict.fromkeys([*pool.symbols, *manifest.symbols])
     return MarketContents(
         version=version,
