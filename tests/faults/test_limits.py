@@ -228,7 +228,7 @@ RANGE = "backtest --start 1990-01-01 --end 2025-12-31"
         pytest.param(command, cause, id=cause, marks=[pytest.mark.soak] * (at > 0))
         for at, (command, cause) in enumerate(
             [
-                (f"{RANGE} --window-days 30 --step-days 1", "the limit is 10,000"),
+                (f"{RANGE} --window-days 30 --step-days 1", "the limits are 10,000"),
                 (f"{RANGE} --window-days 3000 --step-days 2", "5,000,000"),
                 ("backtest --start 1950-01-01 --end 2200-01-01", "over 40 years"),
                 ("backtest --start 0001-01-01 --end 9999-12-31", "from 1950 to 2200"),

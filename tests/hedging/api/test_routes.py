@@ -167,4 +167,4 @@ def test_runs_are_paged_and_an_unknown_one_is_not_found(api, store):
         3,
         2,
     )
-    assert [api.get(f"/api/hedging/runs/{name}").status for name in ("z", "z" * 500)] == [404, 404]
+    assert [api.get(f"/api/hedging/runs/{name}").status for name in ("z", "z" * 500)] == [404, 400]

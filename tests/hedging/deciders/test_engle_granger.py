@@ -3,7 +3,13 @@ from itertools import accumulate
 
 import pytest
 
-from canary.hedging.deciders.rules.engle_granger import Centred, engle_granger, half_life, p_value
+from canary.hedging.deciders.rules.engle_granger import (
+    Centred,
+    critical_value,
+    engle_granger,
+    half_life,
+    p_value,
+)
 
 
 def walk(chance, days=250):
@@ -20,7 +26,7 @@ def test_a_tied_pair_is_found_with_its_line():
     test = fitted([3 + 2 * value + chance.gauss(0, 0.1) for value in x], x)
 
     assert (test.hedge_ratio, test.intercept) == pytest.approx((2, 3), abs=0.05)
-    assert test.statistic < test.critical_value(0.01)
+    assert test.statistic < critical_value(0.01, len(test.spread))
 
 
 def test_unrelated_walks_pass_one_time_in_twenty():
@@ -28,7 +34,9 @@ def test_unrelated_walks_pass_one_time_in_twenty():
     tests = [fitted(walk(chance, 120), walk(chance, 120)) for _ in range(1000)]
 
     # Dickey and Fuller's own -2.89 would pass about 150.
-    assert 30 <= sum(test.statistic < test.critical_value(0.05) for test in tests) <= 70
+    assert (
+        30 <= sum(test.statistic < critical_value(0.05, len(test.spread)) for test in tests) <= 70
+    )
 
 
 @pytest.mark.parametrize(("statistic", "level"), [(-3.896, 0.01), (-3.336, 0.05), (-3.044, 0.1)])
@@ -62,5 +70,7 @@ def test_the_test_agrees_with_statsmodels(lags):
         statistic, p, critical = coint(y, x, maxlag=lags, autolag=None)
         ours = fitted(y, x, lags)
 
-        assert (ours.statistic, ours.p_value) == pytest.approx((statistic, p), abs=1e-8)
-        assert [ours.critical_value(at) for at in (0.01, 0.05, 0.1)] == pytest.approx(critical)
+        assert (ours.statistic, p_value(ours.statistic)) == pytest.approx((statistic, p), abs=1e-8)
+        assert [critical_value(at, len(ours.spread)) for at in (0.01, 0.05, 0.1)] == pytest.approx(
+            critical
+        )

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from canary.common.errors import BadInput, StoreUnavailable
+from canary.common.errors import BadInput, NotFound, StoreUnavailable
 from canary.common.store.folder import FolderStore
 from canary.hedging.jobs.runs import import_run, upsert
 from canary.hedging.model.runs.run import Pair, Run, Status, Strategy
@@ -88,7 +88,10 @@ def test_runs_live_on_aws_too(aws_store):
     upsert(runs, "m", PAIR, record(6, "LONG_SHORT"))
     upsert(runs, "m", PAIR, record(7))
     assert runs.summaries()[0].score.cumulative_return_pct == pytest.approx(5)
-    assert (runs.delete("m"), runs.delete("m"), runs.find("m")) == (True, False, None)
+    runs.delete("m")
+    assert runs.find("m") is None
+    with pytest.raises(NotFound):
+        runs.delete("m")
 
 
 @pytest.mark.parametrize("landed", [False, True])

@@ -31,8 +31,3 @@ def test_a_window_without_a_session_is_left_out():
     assert march(6, 11, 2)[0] == [(6, 7, False), (10, 11, False)]
     with pytest.raises(BadInput, match="exchange opens"):
         march(8, 9)
-
-
-def test_too_many_windows_are_refused_by_their_number():
-    with pytest.raises(BadInput, match="10,958 windows"):
-        cut_windows(date(1990, 1, 1), date(2020, 1, 1), 1)

@@ -10,7 +10,6 @@ from canary.hedging.jobs.backtest import plan, resume, run_here
 from canary.hedging.jobs.backtest.estimate import estimate, in_words
 from canary.hedging.jobs.backtest.plan import check_id
 from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest
-from canary.hedging.model.backtests.experiments import Estimate
 from canary.hedging.store.backtests import Backtests
 
 Request = BacktestRequest | ResumeRequest
@@ -22,7 +21,6 @@ def run_backtest(
     home: Home,
     request: Request,
     name: str | None = None,
-    *,
     progress: Progress = lambda _done, _total: None,
     tell: Tell = lambda _: None,
 ) -> str:
@@ -30,26 +28,23 @@ def run_backtest(
     fresh = f"{home.clock():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
     backtest_id = request.resume if isinstance(request, ResumeRequest) else name or fresh
     check_id(backtest_id)
+    services = backtest_services(home)
+    if isinstance(request, BacktestRequest) and (guess := estimate(services, request)):
+        tell("\n".join(in_words(guess, request)))
     if home.stack:
         execution = fresh if backtest_id == fresh else f"{backtest_id[:50]}-{fresh}"
         _on_stack(home, request, backtest_id, execution, progress, tell)
-    else:
-        _here(home, request, backtest_id, progress, tell)
-    return backtest_id
-
-
-def _here(home: Home, request: Request, backtest_id: str, progress: Progress, tell: Tell) -> None:
-    services = backtest_services(home)
+        return backtest_id
     if isinstance(request, ResumeRequest):
         planned = resume(services, request)
     else:
         planned = plan(services, backtest_id, request)
-        _tell_estimate(planned.estimate, request, tell)
     try:
         run_here(services, planned, progress)
     except (KeyboardInterrupt, StoreUnavailable):
         tell(f"Stopped. Go on with: canary backtest --resume {backtest_id}")
         raise
+    return backtest_id
 
 
 def _on_stack(
@@ -66,7 +61,6 @@ def _on_stack(
 
     payload = request.model_dump(mode="json", exclude_unset=True)
     if isinstance(request, BacktestRequest):
-        _tell_estimate(estimate(backtest_services(home), request), request, tell)
         payload["id"] = backtest_id
     started = start_execution(home, "BacktestStateMachineArn", execution, payload)
     tell(f"Started the execution {execution}.")
@@ -76,8 +70,3 @@ def _on_stack(
         if failure.code == "BadInput":
             raise BadInput(failure.cause) from None
         raise
-
-
-def _tell_estimate(guess: Estimate | None, request: BacktestRequest, tell: Tell) -> None:
-    for sentence in in_words(guess, request) if guess else ():
-        tell(sentence)

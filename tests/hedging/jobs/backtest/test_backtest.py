@@ -178,6 +178,7 @@ def test_after_any_failed_store_call_a_rerun_ends_the_same(store, landed):
     ("changes", "told"),
     [
         ({"start": "2024-07-01"}, "Too little history .* AAA, BBB, CCC, DDD start on 2024-06-03"),
+        ({"start": "1980-01-01", "end": "2019-12-01", "window_days": 2, "step_days": 1}, "runs of"),
         ({"end": "2025-07-31"}, "prices end on 2025-06-30"),
         ({"symbols": ["AAA", "IBM"]}, "'IBM' is not in the pool"),
         ({"symbols": ["AAA", "aaa"]}, "there is only AAA"),

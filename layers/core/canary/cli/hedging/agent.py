@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 import typer
 
 from canary.cli.common import JsonFlag, day_option, home_of
-from canary.cli.hedging.options import OutputRoot, folder_at, market_of, parse_model
+from canary.cli.hedging.options import Model, OutputRoot, folder_at, market_of, option
 from canary.cli.hedging.score import show_run
 from canary.cli.output import note
 
@@ -20,21 +20,10 @@ def run(
     start: Annotated[date, day_option(help="The first day.")],
     end: Annotated[date, day_option(help="The last day.")],
     agent_cmd: Annotated[str, typer.Option(metavar="CMD", help="Decides and records one day.")],
-    model: Annotated[
-        str | None,
-        typer.Option(
-            parser=parse_model,
-            metavar="NAME",
-            help="The name that the agent records under; needed if the folder has other runs.",
-        ),
-    ] = None,
+    model: Model = None,
     output_root: OutputRoot = None,
-    retries: Annotated[
-        int, typer.Option(min=0, max=100, metavar="N", help="Further attempts at a failed day.")
-    ] = 2,
-    timeout: Annotated[
-        int, typer.Option(min=1, max=86_400, metavar="SECONDS", help="The limit for one attempt.")
-    ] = 1800,
+    retries: Annotated[int, option("N", "Further attempts at a failed day.", min=0, max=100)] = 2,
+    timeout: Annotated[int, option("SECONDS", "For one attempt.", min=1, max=86_400)] = 1800,
     transport: Annotated[
         Literal["stdio", "http"], typer.Option(help="The kind of server in the MCP configuration.")
     ] = "stdio",
@@ -45,7 +34,7 @@ def run(
 
     CMD is split into words and run without a shell. {date}, {first_day}, {mcp_config}, {mcp_url},
     {model}, {output_root}, {pair} and {prompt} in it are filled in; if it has none, the first three
-    are appended. Run it again to resume.
+    are appended. Run it again to resume. --model is needed if the folder has other runs.
     """
     from canary.app.agent import outside_agent
     from canary.hedging.deciders.agent.outside import BenchmarkAgent
@@ -60,8 +49,8 @@ def run(
         raise nothing_loaded()
     model = model or only_model(runs)
     decider = BenchmarkAgent(retries=retries, timeout=timeout, transport=transport)
-    run = runs.find(model) if model else None
-    reached = run.records[-1].date if run and run.records else start
+    so_far = runs.find(model) if model else None
+    reached = (so_far and so_far.end) or start
     working = outside_agent(
         home, decider, agent_cmd, model or DEFAULT_MODEL, reached, threading.Event(), runs.root
     )

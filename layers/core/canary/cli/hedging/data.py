@@ -8,7 +8,7 @@ import typer
 
 from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.file_flags import Adjusted, DateFormat, Decimal
-from canary.cli.hedging.options import parse_symbol
+from canary.cli.hedging.options import option, parse_symbol
 from canary.cli.output import print_json, print_paragraph, print_table, print_warnings, say
 from canary.common.figures import some_of
 from canary.hedging.model.market.records import DEFAULT_POOL, Gap, Holding, pool_symbols
@@ -20,14 +20,10 @@ def load(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
     symbol: Annotated[
-        str | None,
-        typer.Option(parser=parse_symbol, metavar="TICKER", help="For a file that names none."),
+        str | None, option("TICKER", "For a file that names none.", parser=parse_symbol)
     ] = None,
     replace: Annotated[
-        bool,
-        typer.Option(
-            "--replace", help="Drop the stored prices, news or filings of each symbol loaded."
-        ),
+        bool, typer.Option("--replace", help="First drop what is stored of each kind and symbol.")
     ] = False,
     adjusted: Adjusted = False,
     date_format: DateFormat = None,

@@ -3,42 +3,30 @@
 from collections.abc import Callable
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from canary.cli.common import day_option, home_of
-from canary.cli.hedging.options import day_server
-from canary.cli.output import warn
+from canary.cli.hedging.options import day_server, option
+from canary.cli.output import print_warnings, warn
 from canary.common.environment import environment
 from canary.common.errors import BadInput
-
-if TYPE_CHECKING:
-    from canary.hedging.tools import Tool
-
-Call = Callable[["Tool", Any], Any]
+from canary.hedging.model.market.view import MarketView
+from canary.hedging.store.market.views import MarketReader
 
 
 def command(
     context: typer.Context,
     as_of: Annotated[date | None, day_option(help="The data ends on this date.")] = None,
     db_path: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", envvar="HEDGING_DB_PATH", help="Serve this DuckDB file."),
+        Path | None, option("FILE", "Serve this DuckDB file.", envvar="HEDGING_DB_PATH")
     ] = None,
     data_dir: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR",
-            envvar="HEDGING_DATA_DIR",
-            help="Serve this folder's files, if there is no DuckDB file.",
-        ),
+        Path | None, option("DIR", "Or else serve this folder.", envvar="HEDGING_DATA_DIR")
     ] = None,
     url: Annotated[
-        str | None,
-        typer.Option(
-            "--url", metavar="URL", help="Ask this Canary API, with CANARY_HEDGING_TOKEN."
-        ),
+        str | None, option("URL", "Ask this Canary API, with CANARY_HEDGING_TOKEN.", "--url")
     ] = None,
 ) -> None:
     """The ten hedging tools.
@@ -53,32 +41,22 @@ def command(
         as_of = min(as_of or limit, limit)
     if url := url or day_server():
         serve_stdio(RemoteServer(url, as_of))
-    elif db_path or data_dir:
-        serve_stdio(hedging_server(_from_files(db_path, data_dir, as_of)))
+        return
+    if named := [path.expanduser() for path in (db_path, data_dir) if path]:
+        view: Callable[[date | None], MarketView] = _of_files(named).until
     else:
-        serve_stdio(hedging_server(_from_store(context, as_of)))
+        view = MarketReader(home_of(context).store).view
+        if not view(as_of).loaded():
+            by = f" by {as_of}" if as_of else ""
+            warn(f"The pool has no prices{by}. Run `canary hedging load PATH`.")
+    serve_stdio(hedging_server(lambda tool, arguments: tool.call(view(as_of), arguments)))
 
 
-def _from_store(context: typer.Context, as_of: date | None) -> Call:
-    from canary.hedging.store.market.views import MarketReader
-
-    market = MarketReader(home_of(context).store)
-    view = market.view(as_of)
-    if not view.loaded():
-        by = f" by {as_of}" if as_of else ""
-        warn(f"The pool has no prices{by}. Run `canary hedging load PATH`.")
-    return lambda tool, arguments: tool.call(market.view(as_of), arguments)
-
-
-def _from_files(db_path: Path | None, data_dir: Path | None, as_of: date | None) -> Call:
+def _of_files(named: list[Path]) -> MarketView:
     from canary.hedging.data.files import read_paths, view_of
 
-    named = [path.expanduser() for path in (db_path, data_dir) if path]
-    source = next((path for path in named if path.exists()), None)
-    if source is None:
+    if (source := next(filter(Path.exists, named), None)) is None:
         raise BadInput(f"There is nothing at {' or '.join(map(str, named))}.")
     batch = read_paths([source])
-    for warning in batch.warnings:
-        warn(warning)
-    view = view_of(batch).until(as_of)
-    return lambda tool, arguments: tool.call(view, arguments)
+    print_warnings(batch.warnings)
+    return view_of(batch)

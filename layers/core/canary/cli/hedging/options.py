@@ -3,42 +3,38 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from canary.cli.common import home_of
+from canary.common.checking import quoted
 from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.hedging.model.market.records import ticker
+from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.result_file import run_id
-from canary.hedging.model.runs.run import Pair
-
-if TYPE_CHECKING:
-    from canary.hedging.model.market.view import MarketView
-    from canary.hedging.store.runs import Runs
-    from canary.hedging.store.runs_folder import FolderRuns
-
-OutputRoot = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR",
-        envvar="HEDGING_OUTPUT_ROOT",
-        help="The folder of result files; results/hedging if not given.",
-    ),
-]
-InStore = Annotated[bool, typer.Option("--store", help="Keep the run in the store, not a folder.")]
+from canary.hedging.model.runs.run import Pair, Status
+from canary.hedging.store.market.views import open_market
+from canary.hedging.store.runs import Runs, StoredRuns
+from canary.hedging.store.runs_folder import DEFAULT_ROOT, FolderRuns
 
 
-def folder_at(output_root: Path | None) -> "FolderRuns":
-    from canary.hedging.store.runs_folder import DEFAULT_ROOT, FolderRuns
+def option(metavar: str, text: str = "", *names: str, **more: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, **more)
 
+
+def flags_among(context: typer.Context, names: Iterable[str]) -> dict[str, Any]:
+    """Those of the command's flags that were given, by name."""
+    values = {name: context.params.get(name) for name in names}
+    return {name: value for name, value in values.items() if value not in (None, (), [])}
+
+
+def folder_at(output_root: Path | None) -> FolderRuns:
     return FolderRuns((output_root or DEFAULT_ROOT).expanduser())
 
 
-def runs_at(context: typer.Context, output_root: Path | None, in_store: bool) -> "Runs":
-    from canary.hedging.store.runs import StoredRuns
-
+def runs_at(context: typer.Context, output_root: Path | None, in_store: bool) -> Runs:
     if not in_store:
         return folder_at(output_root)
     if day_server():
@@ -54,19 +50,13 @@ def day_server() -> str | None:
     return environment.mcp_url if environment.as_of else None
 
 
-def market_of(context: typer.Context) -> "MarketView":
+def market_of(context: typer.Context) -> MarketView:
     """Up to CANARY_AS_OF."""
     if (url := day_server()) and environment.as_of:
         from canary.hedging.api.client import remote_view
 
         return remote_view(url, environment.as_of)
-    from canary.hedging.store.market.views import open_market
-
     return open_market(home_of(context).store, as_of=environment.as_of)
-
-
-def without_none(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
 
 
 def parse_parameter(text: str) -> tuple[str, Any]:
@@ -84,8 +74,6 @@ def parse_parameter(text: str) -> tuple[str, Any]:
 
 
 def parse_parameters(texts: Iterable[str]) -> dict[str, Any]:
-    from canary.common.checking import quoted
-
     parameters: dict[str, Any] = {}
     for name, value in map(parse_parameter, texts):
         if parameters.setdefault(name, value) != value:
@@ -120,3 +108,12 @@ def pair_of(left: str, right: str) -> Pair:
     if left == right:
         raise typer.BadParameter(f"--left and --right are both {left}. They must differ.")
     return Pair(left, right)
+
+
+OutputRoot = Annotated[
+    Path | None,
+    option("DIR", "The folder of result files (results/hedging).", envvar="HEDGING_OUTPUT_ROOT"),
+]
+InStore = Annotated[bool, typer.Option("--store", help="Keep the run in the store, not a folder.")]
+Model = Annotated[str | None, option("NAME", "The name of the run.", parser=parse_model)]
+NewStatus = Annotated[Status | None, typer.Option(help="Unchanged if not given.")]

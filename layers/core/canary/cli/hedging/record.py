@@ -8,16 +8,11 @@ from typing import Annotated
 import typer
 
 from canary.cli.common import day_option, parse_day
-from canary.cli.hedging.options import (
-    InStore,
-    OutputRoot,
-    pair_of,
-    parse_model,
-    parse_symbol,
-    runs_at,
-)
+from canary.cli.hedging import options
+from canary.cli.hedging.options import InStore, NewStatus, OutputRoot, option, pair_of, runs_at
+from canary.hedging.jobs import runs as job
 from canary.hedging.model.runs.result_file import YEARS, is_price
-from canary.hedging.model.runs.run import Action, DayRecord, Status
+from canary.hedging.model.runs.run import Action, DayRecord
 
 
 def _parse_price(text: str) -> float:
@@ -30,7 +25,7 @@ def _parse_price(text: str) -> float:
     return price
 
 
-Leg = Annotated[str, typer.Option(parser=parse_symbol, metavar="TICKER")]
+Leg = Annotated[str, option("TICKER", parser=options.parse_symbol)]
 Price = Annotated[float, typer.Option(parser=_parse_price, metavar="PRICE")]
 
 
@@ -42,8 +37,8 @@ def upsert(
     left_price: Price,
     right_price: Price,
     action: Annotated[Action, typer.Option()],
-    model: Annotated[str, typer.Option(parser=parse_model, metavar="NAME", help="Names the run.")],
-    status: Annotated[Status | None, typer.Option(help="Unchanged if not given.")] = None,
+    model: Annotated[str, option("NAME", "The name of the run.", parser=options.parse_model)],
+    status: NewStatus = None,
     output_root: OutputRoot = None,
     in_store: InStore = False,
     _always_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
@@ -52,8 +47,6 @@ def upsert(
 
     Needs no market data, and checks neither prices nor calendar. Prints one line of JSON.
     """
-    from canary.hedging.jobs import runs as job
-
     if target_date.year not in YEARS:
         raise typer.BadParameter(f"--target-date is not between {YEARS[0]} and {YEARS[-1]}.")
     pair, runs = pair_of(left, right), runs_at(context, output_root, in_store)

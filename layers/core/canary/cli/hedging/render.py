@@ -30,10 +30,6 @@ def gain(value: float | None, places: int = 2) -> str:
     return figure(value, f"+z.{places}f", "%")
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def sharpe_cell(score: RunScore | Part, places: int = 2) -> str:
     """With its standard error. None is printed from too few returns."""
     returns = score.returns if isinstance(score, Part) else score.trading_days - 1

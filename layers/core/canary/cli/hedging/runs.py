@@ -2,31 +2,24 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.hedging.options import OutputRoot, folder_at, market_of, parse_model
-from canary.cli.hedging.score import (
-    BorrowPct,
-    CostBps,
-    FillDelay,
-    OneDay,
-    Reprice,
-    costs_of,
-    result_files,
-    show_run,
-)
+from canary.cli.hedging import score
+from canary.cli.hedging.options import Model, OutputRoot, folder_at, market_of, parse_model
+from canary.cli.hedging.render import gain, sharpe_cell
 from canary.cli.output import print_json, print_table, say
 from canary.cli.root import new_app
 from canary.common.errors import BadInput
+from canary.hedging.jobs.runs import check_import, import_run
+from canary.hedging.model.runs.report import RunList
 from canary.hedging.model.runs.result_file import run_id
 from canary.hedging.model.runs.run import Run
-
-if TYPE_CHECKING:
-    from canary.hedging.model.runs.report import RunList
-    from canary.hedging.store.runs import StoredRuns
+from canary.hedging.scoring.audit import summary_of
+from canary.hedging.store.runs import StoredRuns
+from canary.hedging.store.runs_folder import read_result
 
 app = new_app("Import, list and show the runs in the store.")
 
@@ -36,27 +29,17 @@ Id = Annotated[str, typer.Argument(parser=parse_model, metavar="ID", help="The i
 @app.command("import")
 def import_files(
     context: typer.Context,
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Result files, or folders of them.")
-    ],
-    model: Annotated[
-        str | None,
-        typer.Option(parser=parse_model, metavar="NAME", help="Keep one file under another name."),
-    ] = None,
+    paths: score.Files,
+    model: Model = None,
     overwrite: Annotated[
         bool, typer.Option("--replace", help="Replace a different run of the same model.")
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Bring result files into the store, which holds one run for each model."""
-    from canary.hedging.jobs.runs import check_import, import_run
-    from canary.hedging.model.runs.report import RunList
-    from canary.hedging.scoring.audit import summary_of
-    from canary.hedging.store.runs_folder import read_result
-
     stored = _stored(context)
     runs: dict[str, tuple[Path, Run]] = {}
-    for path in result_files(paths):
+    for path in score.result_files(paths):
         run = read_result(path)
         run = replace(run, model=model or run.model, live=False)
         other, same = runs.setdefault(run_id(run.model), (path, run))
@@ -70,9 +53,7 @@ def import_files(
     kept = [import_run(stored, run, overwrite=overwrite) for _, run in runs.values()]
     view = market_of(context)
     summaries = [summary_of(run, view) for run in kept]
-    (print_json if as_json else _print_list)(
-        RunList(runs=summaries, total=len(kept), next_offset=None)
-    )
+    (print_json if as_json else _print_list)(RunList(runs=summaries, total=len(kept)))
 
 
 @app.command("list")
@@ -85,23 +66,20 @@ def list_runs(context: typer.Context, as_json: JsonFlag = False) -> None:
 def show(
     context: typer.Context,
     run: Id,
-    cost_bps: CostBps = None,
-    borrow_pct: BorrowPct = None,
-    fill_delay: FillDelay = None,
-    reprice: Reprice = False,
-    day: OneDay = None,
+    cost_bps: score.CostBps = None,
+    borrow_pct: score.BorrowPct = None,
+    fill_delay: score.FillDelay = None,
+    reprice: score.Reprice = False,
+    day: score.OneDay = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Score a stored run."""
-    costs = costs_of(cost_bps, borrow_pct, fill_delay)
-    show_run(context, _stored(context).get(run), costs, reprice=reprice, day=day, as_json=as_json)
+    score.show_run(context, _stored(context).get(run), reprice=reprice, day=day, as_json=as_json)
 
 
 @app.command()
 def export(context: typer.Context, run: Id, output_root: OutputRoot = None) -> None:
     """Write a stored run as a result file."""
-    from canary.hedging.jobs.runs import import_run
-
     found, folder = replace(_stored(context).get(run), live=False), folder_at(output_root)
     say(folder.place(import_run(folder, found, way_out="Choose another --output-root.")))
 
@@ -109,22 +87,15 @@ def export(context: typer.Context, run: Id, output_root: OutputRoot = None) -> N
 @app.command()
 def delete(context: typer.Context, run: Id) -> None:
     """Remove a run from the store."""
-    from canary.hedging.store.runs import no_such_run
-
-    if not _stored(context).delete(run):
-        raise no_such_run(run)
+    _stored(context).delete(run)
     say(f"Deleted the run {run_id(run)}.")
 
 
-def _stored(context: typer.Context) -> "StoredRuns":
-    from canary.hedging.store.runs import StoredRuns
-
+def _stored(context: typer.Context) -> StoredRuns:
     return StoredRuns(home_of(context).store)
 
 
-def _print_list(listing: "RunList") -> None:
-    from canary.cli.hedging.render import gain, sharpe_cell
-
+def _print_list(listing: RunList) -> None:
     if not listing.runs:
         say("The store holds no runs. `canary hedging runs import FILE` brings one in.")
         return

@@ -5,42 +5,34 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from canary.cli.common import JsonFlag, day_option
-from canary.cli.hedging.options import market_of, without_none
+from canary.cli.hedging.options import flags_among, market_of, option
+from canary.cli.hedging.render import SCORE_HEADS, gain, print_day, print_run, score_cells
 from canary.cli.output import print_json, print_table, print_warnings, say
+from canary.common.checking import checked
 from canary.common.environment import environment
 from canary.common.errors import BadInput
+from canary.hedging.model.runs.report import Costs, RunDetail
 from canary.hedging.model.runs.run import Run
+from canary.hedging.scoring.audit import detail_of
+from canary.hedging.scoring.report import one_day
+from canary.hedging.store.runs_folder import read_result
 
-if TYPE_CHECKING:
-    from canary.hedging.model.runs.report import Costs, RunDetail
-
-CostBps = Annotated[
-    float | None, typer.Option(metavar="BPS", help="Basis points on each leg's trade (5).")
-]
-BorrowPct = Annotated[
-    float | None, typer.Option(metavar="PCT", help="The yearly fee on the short leg (0.5).")
-]
-FillDelay = Annotated[
-    int | None, typer.Option(metavar="DAYS", help="Trading days from a decision to its fill (1).")
-]
-Reprice = Annotated[
-    bool, typer.Option("--reprice", help="Refuse a run that the loaded prices do not cover.")
-]
-OneDay = Annotated[
-    date | None, day_option("--day", help="Show one day's decision, with its tool calls.")
-]
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Result files, or folders.")]
+CostBps = Annotated[float | None, option("BPS", "Basis points on each leg's trade (5).")]
+BorrowPct = Annotated[float | None, option("PCT", "The yearly fee on the short leg (0.5).")]
+FillDelay = Annotated[int | None, option("DAYS", "Trading days from a decision to its fill (1).")]
+Reprice = Annotated[bool, typer.Option("--reprice", help="Refuse a run that loaded prices lack.")]
+OneDay = Annotated[date | None, day_option("--day", help="Show one day, with its tool calls.")]
 
 
 def score(
     context: typer.Context,
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Result files, or folders of them.")
-    ],
+    paths: Files,
     cost_bps: CostBps = None,
     borrow_pct: BorrowPct = None,
     fill_delay: FillDelay = None,
@@ -53,13 +45,10 @@ def score(
     Wherever prices are loaded, they are used, and the run is ranked among all pairs. Without any,
     the recorded prices are.
     """
-    from canary.hedging.scoring.audit import detail_of
-    from canary.hedging.store.runs_folder import read_result
-
-    costs, files = costs_of(cost_bps, borrow_pct, fill_delay), result_files(paths)
+    costs, files = _costs(context), result_files(paths)
     runs = [_until(read_result(path), environment.as_of) for path in files]
     if len(runs) == 1:
-        show_run(context, runs[0], costs, reprice=reprice, day=day, as_json=as_json)
+        show_run(context, runs[0], reprice=reprice, day=day, as_json=as_json)
         return
     if day:
         raise typer.BadParameter("--day shows one run: give one file.")
@@ -83,20 +72,14 @@ def _until(run: Run, day: date | None) -> Run:
     return replace(run, records=records, closing=None)
 
 
-def costs_of(cost_bps: float | None, borrow_pct: float | None, fill_delay: int | None) -> "Costs":
-    from canary.common.checking import checked
-    from canary.hedging.model.runs.report import Costs
-
-    flags = without_none(cost_bps=cost_bps, borrow_pct=borrow_pct, fill_delay=fill_delay)
-    return checked(Costs, flags, "The costs")
+def _costs(context: typer.Context) -> Costs:
+    return checked(Costs, flags_among(context, Costs.model_fields), "The costs")
 
 
 def result_files(paths: Sequence[Path]) -> list[Path]:
     files = []
     for path in paths:
-        found = [path]
-        if path.is_dir():
-            found = sorted(path.rglob("hedging_*.json"))
+        found = sorted(path.rglob("hedging_*.json")) if path.is_dir() else [path]
         if not found:
             raise BadInput(f"{path} holds no result file named hedging_*.json.")
         files += found
@@ -106,27 +89,20 @@ def result_files(paths: Sequence[Path]) -> list[Path]:
 def show_run(
     context: typer.Context,
     run: Run,
-    costs: "Costs | None" = None,
     *,
+    as_json: bool,
     reprice: bool = False,
     day: date | None = None,
-    as_json: bool,
 ) -> None:
-    from canary.cli.hedging.render import print_day, print_run
-    from canary.hedging.scoring.audit import detail_of
-    from canary.hedging.scoring.report import one_day
-
     if day:
         (print_json if as_json else print_day)(one_day(run, day))
     else:
-        detail = detail_of(run, market_of(context), costs, reprice=reprice)
+        detail = detail_of(run, market_of(context), _costs(context), reprice=reprice)
         print_warnings(detail.warnings)
         (print_json if as_json else print_run)(detail)
 
 
-def _print_side_by_side(named: Sequence[tuple[Path, "RunDetail"]]) -> None:
-    from canary.cli.hedging.render import SCORE_HEADS, gain, score_cells
-
+def _print_side_by_side(named: Sequence[tuple[Path, RunDetail]]) -> None:
     models = Counter(run.model for _, run in named)
     rows = (
         [

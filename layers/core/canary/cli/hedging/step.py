@@ -2,82 +2,44 @@
 
 from collections.abc import Mapping
 from datetime import date
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from canary.cli.common import JsonFlag, day_option, home_of
-from canary.cli.hedging.options import (
-    InStore,
-    OutputRoot,
-    market_of,
-    pair_of,
-    parse_model,
-    parse_parameters,
-    parse_strategy,
-    parse_symbol,
-    runs_at,
-)
+from canary.cli.hedging import options
+from canary.cli.hedging.options import InStore, Model, NewStatus, OutputRoot, option
 from canary.cli.output import print_json, print_paragraph, print_warnings, say
 from canary.hedging.model.market.records import pool_symbols
-from canary.hedging.model.runs.run import Action, Status
+from canary.hedging.model.runs.run import Action
 
 if TYPE_CHECKING:
     from canary.hedging.deciders import Decider
-    from canary.hedging.jobs.step import StepRequest, StepResult
+    from canary.hedging.jobs.step import StepResult
 
 MANUAL = "manual"
 
-Leg = Annotated[
-    str | None,
-    typer.Option(parser=parse_symbol, metavar="TICKER", help="Choose the pair yourself."),
-]
+Leg = Annotated[str | None, option("TICKER", "Choose the pair.", parser=options.parse_symbol)]
 
 
 def step(
     context: typer.Context,
-    day: Annotated[
-        date | None, day_option("--date", help="The day; the newest with prices if not given.")
-    ] = None,
+    day: Annotated[date | None, day_option("--date", help="Default: the newest priced.")] = None,
     first_day: Annotated[bool, typer.Option("--first-day", help="Start a new run.")] = False,
     strategy: Annotated[
         str | None,
-        typer.Option(
-            parser=parse_strategy,
-            metavar="NAME",
-            help="Who decides: as in `canary backtest`. A run keeps it.",
-        ),
+        option("NAME", "As in `canary backtest`. A run keeps it.", parser=options.parse_strategy),
     ] = None,
-    param: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A parameter of the strategy.")
-    ] = None,
-    formation_days: Annotated[
-        int | None, typer.Option(metavar="N", help="Calendar days of history for the strategy.")
-    ] = None,
-    symbols: Annotated[
-        str | None, typer.Option(metavar="A,B,...", help="Select the pair among these only.")
-    ] = None,
+    param: Annotated[list[str] | None, option("NAME=VALUE", "A parameter of the strategy.")] = None,
+    formation_days: Annotated[int | None, option("N", "Calendar days of history for it.")] = None,
+    symbols: Annotated[str | None, option("A,B,...", "Select the pair among these only.")] = None,
     action: Annotated[
-        Action | None,
-        typer.Option(
-            "--action",
-            case_sensitive=False,
-            metavar="ACTION",
-            help="Decide yourself: LONG_SHORT, SHORT_LONG, HOLD or CLOSE.",
-        ),
+        Action | None, typer.Option(case_sensitive=False, help="Decide yourself.")
     ] = None,
     left: Leg = None,
     right: Leg = None,
-    model: Annotated[
-        str | None,
-        typer.Option(
-            parser=parse_model,
-            metavar="NAME",
-            help="Names the run; after its strategy if not given.",
-        ),
-    ] = None,
-    status: Annotated[Status | None, typer.Option(help="Unchanged if not given.")] = None,
+    model: Model = None,
+    status: NewStatus = None,
     live: Annotated[
         bool | None,
         typer.Option("--live/--no-live", help="Have the nightly refresh go on. Implies --store."),
@@ -89,9 +51,11 @@ def step(
     """Decide and record one day of a run.
 
     A weekend or a holiday records HOLD at the previous close. A day without both prices records
-    nothing.
+    nothing. Without --model, a run is named after its strategy.
     """
-    from canary.hedging.deciders.factory import built_in
+    from canary.app.wiring.models import open_decider
+    from canary.hedging.deciders.factory import built_in, top_module
+    from canary.hedging.jobs.live import keep_decider_folder
     from canary.hedging.jobs.runs import only_model
     from canary.hedging.jobs.step import StepRequest, no_run, step_run
     from canary.hedging.model.backtests.backtest import DEFAULT_STRATEGY
@@ -100,12 +64,12 @@ def step(
         raise typer.BadParameter("give both --left and --right, or neither.")
     if action and (strategy or param) and (left or not first_day):
         raise typer.BadParameter("give --action or --strategy: only one of them can decide.")
-    parameters = parse_parameters(
+    parameters = options.parse_parameters(
         [*(param or ()), *[f"formation_days={formation_days}"] * (formation_days is not None)]
     )
     if strategy and context.find_root().obj:
         built_in(strategy, parameters)  # Refused before AWS is asked anything.
-    runs = runs_at(context, output_root, in_store or live is not None)
+    runs = options.runs_at(context, output_root, in_store or live is not None)
     if first_day:
         model = model or (MANUAL if action else strategy or DEFAULT_STRATEGY)
     elif action and not model and runs.find(MANUAL):
@@ -113,14 +77,14 @@ def step(
     model = model or strategy or only_model(runs)
     if model is None:
         raise no_run(None)
-    view = market_of(context)
+    view = options.market_of(context)
     if symbols:
         view = view.among(pool_symbols([symbols], "--symbols"))
     asked = StepRequest(
         model=model,
         day=day,
         first_day=first_day,
-        pair=pair_of(left, right) if left and right else None,
+        pair=options.pair_of(left, right) if left and right else None,
         action=action,
         strategy=strategy,
         parameters=parameters,
@@ -128,28 +92,18 @@ def step(
         live=live,
         clock=lambda: home_of(context).clock(),
     )
-    result = step_run(runs, view, asked, partial(_decider, context, asked))
+
+    def decider(name: str, parameters: Mapping[str, Any]) -> "Decider":
+        made = open_decider(home := home_of(context), name, parameters)
+        if live and (module := top_module(name)):
+            keep_decider_folder(home.store, asked.model, module)
+        return made
+
+    result = step_run(runs, view, asked, decider)
     print_warnings(result.warnings)
     if action and result.action not in (action, None):
         print_warnings([f"{result.date} is a {result.reason}, so HOLD is recorded, not {action}."])
-    if as_json:
-        print_json(result)
-    else:
-        _print(result)
-
-
-def _decider(
-    context: typer.Context, asked: "StepRequest", name: str, parameters: Mapping[str, Any]
-) -> "Decider":
-    from canary.app.wiring.models import open_decider
-    from canary.hedging.deciders.factory import top_module
-    from canary.hedging.jobs.live import keep_decider_folder
-
-    home = home_of(context)
-    decider = open_decider(home, name, parameters)
-    if asked.live and (module := top_module(name)):
-        keep_decider_folder(home.store, asked.model, module)
-    return decider
+    (print_json if as_json else _print)(result)
 
 
 def _print(result: "StepResult") -> None:

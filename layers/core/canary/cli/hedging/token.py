@@ -6,17 +6,14 @@ from typing import Annotated
 import typer
 
 from canary.cli.common import JsonFlag, day_option, home_of
+from canary.cli.hedging.options import option
 from canary.cli.output import note, print_json, say
-
-MAX_HOURS = 366 * 24
 
 
 def token(
     context: typer.Context,
     as_of: Annotated[date, day_option(help="The last date that the token can see.")],
-    hours: Annotated[
-        int, typer.Option(min=1, max=MAX_HOURS, metavar="N", help="How long it lasts.")
-    ] = 24,
+    hours: Annotated[int, option("N", "How long it lasts.", min=1, max=366 * 24)] = 24,
     as_json: JsonFlag = False,
 ) -> None:
     """Issue a token for the tools, up to one date.

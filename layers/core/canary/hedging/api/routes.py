@@ -7,16 +7,13 @@ from pydantic import Field
 
 from canary.common.api.routing import App
 from canary.common.api.services import Services
-from canary.common.errors import BadInput
 from canary.hedging.api.backtests import PageQuery, day_in_path
 from canary.hedging.api.tools import hedging_server
 from canary.hedging.model.runs.report import Costs, DayReport, RunDetail, RunList
-from canary.hedging.model.runs.result_file import run_id
-from canary.hedging.model.runs.run import Run
 from canary.hedging.scoring.audit import detail_of
 from canary.hedging.scoring.report import one_day
 from canary.hedging.store.market.views import MarketReader
-from canary.hedging.store.runs import StoredRuns, no_such_run
+from canary.hedging.store.runs import StoredRuns
 from canary.hedging.tools import TOOLS, Tool, tool_named
 
 
@@ -39,19 +36,12 @@ def register(app: App, services: Services) -> None:
         """Scores and curves in both cost views, beside the pair held, and each day's reasons."""
         asked = app.query(RunQuery)
         costs = Costs(**asked.model_dump(exclude={"reprice"}))
-        return detail_of(stored(id), market.view(), costs, reprice=asked.reprice)
+        return detail_of(runs.get(id), market.view(), costs, reprice=asked.reprice)
 
     @app.operation("GET", "/api/hedging/runs/<id>/days/<day>", "A run's day", reply=DayReport)
     def run_day(id: str, day: str) -> DayReport:  # noqa: A002
         """With the agent's transcript, or an outside agent's tool calls."""
-        return one_day(stored(id), day_in_path(day))
-
-    def stored(name: str) -> Run:
-        try:
-            run_id(name)
-        except BadInput:
-            raise no_such_run(name) from None
-        return runs.get(name)
+        return one_day(runs.get(id), day_in_path(day))
 
 
 def add_tools(

@@ -5,8 +5,9 @@ The tools are handed a whole other view, so no reply or error has anything real 
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
+from functools import cache
 
 from canary.common.calendars.nyse import sessions_between
 from canary.common.checking import iso_day
@@ -51,21 +52,15 @@ class Mask:
         """By real symbol."""
         self.history_from = _weekday(-before)
         pool = Pool("pool", tuple(sorted(self.names.values())))
-        self._series: dict[str, PriceSeries] = {}
-        self.view = _MaskedView(_MaskedMarket(self), pool, self._days[sessions[-1]])
+        self.view = _MaskedView(_MaskedMarket(self._prices), pool, self._days[sessions[-1]])
 
-    def prices(self, name: str) -> PriceSeries:
+    def _prices(self, name: str) -> PriceSeries:
         """From the formation's first day on, and 100 on the run's first."""
-        if name not in self._series:
-            dates, prices, _ = self._real.prices(self._symbol(name), min(self._days))
-            known = {day: p for day, p in zip(dates, prices, strict=True) if day in self._days}
-            base = known.get(self._started) or next(iter(known.values()), 1.0)
-            self._series[name] = PriceSeries(
-                tuple(map(self._days.__getitem__, known)),
-                tuple(float(f"{100 * price / base:.6g}") for price in known.values()),
-                (None,) * len(known),
-            )
-        return self._series[name]
+        dates, prices, _ = self._real.prices(self._symbol(name), min(self._days))
+        known = {day: p for day, p in zip(dates, prices, strict=True) if day in self._days}
+        base = known.get(self._started) or next(iter(known.values()), 1.0)
+        rebased = tuple(float(f"{100 * price / base:.6g}") for price in known.values())
+        return PriceSeries(tuple(map(self._days.__getitem__, known)), rebased, (None,) * len(known))
 
     def situation(self, real: Situation) -> Situation:
         pair, days = Pair(*map(self.names.__getitem__, real.pair)), self._days
@@ -112,12 +107,12 @@ class Mask:
 class _MaskedMarket(MemoryMarket):
     """It has no news and no filings."""
 
-    def __init__(self, mask: Mask) -> None:
+    def __init__(self, prices: Callable[[str], PriceSeries]) -> None:
         super().__init__({}, {}, {})
-        self._mask = mask
+        self._masked = cache(prices)
 
     def prices(self, symbol: str) -> PriceSeries:
-        return self._mask.prices(symbol)
+        return self._masked(symbol)
 
 
 class _MaskedView(MarketView):
@@ -146,11 +141,9 @@ def _made_up_names(symbols: Sequence[str], started: date) -> dict[str, str]:
 
 def _replaced(text: str, words: dict[str, str]) -> str:
     """The words are in capitals, and are found in any case. A lone letter may be an article."""
+    if not words:
+        return text
     longest_first = sorted(words, key=len, reverse=True)
     forms = (f"(?i:{re.escape(word)})" if word[1:] else re.escape(word) for word in longest_first)
     pattern = rf"(?<![^\W_])({'|'.join(forms)})(?![^\W_])"
-    return (
-        re.sub(pattern, lambda found: words[found[0].upper()], text, flags=re.ASCII)
-        if words
-        else text
-    )
+    return re.sub(pattern, lambda found: words[found[0].upper()], text, flags=re.ASCII)

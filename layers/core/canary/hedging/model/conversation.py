@@ -22,7 +22,6 @@ class ToolCall(NamedTuple):
 class ToolResult(NamedTuple):
     call: ToolCall
     content: str
-    failed: bool = False
 
 
 class Prompt(NamedTuple):

@@ -1,6 +1,7 @@
 """Reading backtests, for the routes and the command alike."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from math import ceil
 
@@ -21,8 +22,8 @@ from canary.hedging.model.backtests.backtest import (
 )
 from canary.hedging.model.backtests.experiments import ModelUsage
 from canary.hedging.model.backtests.windows import overlap
-from canary.hedging.model.runs.report import Costs, Curves, DayReport, SelectionReport
-from canary.hedging.model.runs.run import Run
+from canary.hedging.model.runs.report import Costs, Curves, DayReport
+from canary.hedging.model.runs.run import Figures, Run
 from canary.hedging.scoring.report import one_day, report_run
 from canary.hedging.store.backtests import Backtest, Backtests, Slot, WindowState
 from canary.hedging.store.summaries import ROWS_A_PAGE, WALK_FORWARD, Summary
@@ -102,31 +103,27 @@ class BacktestReader:
         return self.detail(state, backtest.request.costs)
 
     def detail(self, state: WindowState, costs: Costs) -> WindowDetail:
-        report = None
+        report, row = None, state.row
         if (run := state.run) and run.selection:
-            report = report_run(run, costs=costs, with_luck=state.row.luck is None)
+            run = replace(run, selection=self._opened(run.selection))
+            report = report_run(run, costs=costs, with_luck=row.luck is None)
             # The beta and the rank were found on the pinned data, which may be gone by now.
-            known = {
-                "scores": state.row.scores or report.scores,
-                "rank": state.row.rank,
-                "luck": state.row.luck or report.luck,
-            }
-            transcript = self._transcript(run.selection.get("transcript"))
-            chosen = SelectionReport(**{**run.selection, "transcript": transcript})
-            report = report.model_copy(update=known | {"selection": chosen})
-        failed = self._transcript(state.failed_transcript)
-        return WindowDetail(window=state.row, run=report, failed_transcript=failed)
+            known = {"scores": row.scores, "rank": row.rank, "luck": row.luck}
+            report = report.model_copy(update={name: v for name, v in known.items() if v})
+        failed = self._opened({"transcript": state.failed_transcript})["transcript"]
+        return WindowDetail(window=row, run=report, failed_transcript=failed)
 
     def day(
         self, backtest_id: str, start: date, day: date, strategy: str | None = None
     ) -> DayReport:
         if (run := self._state(backtest_id, start, strategy)[1].run) is None:
             raise NotFound(f"The window from {start} has no record for {day}.", code="unknown_day")
-        return self.with_transcript(run, one_day(run, day))
+        return one_day(replace(run, figures={day: self._opened(run.figures.get(day, {}))}), day)
 
     def with_transcript(self, run: Run, day: DayReport) -> DayReport:
-        transcript = self._transcript(run.figures.get(day.date, {}).get("transcript"))
-        return DayReport(**dict(day) | {"transcript": transcript})
+        return DayReport(
+            **dict(day) | {"transcript": self._opened(run.figures[day.date])["transcript"]}
+        )
 
     def states(self, backtest_id: str) -> Iterator[WindowState]:
         backtest, _ = self._backtests.get(backtest_id)
@@ -223,8 +220,10 @@ class BacktestReader:
             backtest, slot, self._backtests.mark(backtest_id, slot)
         )
 
-    def _transcript(self, key: str | None) -> list[Data] | None:
-        return self._part(key)["entries"] if key else None
+    def _opened(self, figures: Figures) -> Figures:
+        """With the transcript in place of its key."""
+        key = figures.get("transcript")
+        return {**figures, "transcript": self._part(key)["entries"]} if key else figures
 
 
 def _place(backtest: Backtest, strategy: str) -> int:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -137,7 +138,9 @@ def _window_rows(row: WindowRow) -> list[Row]:
 
 def _day_rows(report: BacktestReport, state: WindowState) -> Iterator[Row]:
     if state.run:
-        run = report_run(state.run, costs=report.request.costs, with_luck=False)
+        run = report_run(
+            replace(state.run, selection=None), costs=report.request.costs, with_luck=False
+        )
         equity, keys = _equity(run.curves), {key: getattr(state.row, key) for key in _KEYS}
         for day in run.days:
             yield keys | dict(day) | {"figures": json.dumps(day.figures)} | equity.get(day.date, {})

@@ -16,7 +16,7 @@ from canary.hedging.model.runs.result_file import run_id
 from canary.hedging.model.runs.run import SIDES, Action, DayRecord, Run
 from canary.hedging.scoring.account import score_records
 from canary.hedging.scoring.periods import live_record
-from canary.hedging.scoring.report import report_run
+from canary.hedging.scoring.report import head_of, report_run
 
 # A price rounded to cents, or kept in single precision, is still the loaded price. Half a cent is
 # a large part of a penny stock, so rounding counts only up to half a per cent.
@@ -61,14 +61,10 @@ def summary_of(run: Run, view: MarketView | None = None) -> RunSummary:
     score, recorded = _scores(run, restated(run, _trusted(view, run)[0]) if view else run)
     return RunSummary(
         id=run_id(run.model),
-        model=run.model,
-        left=run.pair.left,
-        right=run.pair.right,
-        status=run.status,
-        start_date=run.records[0].date if run.records else None,
-        end_date=run.records[-1].date if run.records else None,
+        **dict(head_of(run)),
+        start_date=run.start,
+        end_date=run.end,
         total_records=len(run.records),
-        strategy=run.strategy.name if run.strategy else None,
         live=run.live,
         score=score,
         recorded=recorded,

@@ -67,7 +67,7 @@ class StoredRuns:
 
     def get(self, model: str) -> Run:
         if (run := self.find(model)) is None:
-            raise no_such_run(model)
+            raise _no_such_run(model)
         return run
 
     def models(self) -> list[str]:
@@ -117,15 +117,14 @@ class StoredRuns:
             next_offset=stop if stop < len(held) else None,
         )
 
-    def delete(self, model: str) -> bool:
-        def attempt() -> bool:
-            item = self._store.read(_PARTITION, run_id(model))
-            if item:
-                check_model(item.data["summary"]["model"], model, writing=False)
-                self._store.commit(Delete(_PARTITION, item.key, item.version))
-            return item is not None
+    def delete(self, model: str) -> None:
+        def attempt() -> None:
+            if (item := self._store.read(_PARTITION, run_id(model))) is None:
+                raise _no_such_run(model)
+            check_model(item.data["summary"]["model"], model, writing=False)
+            self._store.commit(Delete(_PARTITION, item.key, item.version))
 
-        return retry_on_conflict(attempt)
+        retry_on_conflict(attempt)
 
     def documents(self) -> set[str]:
         return {item.data["document"] for item in self._store.query(_PARTITION)}
@@ -141,5 +140,5 @@ def decider_folder(store: Store, module: str) -> str | None:
     return item.data.get(module) if item else None
 
 
-def no_such_run(model: str) -> NotFound:
+def _no_such_run(model: str) -> NotFound:
     return NotFound(f"There is no run {model[:100]!r}. `canary hedging runs list` shows them.")

@@ -9,9 +9,10 @@ from canary.hedging.deciders.rules.formation import short_formation
 from canary.hedging.model.backtests.backtest import StrategyChoice, StrategyReport, WindowRow
 from canary.hedging.model.backtests.experiments import Choice
 from canary.hedging.model.backtests.windows import first_session
+from canary.hedging.model.runs.run import Strategy
 from canary.hedging.scoring.performance import thinned
 from canary.hedging.scoring.repeats import Agreement
-from canary.hedging.scoring.report import model_warnings, news_warnings
+from canary.hedging.scoring.report import caveats
 from canary.hedging.scoring.strategy import Tally
 from canary.hedging.scoring.sweep import Leaders
 from canary.hedging.store.backtests import Backtest, Backtests, Slot
@@ -100,9 +101,8 @@ class Summary:
     def _warnings(self) -> Iterator[str]:
         yield from self._backtest.warnings
         for choice in self._asked.strategies:
-            yield from model_warnings(choice.name, choice.parameters)
-            days = self._asked.start, self._asked.end
-            yield from news_warnings(choice.name, choice.parameters, self._view, *days)
+            strategy = Strategy(choice.name, choice.parameters)
+            yield from caveats(strategy, self._view, self._asked.start, self._asked.end)
         for remark, labels in self._remarks.items():  # The settings of a sweep share most.
             who = " and ".join(labels) if len(labels) < 3 else f"{len(labels)} strategies, each"
             yield f"{who}: {remark}"

@@ -62,13 +62,11 @@ class Tool:
 
     def call(self, view: MarketView, arguments: object) -> Any:
         """The reply to these JSON arguments, or `BadInput` naming the argument at fault."""
-        return self.function(view, self.parse(arguments))
-
-    def parse(self, arguments: object) -> Arguments:
         try:
-            return checked(self.arguments, {} if arguments is None else arguments)
+            asked = checked(self.arguments, {} if arguments is None else arguments)
         except BadInput as error:
             raise BadInput(f"{self.name}: {error.message}", code="bad_arguments") from None
+        return self.function(view, asked)
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:

@@ -2,16 +2,18 @@
 
 import re
 import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.hedging.backtest.read import reader_of
+from canary.cli.hedging.options import option
+from canary.cli.hedging.render import figure, gain
 from canary.cli.output import print_json, print_paragraph, print_table, print_warnings, say
-
-if TYPE_CHECKING:
-    from canary.hedging.model.backtests.comparison import Comparison, Difference
+from canary.common.files.csv_out import write_csv
+from canary.hedging.model.backtests.comparison import Comparison, ComparisonQuery, Difference
+from canary.hedging.queries import comparison
 
 _HEADS = ("Strategy", "Days", "Return", "Baseline", "Difference", "95% interval", "Adjusted p")
 
@@ -19,9 +21,7 @@ _HEADS = ("Strategy", "Days", "Return", "Baseline", "Difference", "95% interval"
 def compare(
     context: typer.Context,
     ids: Annotated[list[str], typer.Argument(metavar="ID...")],
-    against: Annotated[
-        str | None, typer.Option(metavar="LABEL", help="The baseline; the first if not given.")
-    ] = None,
+    against: Annotated[str | None, option("LABEL", "The baseline; else the first.")] = None,
     view: Annotated[Literal["realistic", "benchmark"], typer.Option()] = "realistic",
     csv: Annotated[bool, typer.Option("--csv", help="Print every figure as CSV.")] = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown table.")] = False,
@@ -29,9 +29,6 @@ def compare(
     as_json: JsonFlag = False,
 ) -> None:
     """Tell whether each strategy beat a baseline, on the days that both have."""
-    from canary.hedging.model.backtests.comparison import ComparisonQuery
-    from canary.hedging.queries import comparison
-
     if csv + markdown + latex + as_json > 1:
         context.fail("Give only one of --csv, --markdown, --latex and --json.")
     reader = reader_of(home_of(context))
@@ -57,9 +54,7 @@ def compare(
         print_paragraph(foot)
 
 
-def _cells(each: "Difference") -> list[str]:
-    from canary.cli.hedging.render import figure, gain
-
+def _cells(each: Difference) -> list[str]:
     points = (figure(v, "+z.2f") for v in (each.difference_pct, each.low_pct, each.high_pct))
     difference, low, high = points
     return [
@@ -73,11 +68,12 @@ def _cells(each: "Difference") -> list[str]:
     ]
 
 
-def _print_csv(found: "Comparison") -> None:
-    from canary.common.files.csv_out import write_csv
-
+def _print_csv(found: Comparison) -> None:
     shared = {"against": found.against.label, "view": found.view, "data": found.market_version}
-    rows = [dict(each) | shared for each in found.differences]
+    rows = [
+        dict(each) | shared | {"served_models": " ".join(each.served_models)}
+        for each in found.differences
+    ]
     write_csv(sys.stdout, list(rows[0]), (row.values() for row in rows))
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from canary.cli.hedging.render import count
 from canary.cli.output import note, warn
 from canary.cli.saving import save_files, save_page
+from canary.common.figures import counted
 from canary.hedging.jobs.runs import import_run
 from canary.hedging.model.backtests.backtest import BacktestReport
 from canary.hedging.model.runs.run import Figures
@@ -26,7 +26,7 @@ def write_result_files(reader: BacktestReader, report: BacktestReport, root: Pat
             run = replace(run, figures=figures, selection=run.selection and _bare(run.selection))
             import_run(FolderRuns(root / str(state.row.start)), run, way_out=way_out)
             written += 1
-    note(f"Wrote {count(written, 'result file')} under {root}.")
+    note(f"Wrote {counted(written, 'result file')} under {root}.")
 
 
 def write_parquet(

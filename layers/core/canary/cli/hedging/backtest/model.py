@@ -5,9 +5,16 @@ from typing import Annotated
 
 import typer
 
+from canary.app.wiring.models import language_models
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.output import print_json, say, wrapped
+from canary.cli.hedging.options import option
+from canary.cli.output import print_json, print_paragraph, say
 from canary.common.errors import BadInput
+from canary.hedging.jobs.models import save_model
+from canary.hedging.llm.names import split_model
+from canary.hedging.llm.probe import probe
+from canary.hedging.model.conversation import Options
+from canary.hedging.store.model_settings import default_model, endpoint_of, key_secret
 
 
 def model(
@@ -15,10 +22,7 @@ def model(
     name: Annotated[
         str | None, typer.Argument(metavar="MODEL", help="PROVIDER:NAME, such as ollama:qwen3.")
     ] = None,
-    endpoint: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="Another server's address; '' for the vendor's own."),
-    ] = None,
+    endpoint: Annotated[str | None, option("URL", "Another server; '' for the vendor's.")] = None,
     key: Annotated[
         bool, typer.Option("--key", help="Ask for the API key, or read it from standard input.")
     ] = False,
@@ -28,13 +32,6 @@ def model(
     as_json: JsonFlag = False,
 ) -> None:
     """Show, set or test the agent's language model."""
-    from canary.app.wiring.models import language_models
-    from canary.hedging.jobs.models import save_model
-    from canary.hedging.llm.names import split_model
-    from canary.hedging.llm.probe import probe
-    from canary.hedging.model.conversation import Options
-    from canary.hedging.store.model_settings import default_model, endpoint_of, key_secret
-
     home = home_of(context)
     chosen = name or default_model(home.store)
     if endpoint is not None and not chosen:
@@ -44,24 +41,20 @@ def model(
     provider = split_model(chosen)[0] if chosen else "openai"
     if key:
         home.secrets.put(key_secret(provider), _read_key())
-    tried = probe(*language_models(home)("", Options())) if test else None
+    works, verdict = probe(*language_models(home)("", Options())) if test else (True, "")
     shown = {
         "model": default_model(home.store),
         "endpoint": endpoint_of(home.store, provider),
         "has_key": bool(home.secrets.get(key_secret(provider))),
     }
     if as_json:
-        others = {
-            f"{each}_endpoint": endpoint_of(home.store, each) for each in ("openai", "bedrock")
-        }
-        print_json(shown | others | ({"test": tried.model_dump()} if tried else {}))
+        print_json(shown | ({"test": {"calls_tools": works, "message": verdict}} if test else {}))
     else:
         say(f"Model     {shown['model'] or 'none'}")
         say(f"Endpoint  {shown['endpoint'] or 'the default'}")
         say(f"Key       {'stored' if shown['has_key'] else 'none stored'}")
-        if tried:
-            say(f"\n{wrapped(tried.message)}")
-    if tried and not tried.calls_tools:
+        print_paragraph(verdict)
+    if not works:
         raise typer.Exit(1)
 
 

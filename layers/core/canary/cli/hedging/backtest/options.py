@@ -2,22 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
 from canary.cli.hedging.options import parse_parameter, parse_parameters, parse_strategy
 from canary.common.errors import BadInput
-
-OutputRoot = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="Write each run's result file under DIR/<window start>/."),
-]
-ParquetFolder = Annotated[
-    Path | None,
-    typer.Option("--parquet", metavar="DIR", help="Write the report as parquet tables in DIR."),
-]
+from canary.hedging.deciders.factory import DECIDERS
+from canary.hedging.model.backtests.backtest import COMMAND, DEFAULT_STRATEGY
 
 
 def strategy_choices(
@@ -27,10 +19,8 @@ def strategy_choices(
 
     A parameter in `shared` goes to every strategy that has it.
     """
-    from canary.hedging.model.backtests.backtest import COMMAND, DEFAULT_STRATEGY
-
     choices: list[dict[str, Any]] = []
-    for word in comma_separated(named if named or commands else [DEFAULT_STRATEGY]):
+    for word in comma_separated(named or [DEFAULT_STRATEGY] * bool(shared and not commands)):
         if "=" not in word:
             choices.append({"name": parse_strategy(word), "parameters": []})
         elif not choices:
@@ -72,6 +62,4 @@ def comma_separated(texts: Sequence[str]) -> list[str]:
 
 
 def _takes(strategy: str, parameter: str) -> bool:
-    from canary.hedging.deciders.factory import DECIDERS
-
     return strategy not in DECIDERS or parameter in DECIDERS[strategy].model_fields

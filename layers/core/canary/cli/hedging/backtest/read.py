@@ -3,40 +3,39 @@
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, day_option, home_of
-from canary.cli.hedging.backtest.options import OutputRoot, ParquetFolder
+from canary.cli.hedging.backtest import export, render
+from canary.cli.hedging.options import option
+from canary.cli.hedging.render import print_day
 from canary.cli.output import print_json, say
 from canary.cli.saving import ForceFlag, HtmlFile
 from canary.common.errors import StoreUnavailable
+from canary.hedging.jobs.backtest.cleanup import clean_up_backtests, delete_backtest
+from canary.hedging.model.backtests.backtest import BacktestReport
+from canary.hedging.queries.backtests import BacktestReader
 
-if TYPE_CHECKING:
-    from canary.hedging.model.backtests.backtest import BacktestReport
-    from canary.hedging.queries.backtests import BacktestReader
+Id = Annotated[str, typer.Argument(metavar="ID")]
+OutputRoot = Annotated[Path | None, option("DIR", "Write result files, under DIR/<window start>/.")]
+ParquetFolder = Annotated[Path | None, option("DIR", "Write the report as parquet tables in DIR.")]
 
 
 def list_backtests(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List the backtests, newest first."""
-    from canary.cli.hedging.backtest.render import print_listing
-
-    (print_json if as_json else print_listing)(reader_of(home_of(context)).listing())
+    (print_json if as_json else render.print_listing)(reader_of(home_of(context)).listing())
 
 
 def show(
     context: typer.Context,
-    backtest_id: Annotated[str, typer.Argument(metavar="ID")],
+    backtest_id: Id,
     window: Annotated[date | None, day_option(help="Show the window that starts then.")] = None,
     day: Annotated[date | None, day_option(help="With --window: one day's reasons.")] = None,
-    strategy: Annotated[
-        str | None, typer.Option(metavar="LABEL", help="With --window: whose run to show.")
-    ] = None,
-    all_windows: Annotated[
-        bool, typer.Option("--all", help="List every window and setting.")
-    ] = False,
+    strategy: Annotated[str | None, option("LABEL", "With --window: whose run to show.")] = None,
+    all_windows: Annotated[bool, typer.Option("--all", help="Every window and setting.")] = False,
     output_root: OutputRoot = None,
     parquet: ParquetFolder = None,
     html: HtmlFile = None,
@@ -44,9 +43,6 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a backtest's report, one window's run, or one day's decision."""
-    from canary.cli.hedging.backtest.render import print_window
-    from canary.cli.hedging.render import print_day
-
     if window is None and (day or strategy):
         context.fail("--day and --strategy need --window.")
     if window and (output_root or parquet or html):
@@ -57,18 +53,16 @@ def show(
     if window and day:
         (print_json if as_json else print_day)(reader.day(backtest_id, window, day, strategy))
     elif window:
-        (print_json if as_json else print_window)(reader.window(backtest_id, window, strategy))
+        (print_json if as_json else render.print_window)(
+            reader.window(backtest_id, window, strategy)
+        )
     else:
         files = output_root, parquet, html
         present(home, backtest_id, *files, force=force, as_json=as_json, all_windows=all_windows)
 
 
-def delete(
-    context: typer.Context, backtest_id: Annotated[str, typer.Argument(metavar="ID")]
-) -> None:
+def delete(context: typer.Context, backtest_id: Id) -> None:
     """Remove a backtest, and let go of the data that it held. A running one stops."""
-    from canary.hedging.jobs.backtest.cleanup import delete_backtest
-
     home = home_of(context)
     delete_backtest(home.store, backtest_id)
     say(f"Deleted the backtest {backtest_id}.")
@@ -77,8 +71,6 @@ def delete(
 
 def tidy(home: Home) -> None:
     """The command has done its work, so a failed clean-up is left to the next one."""
-    from canary.hedging.jobs.backtest.cleanup import clean_up_backtests
-
     with suppress(StoreUnavailable):
         clean_up_backtests(home.store, now=home.clock())
 
@@ -93,10 +85,8 @@ def present(
     force: bool = False,
     as_json: bool = False,
     all_windows: bool = False,
-) -> "BacktestReport":
+) -> BacktestReport:
     """Print the report, then write the files asked for."""
-    from canary.cli.hedging.backtest import export, render
-
     report = (reader := reader_of(home)).report(backtest_id)
     if as_json:
         print_json(report)
@@ -112,7 +102,5 @@ def present(
     return report
 
 
-def reader_of(home: Home) -> "BacktestReader":
-    from canary.hedging.queries.backtests import BacktestReader
-
+def reader_of(home: Home) -> BacktestReader:
     return BacktestReader(home.store, home.clock, home.stack)

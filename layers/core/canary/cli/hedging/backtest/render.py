@@ -7,7 +7,6 @@ from canary.cli.hedging.backtest.render_experiments import print_experiments
 from canary.cli.hedging.render import (
     LUCK_HEADS,
     SCORE_HEADS,
-    count,
     effect_cells,
     figure,
     gain,
@@ -19,6 +18,7 @@ from canary.cli.hedging.render import (
     sharpe_cell,
 )
 from canary.cli.output import GAP, note, print_paragraph, print_table, print_warnings, say, wrapped
+from canary.common.figures import counted
 from canary.hedging.model.backtests.backtest import (
     MAX_STRATEGIES,
     BacktestEntry,
@@ -55,7 +55,7 @@ def print_report(report: BacktestReport, *, all_windows: bool = False) -> None:
     if used := report.usage:
         cost = "" if used.cost is None else f", at a cost of {money(used.cost)}"
         tokens = f"{used.input_tokens:,} tokens in and {used.output_tokens:,} out"
-        say(f"\nThe model took {count(used.turns, 'turn')}, {tokens}{cost}.")
+        say(f"\nThe model took {counted(used.turns, 'turn')}, {tokens}{cost}.")
 
 
 def print_problems(report: BacktestReport) -> None:
@@ -80,7 +80,7 @@ def print_listing(listing: BacktestList) -> None:
         say("No backtests yet. Run one with canary backtest --start D --end D.")
     for entry in listing.backtests:
         say(f"{entry.id}  {_state(entry)}")
-        span = f"{entry.start} to {entry.end}, {count(entry.window_count, 'window')}"
+        span = f"{entry.start} to {entry.end}, {counted(entry.window_count, 'window')}"
         labels = entry.strategies
         named = f"{len(labels)} strategies" if len(labels) > MAX_STRATEGIES else ", ".join(labels)
         say(f"  {span}: {named}")
@@ -90,7 +90,7 @@ def print_window(detail: WindowDetail) -> None:
     row, run = detail.window, detail.run
     say(f"{row.strategy}, {row.start} to {row.end}{' (short)' * row.short}: {row.status}")
     if row.days_skipped:
-        say(f"Partial: {count(row.days_skipped, 'day')} without a price.")
+        say(f"Partial: {counted(row.days_skipped, 'day')} without a price.")
     if run and (chosen := run.selection):
         print_paragraph(f"{run.left}/{run.right}. {grounds(chosen.reason, chosen.figures)}")
         if chosen.left_out:
@@ -113,16 +113,16 @@ def print_window(detail: WindowDetail) -> None:
 def _state(entry: BacktestEntry) -> str:
     if (so_far := entry.progress) is None:
         return entry.status.value
-    done = f"{so_far.completed + so_far.failed:,} of {count(so_far.total, 'run')} done"
+    done = f"{so_far.completed + so_far.failed:,} of {counted(so_far.total, 'run')} done"
     return f"{'stopped' if so_far.stopped else 'running'}, with {done}"
 
 
 def _scope(report: BacktestReport) -> str:
-    asked, windows = report.request, count(report.window_count, "window")
+    asked, windows = report.request, counted(report.window_count, "window")
     if asked.window_days:
-        windows += f" of {count(asked.window_days, 'day')}"
+        windows += f" of {counted(asked.window_days, 'day')}"
     if asked.step_days and asked.step_days != asked.window_days:
-        windows += f", one every {count(asked.step_days, 'day')}"
+        windows += f", one every {counted(asked.step_days, 'day')}"
     pool = ", ".join(report.pool) if len(report.pool) <= 12 else f"{len(report.pool)} symbols"
     pairs = f"the pair {'/'.join(asked.pair)}" if asked.pair else f"pairs from {pool}"
     staggered = " Each day the account is shared among the open windows." * report.overlapping

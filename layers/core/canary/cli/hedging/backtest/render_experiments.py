@@ -6,7 +6,6 @@ from math import inf
 from canary.cli.hedging.render import (
     LUCK_HEADS,
     SCORE_HEADS,
-    count,
     figure,
     gain,
     luck_cells,
@@ -14,6 +13,7 @@ from canary.cli.hedging.render import (
     sharpe_cell,
 )
 from canary.cli.output import print_paragraph, print_table, say
+from canary.common.figures import counted
 from canary.hedging.model.backtests.backtest import BacktestReport, Conduct, StrategyReport
 from canary.hedging.model.backtests.experiments import Interval, Repeats, Sweep, WalkForward
 from canary.hedging.model.runs.report import CutoffSide
@@ -45,7 +45,7 @@ def print_experiments(
 
 
 def _print_sweep(report: BacktestReport, sweep: Sweep, everything: bool) -> None:
-    say(f"\nSweep of {count(sweep.settings, 'setting')}, in the realistic view, best first")
+    say(f"\nSweep of {counted(sweep.settings, 'setting')}, in the realistic view, best first")
     ranked = sorted((each for each in report.results if each.setting), key=_merit, reverse=True)
     shown = ranked if everything else ranked[:_SETTINGS_SHOWN]
     rows = (
@@ -81,12 +81,12 @@ def _print_walk_forward(forward: WalkForward, everything: bool) -> None:
     say()
     print_table(
         ["", *SCORE_HEADS[:3], "Pair held", *LUCK_HEADS],
-        [[count(len(forward.choices), "window"), *cells]],
+        [[counted(len(forward.choices), "window"), *cells]],
     )
 
 
 def _print_repeats(repeats: Repeats) -> None:
-    runs, windows = count(len(repeats.runs), "run"), count(repeats.windows, "window")
+    runs, windows = counted(len(repeats.runs), "run"), counted(repeats.windows, "window")
     say(f"\n{repeats.label}: {runs} of {windows}")
     rows = [
         ["Return", *_interval_cells(repeats.return_pct, "%")],
@@ -132,5 +132,5 @@ def _conduct_cells(conduct: Conduct) -> list[str]:
         f"{conduct.conversations:,}",
         f"{conduct.tool_use_pct:.0f}%",
         f"{conduct.invalid_answer_pct:.0f}%",
-        count(conduct.unanswered_days, "day"),
+        counted(conduct.unanswered_days, "day"),
     ]

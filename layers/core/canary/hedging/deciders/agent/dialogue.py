@@ -126,11 +126,11 @@ class Dialogue:
                     raise BadInput(fault)
                 if at >= MAX_CALLS_A_TURN:
                     raise BadInput(f"Make at most {MAX_CALLS_A_TURN} calls in one turn.")
-                result = ToolResult(call, self._data(call))
+                role, content = "result", self._data(call)
             except (BadInput, NotFound) as error:
-                result = ToolResult(call, json.dumps({"error": error.message}), failed=True)
-            self._note("error" if result.failed else "result", result.content, call.name)
-            results.append(result)
+                role, content = "error", json.dumps({"error": error.message})
+            self._note(role, content, call.name)
+            results.append(ToolResult(call, content))
         return results
 
     def _data(self, call: ToolCall) -> str:

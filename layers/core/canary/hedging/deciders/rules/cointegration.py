@@ -23,6 +23,7 @@ from canary.hedging.deciders.rules.engle_granger import (
     critical_value,
     engle_granger,
     half_life,
+    p_value,
 )
 from canary.hedging.deciders.rules.formation import SHORTLIST, formation, side_by_side
 from canary.hedging.model.market.view import MarketView
@@ -82,8 +83,8 @@ class CointegrationDecider(Decider):
         adjusted = adjusted_p_value(test.statistic, len(test.spread), tested)
         figures = {
             "statistic": round(test.statistic, 4),
-            "critical_value": round(test.critical_value(self.level), 4),
-            "p_value": round(test.p_value, 6),
+            "critical_value": round(critical_value(self.level, len(test.spread)), 4),
+            "p_value": round(p_value(test.statistic), 6),
             "adjusted_p_value": round(adjusted, 6),
             "hedge_ratio": round(test.hedge_ratio, 4),
             "half_life": None if life is None else round(life, 2),
@@ -159,7 +160,7 @@ class CointegrationDecider(Decider):
 
     def _passes(self, test: Cointegration) -> bool:
         # With a negative ratio the line calls for two longs, which this pair trade cannot hold.
-        if test.hedge_ratio <= 0 or test.statistic >= test.critical_value(self.level):
+        if test.hedge_ratio <= 0 or test.statistic >= critical_value(self.level, len(test.spread)):
             return False
         life = half_life(test.spread)
         return life is not None and life <= self.max_half_life

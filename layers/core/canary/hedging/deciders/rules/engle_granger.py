@@ -34,14 +34,6 @@ class Cointegration(NamedTuple):
     statistic: float
     spread: list[float]
 
-    @property
-    def p_value(self) -> float:
-        return p_value(self.statistic)
-
-    def critical_value(self, level: float) -> float:
-        """The statistic must lie below this at the level 0.01, 0.05 or 0.10."""
-        return critical_value(level, len(self.spread))
-
 
 class Centred(NamedTuple):
     """What the test needs of one series, worked out once for all the pairs that it is in."""
@@ -83,6 +75,7 @@ def p_value(statistic: float) -> float:
 
 
 def critical_value(level: float, days: int) -> float:
+    """The statistic must lie below this at the level 0.01, 0.05 or 0.10."""
     return _polynomial(_CRITICAL[level], 1 / (days - 1))
 
 

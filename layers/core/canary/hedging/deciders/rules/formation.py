@@ -37,22 +37,16 @@ def side_by_side(view: MarketView, symbols: Sequence[str], days: int) -> list[Se
     ]
 
 
-def oldest_two(view: MarketView, symbols: Iterable[str]) -> list[str]:
-    """The pair whose prices begin first. No window can start before it has its history."""
-    begins = {symbol: dates[0] for symbol in symbols if (dates := view.prices(symbol).dates)}
-    return sorted(begins, key=begins.__getitem__)[:2]
-
-
 def prices_begin(view: MarketView, symbols: Iterable[str]) -> date | None:
-    """The day by which every symbol that has prices has begun."""
-    series = (view.prices(symbol).dates for symbol in symbols)
-    return max((dates[0] for dates in series if dates), default=None)
+    """The day by which two of the symbols have begun. No window can have history before it."""
+    begins = sorted(dates[0] for symbol in symbols if (dates := view.prices(symbol).dates))
+    return max(begins[:2], default=None)
 
 
 def fitted_days(view: MarketView, symbols: Sequence[str]) -> int:
     """The formation when none is asked for: the usual one, or less if the prices are younger."""
     day, days = today(view), DEFAULT_FORMATION_DAYS
-    begin = prices_begin(view, oldest_two(view, symbols)) or day
+    begin = prices_begin(view, symbols) or day
     if begin <= sessions_between(day - timedelta(days), day)[_GRACE]:
         return days
     return max((day - begin).days, MIN_FORMATION_DAYS)
@@ -64,7 +58,7 @@ def short_formation(view: MarketView, symbols: Sequence[str], days: int) -> list
         return []
     return [
         f"The formation is {days} days and not the usual {DEFAULT_FORMATION_DAYS}, because the "
-        f"prices begin on {prices_begin(view, oldest_two(view, symbols))}. Start later, or load "
+        f"prices begin on {prices_begin(view, symbols)}. Start later, or load "
         "earlier prices."
     ]
 

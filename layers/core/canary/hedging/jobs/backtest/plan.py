@@ -9,12 +9,7 @@ from canary.common.calendars.nyse import DAY, previous_session
 from canary.common.errors import BadInput
 from canary.common.store.base import retry_on_conflict
 from canary.common.version import VERSION
-from canary.hedging.deciders.rules.formation import (
-    fitted_days,
-    oldest_two,
-    prices_begin,
-    with_history,
-)
+from canary.hedging.deciders.rules.formation import fitted_days, prices_begin, with_history
 from canary.hedging.jobs.backtest.estimate import estimate
 from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.jobs.backtest.strategies import expanded
@@ -203,7 +198,7 @@ def _check_history(view: MarketView, request: BacktestRequest, first: date) -> N
     try:
         with_history(view.until(first), view.pool, days)
     except BadInput as refusal:
-        begin = prices_begin(view, oldest_two(view, view.pool))
+        begin = prices_begin(view, view.pool)
         if begin is None or (earliest := first_session(begin + days * DAY)) <= first:
             raise
         hint = f"A start on {earliest} has that much history."

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from canary.common.calendars.nyse import is_session, next_session
 from canary.common.errors import BadInput
-from canary.hedging.model.backtests.backtest import MAX_WINDOWS, Window
+from canary.hedging.model.backtests.backtest import Window
 
 
 def cut_windows(
@@ -20,11 +20,6 @@ def cut_windows(
     length = window_days or days
     step = step_days or length
     needed = min(-(-max(days - length, 0) // step), (days - 1) // step) + 1
-    if needed > MAX_WINDOWS:
-        raise BadInput(
-            f"That makes {needed:,} windows, and the limit is {MAX_WINDOWS:,}. "
-            "Raise step_days or shorten the range."
-        )
     windows = []
     for number in range(needed):
         first = start + timedelta(number * step)

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import lru_cache, partial
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
@@ -33,45 +34,20 @@ class History(NamedTuple):
     """One for each symbol, in the order asked for."""
 
 
-class _Alignments:
-    """Whole histories, aligned once and shared by all the views cut from one."""
-
-    def __init__(self, data: MarketData) -> None:
-        self.data = data
-        self._histories: dict[tuple[str, ...], History] = {}
-        self._pairs: dict[Pair, dict[date, tuple[float, float]]] = {}
-
-    def history(self, symbols: tuple[str, ...]) -> History:
-        history = self._histories.get(symbols)
-        if history is None:
-            if len(self._histories) >= _MAX_ALIGNMENTS:
-                self._histories, self._pairs = {}, {}
-            history = self._histories[symbols] = _align([self.data.prices(s) for s in symbols])
-        return history
-
-    def by_date(self, pair: Pair) -> dict[date, tuple[float, float]]:
-        prices = self._pairs.get(pair)
-        if prices is None:
-            dates, (left, right) = self.history(pair)
-            prices = dict(zip(dates, zip(left, right, strict=True), strict=True))
-            self._pairs[pair] = prices
-        return prices
-
-
 class MarketView:
     """Every answer stops at `as_of`, and a view can be narrowed but never widened.
 
     Any loaded symbol can be read, such as SPY. Keeping to the pool is the tools' rule.
     """
 
-    __slots__ = ("_end", "_loaded", "_pool")
+    __slots__ = ("_aligned", "_data", "_end", "_pool")
 
     def __init__(
         self, data: MarketData, pool: Pool = DEFAULT_POOL, as_of: date | None = None
     ) -> None:
-        self._loaded = _Alignments(data)
-        self._pool = pool
-        self._end = as_of or date.max
+        self._data, self._pool, self._end = data, pool, as_of or date.max
+        # Whole histories, aligned once and shared by all the views cut from this one.
+        self._aligned = lru_cache(_MAX_ALIGNMENTS)(partial(_align, data))
 
     @property
     def as_of(self) -> date | None:
@@ -87,18 +63,12 @@ class MarketView:
 
     def until(self, day: date | None) -> "MarketView":
         """The view as of `day`, or this one if it ends sooner. Nothing is copied."""
-        if day is None or day >= self._end:
-            return self
-        view = MarketView.__new__(MarketView)
-        view._loaded, view._pool, view._end = self._loaded, self._pool, day
-        return view
+        return self if day is None or day >= self._end else self._cut(self._pool, day)
 
     def among(self, symbols: Iterable[str]) -> "MarketView":
         """The view with a smaller pool."""
-        pool = Pool(self._pool.name, tuple(dict.fromkeys(map(self.member, symbols))))
-        view = MarketView.__new__(MarketView)
-        view._loaded, view._pool, view._end = self._loaded, pool, self._end
-        return view
+        members = tuple(dict.fromkeys(map(self.member, symbols)))
+        return self._cut(Pool(self._pool.name, members), self._end)
 
     def member(self, text: str) -> str:
         """The pool's symbol that `text` names."""
@@ -116,12 +86,12 @@ class MarketView:
         return pair
 
     def prices(self, symbol: str, start: date = date.min, end: date = date.max) -> PriceSeries:
-        dates, prices, volumes = self._loaded.data.prices(symbol)
+        dates, prices, volumes = self._data.prices(symbol)
         rows = self._rows(dates, start, end, None)
         return PriceSeries(dates[rows], prices[rows], volumes[rows])
 
     def last_date(self, symbol: str) -> date | None:
-        dates = self._loaded.data.prices(symbol).dates
+        dates = self._data.prices(symbol).dates
         known = bisect_right(dates, self._end)
         return dates[known - 1] if known else None
 
@@ -131,7 +101,9 @@ class MarketView:
 
     def pair_prices(self, pair: Pair, day: date) -> tuple[float, float] | None:
         """Both legs' prices on that day, or None unless both have one."""
-        return self._loaded.by_date(pair).get(day) if day <= self._end else None
+        dates, (lefts, rights) = self._aligned(tuple(pair))
+        at = bisect_right(dates, day) - 1
+        return (lefts[at], rights[at]) if at >= 0 and dates[at] == day <= self._end else None
 
     def history(
         self,
@@ -145,25 +117,25 @@ class MarketView:
 
         `dates, (left, right) = view.history(pair, last=60)`
         """
-        dates, columns = self._loaded.history(tuple(symbols))
+        dates, columns = self._aligned(tuple(symbols))
         rows = self._rows(dates, start, end, last)
         return History(dates[rows], tuple([column[rows] for column in columns]))
 
     def news(
         self, symbol: str, start: date = date.min, end: date = date.max
     ) -> Sequence[NewsEntry]:
-        return self._entries(self._loaded.data.news(symbol), start, end)
+        return self._entries(self._data.news(symbol), start, end)
 
     def news_item(self, symbol: str, news_id: str) -> NewsItem | None:
         for entry in reversed(self.news(symbol)):
             if entry.id == news_id:
-                return NewsItem(entry.date, entry.id, self._loaded.data.news_text(symbol, entry))
+                return NewsItem(entry.date, entry.id, self._data.news_text(symbol, entry))
         return None
 
     def filings(
         self, symbol: str, start: date = date.min, end: date = date.max
     ) -> Sequence[FilingEntry]:
-        return self._entries(self._loaded.data.filings(symbol), start, end)
+        return self._entries(self._data.filings(symbol), start, end)
 
     def filing_text(
         self, symbol: str, day: date, document_type: str, section: Section
@@ -171,7 +143,7 @@ class MarketView:
         """None if there is no such filing, and empty if it lacks the section."""
         for entry in self.filings(symbol, day, day):
             if entry.document_type == document_type:
-                return self._loaded.data.filing_text(symbol, entry, section) or ""
+                return self._data.filing_text(symbol, entry, section) or ""
         return None
 
     def sees_same_day(self, symbols: Iterable[str], start: date, end: date) -> bool:
@@ -179,13 +151,18 @@ class MarketView:
 
         Those are visible on their own date, though they may have come out after its close.
         """
-        spans = (span for symbol in symbols for span in self._loaded.data.same_day_spans(symbol))
+        spans = (span for symbol in symbols for span in self._data.same_day_spans(symbol))
         return any(max(start, first) <= min(end, self._end, last) for first, last in spans)
 
     def suspect_days(self, symbol: str, start: date, end: date) -> list[date]:
         """The days after `start` with a jump that may be a split: see `refuse_split_jumps`."""
-        days = self._loaded.data.suspect_days(symbol)
+        days = self._data.suspect_days(symbol)
         return [day for day in days if start < day <= min(end, self._end)]
+
+    def _cut(self, pool: Pool, end: date) -> "MarketView":
+        view = MarketView.__new__(MarketView)
+        view._data, view._aligned, view._pool, view._end = self._data, self._aligned, pool, end
+        return view
 
     def _rows(self, dates: Sequence[date], start: date, end: date, last: int | None) -> slice:
         stop = bisect_right(dates, min(end, self._end))
@@ -197,8 +174,8 @@ class MarketView:
         return entries[bisect_left(entries, start, key=_DATE) : stop]
 
 
-def _align(series: Sequence[PriceSeries]) -> History:
-    if not series:
+def _align(data: MarketData, symbols: tuple[str, ...]) -> History:
+    if not (series := list(map(data.prices, symbols))):
         return History((), ())
     first, *others = series
     if all(other.dates == first.dates for other in others):

@@ -169,19 +169,22 @@ class DayReport(Record):
     figures: dict[str, Any]
     has_transcript: bool = False
     transcript: list[TranscriptEntry] | None = None
-    """None also where it was left out to keep a reply small."""
+    """Only where this one day is asked for."""
     decided_at: datetime | None = None
     """Kept by live runs."""
     on_time: bool | None = None
     """Whether that was before the next session opened."""
 
 
-class RunReport(Record):
+class RunHead(Record):
     left: str
     right: str
     model: str
     status: Status
     strategy: str | None
+
+
+class RunReport(RunHead):
     parameters: dict[str, Any]
     start: date | None
     end: date | None
@@ -210,16 +213,11 @@ class RunDetail(RunReport, RunScore):
     """The score at the run's own prices, where it is another."""
 
 
-class RunSummary(Record):
+class RunSummary(RunHead):
     id: str
-    model: str
-    left: str
-    right: str
-    status: Status
     start_date: date | None
     end_date: date | None
     total_records: int
-    strategy: str | None
     live: bool
     score: RunScore
     recorded: RunScore | None = None
@@ -231,4 +229,4 @@ class RunSummary(Record):
 class RunList(Record):
     runs: list[RunSummary]
     total: int
-    next_offset: int | None
+    next_offset: int | None = None

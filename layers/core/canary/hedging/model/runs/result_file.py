@@ -9,6 +9,8 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any
 
+from pydantic_core import to_json
+
 from canary.common.checking import iso_day
 from canary.common.errors import BadInput
 from canary.common.files.text import decode
@@ -25,10 +27,6 @@ YEARS = range(1900, 2401)
 MIN_PRICE, MAX_PRICE = 1e-9, 1e12
 
 _RECORD_KEYS = ("pair", "date", "price", "recommended_action")
-
-
-class _Fault(Exception):
-    """What is wrong, without the place."""
 
 
 def run_id(model: str) -> str:
@@ -73,7 +71,10 @@ def result_of(run: Run) -> dict[str, Any]:
 
 
 def result_bytes(run: Run) -> bytes:
-    return json.dumps(result_of(run), indent=2, allow_nan=False).encode()
+    """An agent gets it daily, and `json` indents slowly. Extras may hold half a surrogate pair."""
+    if run.extras:
+        return json.dumps(result_of(run), indent=2, allow_nan=False).encode()
+    return to_json(result_of(run), indent=2, ensure_ascii=True)
 
 
 def notes_of(run: Run) -> dict[str, Any]:
@@ -119,13 +120,10 @@ def decode_run(name: str, content: Mapping[str, Any]) -> Run:
 
 
 def parse_result(name: str, data: bytes) -> Run:
-    if len(data) > MAX_FILE_BYTES:
+    if len(data) > MAX_FILE_BYTES or data.count(b"[") + data.count(b"{") > MAX_BRACKETS:
         raise _damaged(
-            f"{name} is over {MAX_FILE_BYTES // 2**20} MiB, too large for a result file."
-        )
-    if data.count(b"[") + data.count(b"{") > MAX_BRACKETS:
-        raise _damaged(
-            f"{name} has over {MAX_BRACKETS:,} objects and lists, too large for a result file."
+            f"{name} is too large for a result file: it has over {MAX_FILE_BYTES // 2**20} MiB, or "
+            f"over {MAX_BRACKETS:,} objects and lists."
         )
     if not data.strip():
         raise _damaged(f"{name} is empty.")
@@ -156,11 +154,11 @@ def run_from(name: str, content: Any) -> Run:
             where = f"{name}, record {number}"
             record = _record(row, pair)
             if records.setdefault(record.date, record) != record:
-                raise _Fault(f"{record.date} already has a different record. Keep one.")
+                raise BadInput(f"{record.date} already has a different record. Keep one.")
             if extra := {key: value for key, value in row.items() if key not in _RECORD_KEYS}:
                 extras[record.date] = _plain_json(extra)
-    except _Fault as fault:
-        raise _damaged(f"{where}: {fault}") from None
+    except BadInput as fault:
+        raise _damaged(f"{where}: {fault.message}") from None
     ordered = tuple(sorted(records.values()))
     return Run(pair=pair, model=model, records=ordered, status=status, extras=extras)
 
@@ -180,7 +178,7 @@ def _pair(content: Mapping[str, Any]) -> Pair:
         legs = named if isinstance(named, list) else re.split("[,/]", str(named))
     symbols = [ticker(leg) if isinstance(leg, str) else None for leg in legs]
     if len(symbols) != 2 or not symbols[0] or not symbols[1] or symbols[0] == symbols[1]:
-        raise _Fault("left and right must be two different tickers.")
+        raise BadInput("left and right must be two different tickers.")
     return Pair(symbols[0], symbols[1])
 
 
@@ -188,7 +186,7 @@ def _status(value: object) -> Status:
     try:
         return Status(str(value or Status.IN_PROGRESS).strip().lower())
     except ValueError:
-        raise _Fault(f"status must be {', '.join(Status)}, not {reprlib.repr(value)}.") from None
+        raise BadInput(f"status must be {', '.join(Status)}, not {reprlib.repr(value)}.") from None
 
 
 def _model(name: str, content: Mapping[str, Any], pair: Pair) -> str:
@@ -196,28 +194,25 @@ def _model(name: str, content: Mapping[str, Any], pair: Pair) -> str:
     stem = re.split(r"[/\\]", name)[-1].removesuffix(".json")
     named = stem.removeprefix(f"hedging_{_safe(pair.left)}_{_safe(pair.right)}_")
     model = str(content.get("model") or content.get("agent") or named[:MAX_MODEL_CHARS])
-    try:
-        run_id(model)
-    except BadInput as error:
-        raise _Fault(error.message) from None
+    run_id(model)
     return model
 
 
 def _record(row: object, pair: Pair) -> DayRecord:
     if not isinstance(row, dict):
-        raise _Fault(f"expected an object with {', '.join(_RECORD_KEYS)}.")
+        raise BadInput(f"expected an object with {', '.join(_RECORD_KEYS)}.")
     # The benchmark's script lets 20250301 through, and other writers add a midnight.
     form = r"\s*(\d{4})-?(\d\d)-?(\d\d)(?:[T ]00:00[:0.]*Z?)?\s*"
     parts = re.fullmatch(form, str(row.get("date")))
     day = iso_day("-".join(parts.groups())) if parts else None
     if day is None:
-        raise _Fault(f"the date {reprlib.repr(row.get('date'))} is not of the form YYYY-MM-DD.")
+        raise BadInput(f"the date {reprlib.repr(row.get('date'))} is not of the form YYYY-MM-DD.")
     if day.year not in YEARS:
-        raise _Fault(f"the date {day} is not between {YEARS[0]} and {YEARS[-1]}.")
+        raise BadInput(f"the date {day} is not between {YEARS[0]} and {YEARS[-1]}.")
     asked = row.get("recommended_action")
     action = Action.__members__.get(str(asked).strip().upper())
     if action is None:
-        raise _Fault(
+        raise BadInput(
             f"recommended_action on {day} must be one of {', '.join(Action)}, "
             f"not {reprlib.repr(asked)}."
         )
@@ -234,7 +229,7 @@ def _price(value: Any, leg: str, day: date) -> float:
         price = math.nan
     if not is_price(price):
         found = "missing" if value is None else reprlib.repr(value)
-        raise _Fault(f"the price of {leg} on {day} is {found}. It must be a number above zero.")
+        raise BadInput(f"the price of {leg} on {day} is {found}. It must be a number above zero.")
     return price
 
 
@@ -243,4 +238,4 @@ def _plain_json(extra: dict[str, Any]) -> dict[str, Any]:
     try:
         return dict(json.loads(json.dumps(extra), parse_constant=lambda _: None))
     except RecursionError:
-        raise _Fault("it is nested too deeply.") from None
+        raise BadInput("it is nested too deeply.") from None

@@ -74,6 +74,14 @@ class Run:
     """Where a leg was halted on the run's last session: that day, at each leg's next price."""
 
     @property
+    def start(self) -> date | None:
+        return self.records[0].date if self.records else None
+
+    @property
+    def end(self) -> date | None:
+        return self.records[-1].date if self.records else None
+
+    @property
     def scored(self) -> tuple[DayRecord, ...]:
         """The days that set its scores."""
         if self.closing and self.records and self.closing.date > self.records[-1].date:
