@@ -141,6 +141,8 @@ def test_nothing_real_is_sent_and_the_run_has_only_what_is_real():
         *("March 3 2025", "March 3, 2025", "3 March 2025", "3rd of March", "mar. 3", "March 2025"),
         *("3/3/2025", "03/03/25", "3.3.2025", "2025/3/3", "20250303", "3-Mar-25", "3/2025"),
         *("2025-03-03T16:00:00Z", "2025-03", "Q1 2025", "FY2025", "2025Q1", "in 2025"),
+        *("3 Mar 25", "3-Mar", "Mar-25", "03MAR25", "Mar2025", "1Q25", "FY25", "2025-W10"),
+        *("from_2025-03-01", "在2025年3月3日"),
     ],
 )
 def test_a_ticker_or_a_date_in_the_instructions_is_masked_however_it_is_written(real):

@@ -29,13 +29,14 @@ _MONTH = (
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:(?:19|20)\d\d|['’]\d\d)"
 _DATES = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.]+Z?)?",
+    r"\d{4}\s*[年년]\s*(?:\d\d?\s*[月월])?\s*(?:\d\d?\s*[日일])?",
     r"\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?",
-    rf"{_DAY}[-/]?{_MONTH}[-/]?\d\d(?:\d\d)?",
-    rf"(?:{_DAY}\s+(?:of\s+)?{_MONTH}|{_MONTH}\s*{_DAY})(?:,?\s+{_YEAR})?",
-    rf"(?:{_MONTH},?|[qh][1-4]|[1-4]q|fy|\d\d?/)\s*{_YEAR}",
-    r"(?:19|20)\d\d(?:[01]\d[0-3]\d|[-/][01]?\d|q[1-4])?",
+    rf"(?:{_DAY}(?:\s+of|\.)?[-/\s]*{_MONTH}|{_MONTH}[-/\s]*{_DAY})(?:,?[-/\s]*(?:{_YEAR}|\d\d))?",
+    rf"(?:{_MONTH},?|\d\d?/)[-\s]*{_YEAR}",
+    rf"(?:[qh][1-4]|[1-4][qh]|fy)[-\s]*(?:{_YEAR}|\d\d)",
+    r"(?:19|20)\d\d(?:[01]\d[0-3]\d|[-/][01]?\d|-?[qw]\d\d?)?",
 )
-_DATE = re.compile(rf"(?<!\w)(?:{'|'.join(_DATES)})(?!\w)", re.IGNORECASE)
+_DATE = re.compile(rf"(?<![a-z0-9])(?:{'|'.join(_DATES)})(?![a-z0-9])", re.IGNORECASE)
 """A date as people write one in English, down to a bare year."""
 
 
