@@ -55,6 +55,7 @@ def _savings():
         savings.build_each_command_once(patch)
         savings.load_each_aws_model_once(patch)
         savings.work_out_aws_names_once(patch)
+        savings.make_each_aws_method_once(patch)
         yield
 
 

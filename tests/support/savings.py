@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
 
+import botocore.client
 import botocore.hooks
 import botocore.session
 import typer.main
@@ -76,3 +77,15 @@ def work_out_aws_names_once(patch):
     rename = cache(hooks.EventAliaser(None)._alias_event_name)
     patch.setattr(hooks.EventAliaser, "_alias_event_name", staticmethod(rename))
     patch.setattr(hooks, "accepts_kwargs", lru_cache(1000)(hooks.accepts_kwargs))
+
+
+def make_each_aws_method_once(patch):
+    """Each client would make the hundreds of methods of its service anew."""
+    make, made = botocore.client.ClientCreator._create_methods, {}
+
+    def methods(creator, model):
+        if model.service_name not in made:
+            made[model.service_name] = make(creator, model)
+        return dict(made[model.service_name])
+
+    patch.setattr(botocore.client.ClientCreator, "_create_methods", methods)

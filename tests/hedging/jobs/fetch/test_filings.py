@@ -138,7 +138,7 @@ def test_a_block_ends_the_run_at_its_first_sign(sources, fetch, status):
 
 
 def test_filings_that_begin_late_are_named_and_an_earlier_number_brings_the_rest(
-    canary, store, sources, fetch
+    canary, store, sources, fetch, tmp_path
 ):
     sources.file("OLD", "10-K", "2025-02-20T09:00")
     sources.file("KO", "10-K", "2026-02-20T09:00")
@@ -150,6 +150,11 @@ def test_filings_that_begin_late_are_named_and_an_earlier_number_brings_the_rest
     assert (done.status, "filed no" in done.err) == (0, False)
     assert listed(store) == [("2025-02-20", "10-K"), ("2026-02-20", "10-K")]
     assert canary("hedging", "fetch", "--cik", "KO").status == 2
+
+    (own := tmp_path / "own.csv").write_text("symbol,date,form,mda\nKO,2026-01-05,8-K,Text\n")
+    canary("hedging", "load", own, "--replace")
+    fetch("filings")
+    assert ("2025-02-20", "10-K") in listed(store)
 
 
 def test_requests_are_paced_and_a_run_out_of_time_resumes(store, sources, fetch, clock):
