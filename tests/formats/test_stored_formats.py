@@ -86,6 +86,10 @@ class TestAStoreOfEachFormat:
         assert api.get("/api/edge/prices", symbol="TANNE").json["lines"]
         assert len(api.get("/api/reporting").json["local"]["refused_files"]) == 1
 
+    def test_its_months_and_habits_are_worked_out_before_any_rebuild(self, canary):
+        assert "2025-02  -4,450.19" in canary("edge", "--months").out
+        assert "Adding at a gain: 4 orders made -1,636.45" in canary("habits").out
+
     @pytest.mark.parametrize("rebuilt", [False, True])
     def test_every_field_and_figure_that_it_gave_is_still_given(self, canary, version, rebuilt):
         if rebuilt:

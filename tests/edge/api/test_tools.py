@@ -208,12 +208,22 @@ def test_five_years_of_all_accounts_fit_too(household, part):
     assert len(result.content[0].text) < 12_000
 
 
+@pytest.mark.parametrize(
+    ("number", "reason"), [(1111111, "evidence"), (7654321, "account_unknown")]
+)
+def test_an_account_number_is_not_repeated_even_as_a_number(household, number, reason):
+    result = household[1].call("canary_brief", account=number)
+
+    assert result.structured_content["reason"].startswith(reason)
+    assert str(number) not in result.content[0].text
+
+
 def test_a_long_calendar_keeps_every_year_and_the_latest_months(household):
     reply = answer(household[1], "canary_edge", account="all", period="all", part="calendar")
 
     assert column(reply["calendar"]["years"], "period") == [str(y) for y in range(2021, 2026)]
     assert column(reply["calendar"]["months"], "period")[::35] == ["2023-01", "2025-12"]
-    assert "Cut to the 36 largest or latest: months." in reply["abridged"]
+    assert "Cut to 36 rows, the latest if dated: months." in reply["abridged"]
 
 
 def test_the_brief_names_a_habit_only_beyond_chance(client, sample, tmp_path):

@@ -173,8 +173,8 @@ class Download:
         if shortfall := with_logbook(self._store, kept):
             return Outcome(status="partial", message=shortfall.message, problem=shortfall)
         accounts = ", ".join(dict.fromkeys(period.masked for period in imported.periods))
-        whole = Span(min(span.first for span in got), max(span.last for span in got))
-        return Outcome(status="done", message=f"Kept {whole} for {accounts}.")
+        received = Span(min(span.first for span in got), max(span.last for span in got))
+        return Outcome(status="done", message=f"Kept {received} for {accounts}.")
 
     def _refused(self, refusal: BadInput) -> Outcome:
         with_logbook(self._store, self._close_ticket)

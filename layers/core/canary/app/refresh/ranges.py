@@ -74,9 +74,11 @@ def span_to_request(coverage: Coverage, today: date, *, whole_year: bool = False
 
 def after_reply(coverage: Coverage, asked: Span, got: Sequence[Span], now: datetime) -> Coverage:
     """A reply counts only for the days that it spans."""
-    whole = Span(min(span.first for span in got), max(span.last for span in got))
-    stays_put = _stays_put(coverage, asked, whole)
-    opened = whole.first if stays_put and not _may_be_a_saved_period(whole) else coverage.opened
+    received = Span(min(span.first for span in got), max(span.last for span in got))
+    stays_put = _stays_put(coverage, asked, received)
+    opened = (
+        received.first if stays_put and not _may_be_a_saved_period(received) else coverage.opened
+    )
     missing = [
         day
         for day in sessions_between(max(asked.first, opened or asked.first), asked.last)
@@ -84,10 +86,10 @@ def after_reply(coverage: Coverage, asked: Span, got: Sequence[Span], now: datet
     ]
     # Before dawn in New York the last day is not ready, and a later run may ask again.
     early = missing == [previous_session(asked.last + DAY)]
-    last_day = max(whole.last, coverage.last_day or whole.last)
+    last_day = max(received.last, coverage.last_day or received.last)
     year_at = now if asked.is_year else coverage.year_fetched_at
     if coverage.in_doubt and coverage.short_year and not asked.is_year:
-        if whole.first <= coverage.short_year.first or (missing and not early):
+        if received.first <= coverage.short_year.first or (missing and not early):
             changes = {"fetched_at": now, "early": False, "last_day": last_day, "in_doubt": False}
             return coverage.model_copy(update=changes)
         opened, year_at = coverage.short_year.first, now
@@ -96,9 +98,9 @@ def after_reply(coverage: Coverage, asked: Span, got: Sequence[Span], now: datet
             "fetched_at": now,
             "early": False,
             "last_day": last_day,
-            "shortfall": _shortfall(asked, whole, len(missing)),
-            "short_year": whole if asked.is_year else coverage.short_year,
-            "in_doubt": stays_put and opened != whole.first,
+            "shortfall": _shortfall(asked, received, len(missing)),
+            "short_year": received if asked.is_year else coverage.short_year,
+            "in_doubt": stays_put and opened != received.first,
             "year_refused": False,
         }
         return coverage.model_copy(update=changes)
@@ -106,7 +108,7 @@ def after_reply(coverage: Coverage, asked: Span, got: Sequence[Span], now: datet
         fetched_at=now,
         early=early,
         last_day=last_day,
-        held_through=min(whole.last, asked.last),
+        held_through=min(received.last, asked.last),
         year_fetched_at=year_at,
         opened=opened,
     )
@@ -118,24 +120,24 @@ def span_of_saved_period(wanted: Span, got: Sequence[Span]) -> Span:
     return year if year.is_year else wanted
 
 
-def _stays_put(coverage: Coverage, asked: Span, whole: Span) -> bool:
+def _stays_put(coverage: Coverage, asked: Span, received: Span) -> bool:
     """A young account's year keeps its first day while its last day moves on."""
     before = coverage.short_year
     if not (asked.is_year and before):
         return False
-    return before.first == whole.first and before.last < whole.last
+    return before.first == received.first and before.last < received.last
 
 
-def _may_be_a_saved_period(whole: Span) -> bool:
+def _may_be_a_saved_period(received: Span) -> bool:
     """The first day of a query that IBKR has put back to month or year to date stays put too."""
-    starts_a_month = previous_session(whole.first).month != whole.first.month
-    return starts_a_month and whole.first.month in (1, whole.last.month)
+    starts_a_month = previous_session(received.first).month != received.first.month
+    return starts_a_month and received.first.month in (1, received.last.month)
 
 
-def _shortfall(asked: Span, whole: Span, sessions: int) -> Problem:
+def _shortfall(asked: Span, received: Span, sessions: int) -> Problem:
     return Problem(
         code="statement_range_short",
-        message=f"Asked for {asked}, IBKR sent {whole}, which lacks {sessions} trading days. "
+        message=f"Asked for {asked}, IBKR sent {received}, which lacks {sessions} trading days. "
         "The reply is kept.",
         next_step="The next refresh asks again. If this goes on, set the query's period to "
         "Last 365 Calendar Days in the Client Portal.",

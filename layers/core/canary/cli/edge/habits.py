@@ -62,17 +62,21 @@ def habits(
             _show_rows(**rows)
 
 
-def _show(review: Review, said: Sentences, most_written: int) -> None:
+def _show(review: Review, sentences: Sentences, most_written: int) -> None:
     show_title(review)
-    for text in (*by_effect(review, said, most_written), said.round_trips, said.income):
+    for text in (
+        *by_effect(review, sentences, most_written),
+        sentences.round_trips,
+        sentences.income,
+    ):
         print_paragraph(text)
-    shown, written = len(said.written_options[:most_written]), review.written_options
+    shown, written = len(sentences.written_options[:most_written]), review.written_options
     if written and (more := written.symbol_count - shown):
         where = "`--all` has them" if shown == _WRITTEN else "they are the smallest"
         print_paragraph(f"Options were written on {more:,} more: {where}.")
-    if said.lacking_closes:
-        print_paragraph(said.lacking_closes, "bold")
-    elif review.state != "current" or not said.habits:
+    if sentences.lacking_closes:
+        print_paragraph(sentences.lacking_closes, "bold")
+    elif review.state != "current" or not sentences.habits:
         print_paragraph(review.next_step or "No stock was held or traded in these days.")
 
 

@@ -48,9 +48,9 @@ def market_text(found: Sequence[BenchmarkMove | BenchmarkSummary], missing: Sequ
 
 
 def show_title(review: Review) -> None:
-    state, said = f"State: {state_text(review.state, review.reason)}", review.sentences
-    print_paragraph(f"{said.period if said else 'No review to show.'} {state}", "bold")
-    print_paragraph(said.coverage if said else None)
+    state, sentences = f"State: {state_text(review.state, review.reason)}", review.sentences
+    print_paragraph(f"{sentences.period if sentences else 'No review to show.'} {state}", "bold")
+    print_paragraph(sentences.coverage if sentences else None)
 
 
 def show_rows(

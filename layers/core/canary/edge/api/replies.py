@@ -65,8 +65,10 @@ def part_of(review: Review, part: Part) -> Json:
         return review.model_dump(mode="json", include={*_FRAME.split(), "accounts"})
     names = [*_FRAME.split(), *_PARTS.get(part, part).split()]
     names += [name for name in _DETAILS if getattr(review, name)]
-    said = {"period", "coverage", *_SENTENCES.get(part, "").split()}
-    return review.model_dump(mode="json", include=dict.fromkeys(names, True) | {"sentences": said})
+    sentences = {"period", "coverage", *_SENTENCES.get(part, "").split()}
+    return review.model_dump(
+        mode="json", include=dict.fromkeys(names, True) | {"sentences": sentences}
+    )
 
 
 def short_part(review: Review, part: Part) -> Json:
@@ -110,9 +112,9 @@ def short_changes(listing: ChangeList, *, may_end_early: bool) -> Json:
 def _fitted(data: Json, notes: list[str]) -> Json:
     """Every list is cut to the longest length at which the reply fits."""
     cut: dict[str, None] = {}
-    said = notes
+    cuts = notes
     for length in _LENGTHS:
-        if len(json_text([data, said, _FULL])) <= MAX_CHARACTERS:
+        if len(json_text([data, cuts, _FULL])) <= MAX_CHARACTERS:
             break
         for holder, name, path in _lists(data):
             is_fixed = name in _FIXED_LISTS or path[0] in ("habits", "costs", "income")
@@ -122,8 +124,8 @@ def _fitted(data: Json, notes: list[str]) -> Json:
                 holder[name] = holder[name][extra:] if is_dated else holder[name][:length]
                 holder |= {"truncated": True} if "truncated" in holder else {}
                 cut[name] = None
-        said = [*notes, f"Cut to the {length} largest or latest: {', '.join(cut)}." * bool(cut)]
-    return data | {"abridged": " ".join([*filter(None, said), _FULL])} if any(said) else data
+        cuts = [*notes, f"Cut to {length} rows, the latest if dated: {', '.join(cut)}." * bool(cut)]
+    return data | {"abridged": " ".join([*filter(None, cuts), _FULL])} if any(cuts) else data
 
 
 def _lists(data: Json, path: tuple[str, ...] = ()) -> Iterator[tuple[Json, str, tuple[str, ...]]]:

@@ -29,6 +29,11 @@ def _sessions(value: Any) -> Any:
     return int(value) if value in ("1", "5", "20") else value
 
 
+def _digits(value: Any) -> Any:
+    """An account's digits may come as a number, which a refusal would repeat."""
+    return str(value) if type(value) is int else value
+
+
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -61,7 +66,7 @@ Sort = Literal["time", "symbol", "action", "notional", "impact_1", "impact_5", "
 
 
 class AccountQuery(Record):
-    account: Name | None = Field(
+    account: Annotated[Name, BeforeValidator(_digits)] | None = Field(
         None, description="Needed only with several: `all`, or one's key, last digits or alias."
     )
 

@@ -12,10 +12,10 @@ def brief_of(review: Review, today: date) -> Brief:
     steps = review.setup.steps if review.setup else []
     state = f"State: {review.state}" + (f" ({review.reason})." if review.reason else ".")
     lines = [state]
-    if said := review.sentences:
+    if sentences := review.sentences:
         ago = f", {counted(age, 'day')} ago" if age and age > 0 else ""
         evidence = f"Evidence runs to {review.as_of}{ago}."
-        lines = [*_figures(review, said), state, evidence, *said.notes]
+        lines = [*_figures(review, sentences), state, evidence, *sentences.notes]
     result = review.attribution
     return Brief(
         **{name: value for name, value in review if name in Brief.model_fields},
@@ -26,26 +26,26 @@ def brief_of(review: Review, today: date) -> Brief:
     )
 
 
-def _figures(review: Review, said: Sentences) -> list[str]:
-    accounts = zip(review.by_account, said.accounts, strict=True)
+def _figures(review: Review, sentences: Sentences) -> list[str]:
+    accounts = zip(review.by_account, sentences.accounts, strict=True)
     habits = review.habits.rows if review.habits else []
     lines = [
-        (f"{said.period} ", said.result),
-        *(("", text) for text in (said.coverage, said.equity, *said.cautions)),
+        (f"{sentences.period} ", sentences.result),
+        *(("", text) for text in (sentences.coverage, sentences.equity, *sentences.cautions)),
         *((f"{each.label}: ", f"{text} {each.headline_sentence}") for each, text in accounts),
-        ("", said.translation),
-        ("Return: ", said.returns),
-        ("", said.index_fund),
-        ("", said.year_to_date),
-        ("Drawdown: ", said.drawdown),
-        ("Largest sources: ", said.sources),
-        ("", said.other_sources),
-        ("", said.unvalued),
-        ("Trading: ", said.trading),
-        ("Largest movement: ", said.movement),
-        ("Stocks: ", said.stocks),
-        ("Options: ", said.options),
-        *(("", said.habits[each.key]) for each in habits if each.beyond_chance),
+        ("", sentences.translation),
+        ("Return: ", sentences.returns),
+        ("", sentences.index_fund),
+        ("", sentences.year_to_date),
+        ("Drawdown: ", sentences.drawdown),
+        ("Largest sources: ", sentences.sources),
+        ("", sentences.other_sources),
+        ("", sentences.unvalued),
+        ("Trading: ", sentences.trading),
+        ("Largest movement: ", sentences.movement),
+        ("Stocks: ", sentences.stocks),
+        ("Options: ", sentences.options),
+        *(("", sentences.habits[each.key]) for each in habits if each.beyond_chance),
         ("", None if review.by_account else review.headline_sentence),
     ]
     return [label + text for label, text in lines if text]

@@ -39,13 +39,13 @@ def digest_of(
 
 
 def _week(reader: EdgeReader, query: EdgeQuery, review: Review) -> list[str]:
-    since, said = review.since, review.sentences
-    assert since and said  # noqa: PT018
+    since, sentences = review.since, review.sentences
+    assert since and sentences  # noqa: PT018
     own = (each.label for each in review.accounts if each.key == review.account_key)
-    lines = [f"{next(own, 'All accounts')}: {said.since}"]
+    lines = [f"{next(own, 'All accounts')}: {sentences.since}"]
     if len(review.by_account) > 1 and since.first <= since.last:
         lines += _each_account(reader.review(query.model_copy(update={"start": since.first})))
-    lines += filter(None, [said.year_to_date])
+    lines += filter(None, [sentences.year_to_date])
     for label, texts, in_all in events_of(since, review.base_currency, with_days=False):
         latest = texts[-_NAMED:]
         earlier = f"; and {in_all - len(latest):,} earlier" * (in_all > len(latest))
@@ -54,11 +54,11 @@ def _week(reader: EdgeReader, query: EdgeQuery, review: Review) -> list[str]:
 
 
 def _each_account(week: Review) -> list[str]:
-    if (said := week.sentences) is None:
+    if (sentences := week.sentences) is None:
         return []
-    results = zip(week.by_account, said.accounts, strict=True)
+    results = zip(week.by_account, sentences.accounts, strict=True)
     lines = [f"{account.label}: {result}" for account, result in results]
-    return [*lines, *filter(None, [said.translation])]
+    return [*lines, *filter(None, [sentences.translation])]
 
 
 def _attention(review: Review, today: date) -> list[str]:

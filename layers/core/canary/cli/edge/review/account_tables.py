@@ -13,21 +13,23 @@ from canary.edge.model.sentences import Sentences
 from canary.edge.model.terms import SHORT_ID
 
 
-def show_account_tables(review: Review, said: Sentences, symbols: Sequence[SymbolDetail]) -> None:
+def show_account_tables(
+    review: Review, sentences: Sentences, symbols: Sequence[SymbolDetail]
+) -> None:
     if review.attribution:
         _show_lines(review.attribution)
         _show_symbols(symbols)
-    if review.against_not_trading and said.trading:
+    if review.against_not_trading and sentences.trading:
         print_heading("Against not trading")
-        print_paragraph(said.trading)
+        print_paragraph(sentences.trading)
         _show_trading(review.against_not_trading, symbols)
-    if review.returns and said.returns:
+    if review.returns and sentences.returns:
         print_heading("Returns")
-        print_paragraph(said.returns)
+        print_paragraph(sentences.returns)
         _show_returns(review.returns)
-    if said.stocks:
+    if sentences.stocks:
         print_heading("Stocks, by the broker's figures")
-        print_paragraph(said.stocks)
+        print_paragraph(sentences.stocks)
         _show_stocks(review)
 
 

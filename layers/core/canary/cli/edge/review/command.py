@@ -66,33 +66,35 @@ def edge(
 
 
 def _show(reader: EdgeReader, query: EdgeQuery, *, months: bool, everything: bool) -> None:
-    review = reader.review(query)
-    said = review.sentences
+    review = reader.review_with_habits(query) if months else reader.review(query)
+    sentences = review.sentences
     if review.change:
         details.show_change(review.change, review.base_currency)
     elif review.option:
         details.show_option(review.option, review.base_currency)
-    elif said and query.since:
-        history.show_since(review, said, everything=everything)
-    elif said and review.calendar and (months or everything):
+    elif sentences and query.since:
+        history.show_since(review, sentences, everything=everything)
+    elif sentences and review.calendar and (months or everything):
         if months:
-            show_months(review, said, review.calendar)
+            show_months(review, sentences, review.calendar)
         else:
             show_title(review)
         if everything:
-            _show_tables(reader, query, review, said)
+            _show_tables(reader, query, review, sentences)
     else:
         show_summary(review)
 
 
-def _show_tables(reader: EdgeReader, query: EdgeQuery, review: Review, said: Sentences) -> None:
+def _show_tables(
+    reader: EdgeReader, query: EdgeQuery, review: Review, sentences: Sentences
+) -> None:
     from canary.edge.queries.account import movements_of
 
     pinned = query.as_query(ChangeFilter, snapshot=review.snapshot_id or query.snapshot)
     symbols = reader.symbols(pinned.as_query(SymbolsQuery, limit=sys.maxsize)).symbols
     published = reader.locate(pinned, ["movements"]).published
-    print_section("Note", *said.cautions, *said.notes)
-    show_account_tables(review, said, symbols)
+    print_section("Note", *sentences.cautions, *sentences.notes)
+    show_account_tables(review, sentences, symbols)
     show_movements(movements_of(published, pinned) if published else [])
     show_decision_tables(review)
     if review.options:

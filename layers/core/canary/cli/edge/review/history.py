@@ -49,12 +49,12 @@ def show_snapshots(listing: SnapshotList) -> None:
     show_rows("", ("Snapshot", "Built (UTC)", "As of", "Changes", ""), rows, words=3)
 
 
-def show_since(review: Review, said: Sentences, *, everything: bool) -> None:
+def show_since(review: Review, sentences: Sentences, *, everything: bool) -> None:
     if (since := review.since) is None:
         print_paragraph("This is the first review, so there is nothing to compare it with.")
         return
     most = sys.maxsize if everything else _SHOWN
-    print_paragraph(said.since, "bold")
+    print_paragraph(sentences.since, "bold")
     for events in events_of(since, review.base_currency):
         print_section(events.label, *events.latest(most))
     if since.snapshot_id:

@@ -12,9 +12,9 @@ _HEADS = ("P/L", "Flows", "Equity", "Return", "SPY")
 _NO_MONTHS = "Months take daily equity, which a Flex statement with Net Asset Value has."
 
 
-def show_months(review: Review, said: Sentences, calendar: AccountCalendar) -> None:
+def show_months(review: Review, sentences: Sentences, calendar: AccountCalendar) -> None:
     show_title(review)
-    for text in (said.result, *said.cautions):
+    for text in (sentences.result, *sentences.cautions):
         print_paragraph(text)
     rows = sorted([*calendar.months, *calendar.years], key=lambda row: f"{row.period}~")
     for name, listed in (("Month", rows), ("Statement", calendar.statements)):

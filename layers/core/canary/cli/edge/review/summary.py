@@ -18,36 +18,38 @@ _HINT = "Add `--all` or `--months`. See also `canary habits`, `canary changes`."
 def show_summary(review: Review, *, with_hints: bool = True) -> None:
     steps = review.setup.steps if review.setup else []
     show_title(review)
-    if (said := review.sentences) is None:
+    if (sentences := review.sentences) is None:
         print_section("Next", *steps)
         return
-    print_section("Account", said.result, style="bold")
-    print_section("", said.equity, *said.cautions[:_CAUTIONS])
-    print_section("Return", said.returns, said.index_fund, said.year_to_date)
-    print_section("Drawdown", said.drawdown)
-    print_section("Sources", said.sources, said.other_sources, said.unvalued)
-    print_section("Trading", said.trading)
-    print_section("Movement", said.movement)
-    print_section("Stocks", said.stocks)
-    print_section("Options", said.options)
-    print_section("Habits", *said.habits_in_short)
-    _show_decisions(review, said, is_brief=bool(said.notes or steps))
-    note = [shorten(each, _NOTE_WIDTH, placeholder="…") for each in said.notes[:1]]
+    print_section("Account", sentences.result, style="bold")
+    print_section("", sentences.equity, *sentences.cautions[:_CAUTIONS])
+    print_section("Return", sentences.returns, sentences.index_fund, sentences.year_to_date)
+    print_section("Drawdown", sentences.drawdown)
+    print_section("Sources", sentences.sources, sentences.other_sources, sentences.unvalued)
+    print_section("Trading", sentences.trading)
+    print_section("Movement", sentences.movement)
+    print_section("Stocks", sentences.stocks)
+    print_section("Options", sentences.options)
+    print_section("Habits", *sentences.habits_in_short)
+    _show_decisions(review, sentences, is_brief=bool(sentences.notes or steps))
+    note = [shorten(each, _NOTE_WIDTH, placeholder="…") for each in sentences.notes[:1]]
     print_section("Note", *note)
     print_section("Next", *steps[: 2 - len(note)])
     if with_hints:
-        notes = [each for each in (*said.cautions[_CAUTIONS:], *said.notes) if each not in note]
+        notes = [
+            each for each in (*sentences.cautions[_CAUTIONS:], *sentences.notes) if each not in note
+        ]
         hints = _hints(review, len(notes), len(steps[2 - len(note) :]))
         print_section("More", hints or _HINT, style="dim")
 
 
-def _show_decisions(review: Review, said: Sentences, *, is_brief: bool) -> None:
-    for account, result in zip(review.by_account, said.accounts, strict=True):
+def _show_decisions(review: Review, sentences: Sentences, *, is_brief: bool) -> None:
+    for account, result in zip(review.by_account, sentences.accounts, strict=True):
         if account.headline_sentence.startswith("No headline"):
             print_section(account.label, f"{result} No headline.")
         else:
             print_section(account.label, result, account.headline_sentence)
-    print_section("", said.translation)
+    print_section("", sentences.translation)
     if not review.by_account:
         print_section("Decisions", review.headline_sentence)
     findings = review.findings[: 1 if is_brief else None]

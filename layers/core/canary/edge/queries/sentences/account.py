@@ -38,7 +38,7 @@ def covered_days_text(figures: Figures) -> str | None:
 
 def coverage_text(figures: Figures) -> str | None:
     """Without daily equity, the result is of whole statements, and may be of other days."""
-    listed = Period(figures.covered_from or figures.requested_from, figures.as_of)
+    listed = Period(figures.covered_from or result_days(figures).first, figures.as_of)
     is_alike = all(map(_are_neighbours, listed, result_days(figures)))
     other_days = f"Decisions and realized P/L are of {listed.first} to {listed.last}."
     return " ".join(filter(None, (covered_days_text(figures), other_days * (not is_alike)))) or None

@@ -22,19 +22,19 @@ def largest_first(habits: Habits | None) -> list[Habit]:
     return sorted(rows, key=lambda each: (each.key in _WITHOUT_ORDERS, -_effect(each)))
 
 
-def by_effect(review: Review, said: Sentences, most_written: int) -> list[str]:
+def by_effect(review: Review, sentences: Sentences, most_written: int) -> list[str]:
     """The sentences of the habits, the written options and the costs, the largest effect first."""
     habits = largest_first(review.habits)
     known = [each for each in habits if each.result_base is not None]
     written = review.written_options.rows[:most_written] if review.written_options else []
-    sized = [(_effect(e), said.habits[e.key]) for e in known if e.key not in _WITHOUT_ORDERS]
-    sized += zip(map(_effect, written), said.written_options, strict=False)
-    if review.costs and said.costs:
-        sized.append((abs(review.costs.total_base or ZERO), said.costs))
+    sized = [(_effect(e), sentences.habits[e.key]) for e in known if e.key not in _WITHOUT_ORDERS]
+    sized += zip(map(_effect, written), sentences.written_options, strict=False)
+    if review.costs and sentences.costs:
+        sized.append((abs(review.costs.total_base or ZERO), sentences.costs))
     unknown = ", ".join(f"{e.label.lower()} ({e.count:,})" for e in habits if e not in known)
     return [
         *(text for _, text in sorted(sized, key=lambda each: -each[0])),
-        " ".join(said.habits[each.key] for each in known if each.key in _WITHOUT_ORDERS),
+        " ".join(sentences.habits[each.key] for each in known if each.key in _WITHOUT_ORDERS),
         unknown and f"The result is unknown{_why_unknown(review, habits)} for: {unknown}.",
     ]
 
