@@ -40,10 +40,14 @@ def by_effect(review: Review, sentences: Sentences, most_written: int) -> list[s
 
 
 def _why_unknown(review: Review, habits: list[Habit]) -> str:
+    """Purchases lack what the stocks' own result does. A sale may also lack a later close."""
+    unknown = [each for each in habits if each.result_base is None]
+    if any(each.traded_base is None and each.key not in _WITHOUT_ORDERS for each in unknown):
+        return f" ({LACKS['missing_fx']})"
     unvalued = review.attribution.unvalued if review.attribution else []
-    reasons: list[str] = [each.reason for each in unvalued if each.line == "positions"]
-    reasons += ["missing_fx" for each in habits if each.traded_base is None and not reasons]
-    return f" ({LACKS[reasons[0]]})" if reasons else ""
+    reasons = [e.reason for e in unvalued if e.line == "positions" and "option" not in e.reason]
+    has_purchases = any(not each.key.startswith("closing") for each in unknown)
+    return f" ({LACKS[reasons[0]]})" if reasons and has_purchases else ""
 
 
 def _effect(row: Habit | Written) -> Decimal:
