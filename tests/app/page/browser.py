@@ -120,12 +120,16 @@ class Visit:
         assert any(f"status of {status}" in error for error in self.errors)
         self.errors = [error for error in self.errors if f"status of {status}" not in error]
 
-    def check(self):
-        """Nothing is too wide, nothing leaked from the code, and axe finds nothing serious."""
+    def check_text(self):
+        """Nothing is too wide, and nothing leaked from the code."""
         self.settle()
         assert self.page.evaluate(_TOO_WIDE) == []
         words = set(self.page.locator("main").inner_text().replace(".", " ").split())
         assert not words & {"undefined", "null", "NaN", "false", "[object"}
+
+    def check(self):
+        """And axe finds nothing serious, which takes seconds on a full review."""
+        self.check_text()
         if not self.page.evaluate("() => 'axe' in window"):
             self.page.evaluate(AXE_SCRIPT)
         assert self.page.evaluate(_SERIOUS_FINDINGS) == []

@@ -54,16 +54,22 @@ def sample_folder(tmp_path_factory):
 def serve(browser):
     with ExitStack() as stack:
 
-        def start(store):
-            api = ApiClient.of(store)
+        def start(store, api=None):
+            api = api or ApiClient.of(store)
             return Site(store, api, stack.enter_context(serving(api.handler)))
 
         yield start
 
 
+@pytest.fixture(scope="session")
+def sample_api(sample_folder):
+    """One for all tests, so that each period is worked out once."""
+    return ApiClient.of(FolderStore(sample_folder))
+
+
 @pytest.fixture
-def sample(serve, sample_folder):
-    return serve(FolderStore(sample_folder))
+def sample(serve, sample_api):
+    return serve(sample_api.services.store, sample_api)
 
 
 def _visit(browser, viewport, **options):

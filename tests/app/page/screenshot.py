@@ -14,7 +14,7 @@ WIDTH = 1280
 
 def draw(browser, url, target):
     """From the top of the page to the end of the card with the waterfall."""
-    visit = Visit(browser, {"width": WIDTH, "height": 1600}, device_scale_factor=1.5)
+    visit = Visit(browser, {"width": WIDTH, "height": 1800}, device_scale_factor=1.5)
     page = visit.go(f"{url}/#token={TOKEN}").page
     page.locator(".news summary").wait_for()
     last = page.locator(".card", has=visit.table("From opening to closing equity")).bounding_box()

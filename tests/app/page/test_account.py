@@ -119,7 +119,7 @@ def test_the_real_year_is_told_on_a_phones_first_screen(phone, serve, shared_dat
     expect(page.get_by_role("region", name="Next steps").locator("li")).to_have_text(
         list(map(as_shown, steps))
     )
-    phone.check()
+    phone.check_text()
 
     page.get_by_label("From", exact=True).fill("2025-10-20")
     page.get_by_label("To", exact=True).fill("2025-10-20")

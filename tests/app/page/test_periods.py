@@ -8,6 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.app.page.browser import fact, signed
+from tests.generators.account import SampleAccount
+from tests.generators.activity.statement import activity_csv
 from tests.generators.household import FIRST, LAST, Household
 from tests.support.review import Reviewed
 
@@ -55,6 +57,15 @@ def trades_of(household, year):
     )
 
 
+def expect_orders_of_its_own_account(visit):
+    """Two of the accounts trade ACME."""
+    trip = visit.rows("Round trips").filter(has_text="ACME").first
+    trip.locator(".opener").click()
+    owners = trip.locator("+ tr").get_by_role("table", name="Orders").get_by_text("U****")
+    owners.first.wait_for()
+    assert set(owners.all_inner_texts()) == {trip.locator(".under").inner_text()}
+
+
 def test_this_year_each_month_since_the_start_and_over_all_accounts(phone, serve, household, held):
     page = phone.go(serve(held.store).link()).page
     expect(page.get_by_role("combobox", name="Account")).to_have_value("All accounts")
@@ -87,6 +98,7 @@ def test_this_year_each_month_since_the_start_and_over_all_accounts(phone, serve
     phone.follow("2023", "2023")
     expect(phone.rows("Every change").locator(".opener")).to_have_text(trades_of(household, 2023))
     expect(phone.rows("Every change").first).to_contain_text("U****")
+    expect_orders_of_its_own_account(phone)
     phone.rows("By account").get_by_role("link", name="U****111").click()
     expect(page.locator(".heading .note").first).to_have_text(
         "U****111 · 2023-01-01 to 2023-12-31, in USD"
@@ -128,10 +140,24 @@ def test_a_saved_page_has_every_month_of_all_accounts(phone, household, held, tm
 
     expect_result(phone, household, FIRST, LAST)
     expect_every_month_and_year(phone, household, "USD")
-    trip = phone.rows("Round trips").first.locator(".under").inner_text()
-    orders = phone.open_row("Round trips").get_by_role("table", name="Orders")
-    assert set(orders.get_by_text("U****").all_inner_texts()) == {trip}
+    expect_orders_of_its_own_account(phone)
     page.get_by_role("group", name="2023").get_by_role("button", name="2023").click()
     expect(phone.rows("Every change").locator(".opener")).to_have_text(trades_of(household, 2023))
     expect(phone.card("Every change")).to_be_focused()
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_without_daily_equity_each_statement_opens_and_no_month_is_invented(
+    desktop, serve, tmp_path
+):
+    account = SampleAccount(last=date(2025, 2, 28))
+    files = activity_csv(account, last=date(2025, 1, 21)), activity_csv(account, date(2025, 1, 22))
+    site = serve(Reviewed(tmp_path).add(*files).store)
+    first, _ = site.api.get("/api/edge").json["calendar"]["statements"]
+
+    page = desktop.go(site.link()).page
+
+    expect(page.locator(".cell")).to_have_count(0)
+    expect(page.get_by_role("img", name="Daily equity")).to_have_count(0)
+    desktop.follow(first["period"], "2025-01-01 to 2025-01-21")
+    expect(page.locator(".lead").first).to_contain_text(signed(first["profit_loss_base"]))

@@ -77,7 +77,7 @@ def test_a_saved_review_switches_window_horizon_and_tab(phone, save):
     phone.press("1")
     expect(page.get_by_role("heading", name="Groups after 1 session")).to_be_visible()
     expect(page.locator("h1")).to_have_text("365 days to 2025-12-31")
-    phone.check()
+    phone.check_text()
     phone.follow("Setup", "Setup")
     expect(page.get_by_role("button", name="Sign out")).to_have_count(0)
 

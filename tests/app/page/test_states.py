@@ -52,7 +52,8 @@ def test_a_state_shows_its_cause_and_next_step(visit, serve, tmp_path, case):
 
     expect(page.locator(".pill")).to_contain_text(state)
     expect(page.locator("main")).to_contain_text(words)
-    visit.check()
+    # The others are drawn as these are.
+    visit.check() if case in ("no closes", "unreadable") else visit.check_text()
 
     visit.follow("Setup", "Setup")
     expect(page.locator(".pill")).to_contain_text(state)
@@ -127,7 +128,7 @@ def test_trades_that_are_not_listed_are_not_counted_as_none(desktop, serve, tmp_
 
 
 def test_an_incomplete_activity_csv_is_not_called_complete(desktop, serve, tmp_path):
-    lines = activity_csv(SampleAccount(), last=date(2025, 1, 31)).splitlines(keepends=True)
+    lines = activity_csv(SampleAccount(last=date(2025, 1, 31))).splitlines(keepends=True)
     cut = b"".join(each for each in lines if not each.startswith(b"Open Positions"))
 
     page = desktop.go(serve(Reviewed(tmp_path).add(cut).store).link("tab=setup")).page
@@ -136,7 +137,7 @@ def test_an_incomplete_activity_csv_is_not_called_complete(desktop, serve, tmp_p
     expect(page.locator("main")).not_to_contain_text("every section")
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, pytest.param(2, marks=pytest.mark.soak)])
 def test_a_review_of_an_earlier_release_is_shown_until_it_is_rebuilt(
     phone, serve, tmp_path, version
 ):

@@ -5,7 +5,17 @@ import { edgeTab } from "./edge/tab.js";
 import { hedgingTab } from "./hedging/tab.js";
 import { button, failure, h, slotsFilled } from "./parts/dom.js";
 import { keepScroll, keptPlace, scrollBack, watchScroll } from "./place.js";
-import { PERIOD, keepInAddress, link, onRoute, route, startAt, without } from "./route.js";
+import {
+  PERIOD,
+  keepInAddress,
+  link,
+  onRoute,
+  only,
+  queryOf,
+  route,
+  startAt,
+  without,
+} from "./route.js";
 import { saved } from "./saved.js";
 import { setupTab } from "./setup.js";
 import { signInForm } from "./sign-in.js";
@@ -57,7 +67,7 @@ async function draw() {
 /** Whose figures an address names, and of which days. */
 function subjectOf(asked) {
   const names = asked.tab === "hedging" ? [] : ["account", "currency", ...PERIOD];
-  return names.map((name) => asked[name]).join();
+  return queryOf(only(names, asked));
 }
 
 /** An account's number may be typed into the address. It leaves at once, and reaches no link. */

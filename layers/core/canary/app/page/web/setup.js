@@ -8,6 +8,7 @@ import { causeText, statePill, toneOf } from "./parts/state.js";
 import { column, inPages, table } from "./parts/table.js";
 import { capital, reasonText, symbolName } from "./parts/words.js";
 import { go } from "./route.js";
+import { saved } from "./saved.js";
 
 const ROWS = 25;
 const RATES = "conversion_rates";
@@ -17,7 +18,7 @@ export async function setupTab({ account }) {
   const { state, reason, action, steps, notice, local, evidence } = report;
   const accounts = local.accounts.map(({ key, label }) => [key, label]);
   const choose = (chosen) => go({ account: chosen });
-  const canChoose = accounts.length > (report.account_key ? 1 : 0);
+  const canChoose = !saved && accounts.length > (report.account_key ? 1 : 0);
   const choices = report.account_key ? accounts : [[null, "Choose"], ...accounts];
   return h(
     "div.stack.loose",
@@ -110,9 +111,7 @@ function missingSections({ evidence, requirements }) {
     "Missing from the Activity CSV",
     names.length
       ? list("ul", names)
-      : note(
-          "No section that a review needs. It has no daily equity or rates: a Flex query adds them.",
-        ),
+      : note("Nothing that a review needs. A Flex query would add daily equity and rates."),
   );
 }
 

@@ -1,6 +1,6 @@
 // Price charts: one decision with its horizons, or every decision in a symbol.
 
-import { chart, secondsOf } from "../parts/chart.js";
+import { along, chart, dayAt, secondsOf, withGaps } from "../parts/chart.js";
 import { fill, h, note } from "../parts/dom.js";
 import { count, price, signedNumber } from "../parts/figures.js";
 import { column, table } from "../parts/table.js";
@@ -12,8 +12,7 @@ const SALE = { shape: "down", tone: "mark", name: "Sold" };
 const HORIZON = { shape: "dot", tone: "line", name: "Horizon close" };
 const MOVEMENT = { shape: "square", tone: "mark", name: "Movement" };
 const DAY = 86_400;
-const [DAYS_BEFORE, DAYS_AFTER, LONGEST_GAP] = [21, 45, 10];
-const dayAt = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 10);
+const [DAYS_BEFORE, DAYS_AFTER] = [21, 45];
 
 export async function changeChart({ ask, askAnyDay, isInside }, change) {
   const traded = secondsOf(change.trading_day);
@@ -98,28 +97,16 @@ function horizonMark(mark) {
 
 function priceChart(line, allMarks, isShown, options) {
   const marks = allMarks.filter((mark) => mark.value !== null);
-  const closes = new Map(withGaps(line).filter(([day]) => isShown(day)));
+  const closes = new Map([...withGaps(line.days, line.closes)].filter(([day]) => isShown(day)));
   const days = [...new Set([...closes.keys(), ...marks.map((mark) => mark.day)])].sort();
   if (!days.length) return note("There are no prices to draw for these days.");
   const name = line.currency ? `Close, ${line.currency}` : "Close";
   return chart({
     label: `Daily closes of ${symbolText(line.symbol)}, with decisions marked`,
     days,
-    lines: [{ name, values: days.map((day) => closes.get(day)), tone: "line" }],
+    lines: [{ name, values: along(days, closes), tone: "line" }],
     marks,
     format: price,
     ...options,
-  });
-}
-
-/** A null breaks the line, so that it does not run through weeks that have no close. */
-function withGaps({ days, closes }) {
-  return days.flatMap((day, at) => {
-    const isLastBeforeGap = secondsOf(days[at + 1]) - secondsOf(day) > LONGEST_GAP * DAY;
-    if (!isLastBeforeGap) return [[day, closes[at]]];
-    return [
-      [day, closes[at]],
-      [dayAt(secondsOf(day) + DAY), null],
-    ];
   });
 }

@@ -15,8 +15,10 @@ const STEPS = {
   End: Infinity,
 };
 const REACH = 14;
+const LONGEST_GAP = 10;
 
 export const secondsOf = (day) => Date.parse(day) / 1000;
+export const dayAt = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 10);
 const font = (size) => `${size}px ${getComputedStyle(document.body).fontFamily}`;
 export const colour = (name) =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
@@ -63,6 +65,28 @@ export function chart(asked) {
   read(null);
   const shapes = key.map(({ shape, tone, name }) => h("span", glyph(shape, tone), name));
   return h("figure.chart", readout, area, key.length > 0 && h("div.readout.key", shapes));
+}
+
+export function isGap(day, next) {
+  return secondsOf(next) - secondsOf(day) > LONGEST_GAP * DAY;
+}
+
+/** Values by day. A null breaks the line, so that it does not run through weeks that have none. */
+export function withGaps(days, values) {
+  const entries = days.flatMap((day, at) => {
+    const gap = isGap(day, days[at + 1]) ? [[dayAt(secondsOf(day) + DAY), null]] : [];
+    return [[day, values[at]], ...gap];
+  });
+  return new Map(entries);
+}
+
+/** A value for each of `days`. A day without one is bridged, unless it lies in a gap. */
+export function along(days, values) {
+  let last;
+  return days.map((day) => {
+    if (values.has(day)) return (last = values.get(day));
+    return last === null ? null : undefined;
+  });
 }
 
 /** Keeps the plot that `create(width)` gives as wide as its area, and in the theme's colours. */

@@ -9,24 +9,35 @@ import { periodLink } from "../heading.js";
 
 const MONTHS = Array.from({ length: 12 }, (_, at) => String(at + 1).padStart(2, "0"));
 const DEEPEST_TINT_PCT = 26;
-/** Where a result is this large, the grid leaves out the cents. */
-const LARGE = 1000;
+/** A cell has room for six digits. `[largest result, places, unit, the unit's name]` */
+const SCALES = [
+  [1e3, 2, 1, ""],
+  [1e6, 0, 1, ""],
+  [1e9, 0, 1e3, "thousands of "],
+  [Infinity, 0, 1e6, "millions of "],
+];
 
 export function monthsCard({ review, currency }, showChanges) {
   const { months, years, statements, index_basis } = review.calendar;
   if (!months.length && statements.length < 2) return withoutMonths(review);
   if (months.length + statements.length < 2) return null;
   const opener = openerFor(review, showChanges);
+  const largest = Math.max(0, ...months.map((row) => Math.abs(row.profit_loss_base)));
+  const [, places, unit, unitName] = SCALES.find(([limit]) => largest < limit);
+  const write = (amount) => signed(amount / unit, places);
   const opens = saved ? "A month lists its changes." : "A month or a year opens its review.";
   const about = [
-    `Result after flows${currency ? `, in ${currency}` : ""}, and time-weighted return.`,
+    `Result after flows, in ${unitName}${currency ?? "the base currency"}, and time-weighted return.`,
     index_basis && `SPY is ${basisText(index_basis)}.`,
-    years.some((row) => row.partial) && "* is only a part.",
+    [...years, ...months].some((row) => row.partial) && "* marks one with only some of its days.",
     opens,
   ];
   return card(
     months.length ? "Months and years" : "Statements",
-    months.length > 0 && [note(about.filter(Boolean).join(" ")), grid(review.calendar, opener)],
+    months.length > 0 && [
+      note(about.filter(Boolean).join(" ")),
+      grid(review.calendar, write, opener),
+    ],
     statements.length > 0 && [
       note("These statements have no daily equity, so they cannot be split into months."),
       statementTable(statements, opener),
@@ -58,12 +69,10 @@ function detailsOf(row) {
   return `${row.from} to ${row.to}: ${result}${spy}`;
 }
 
-function grid({ months, years }, opener) {
-  const largest = (figure) => Math.max(...months.map((row) => Math.abs(row[figure])));
-  const places = largest("profit_loss_base") < LARGE ? 2 : 0;
-  const strongest = largest("time_weighted_pct") || 1;
+function grid({ months, years }, write, opener) {
+  const strongest = Math.max(...months.map((row) => Math.abs(row.time_weighted_pct))) || 1;
   const figures = ({ profit_loss_base: amount, time_weighted_pct: rate }) => [
-    h("b", amount === null ? "unknown" : signed(amount, places)),
+    h("b", amount === null ? "unknown" : write(amount)),
     h("small", signedPercent(rate)),
   ];
   const named = (row, text) => h("span", text + (row.partial ? "*" : ""));

@@ -1,6 +1,6 @@
 // The account's result in full: the waterfall, its curve beside an index fund, and its returns.
 
-import { chart } from "../../parts/chart.js";
+import { along, chart, isGap, withGaps } from "../../parts/chart.js";
 import { card, facts, h, later, note, part, sentence } from "../../parts/dom.js";
 import {
   count,
@@ -51,33 +51,46 @@ function curve({ review, ask }) {
 }
 
 function equityChart({ points, same_flows }, result) {
-  // Between two ends the account's path is unknown, so no line joins them.
-  const isDaily = points.length > 2;
+  // Between a statement's two ends the account's path is unknown, so no line joins them.
+  const isJoined = (one, next) => one && next && !isGap(one.day, next.day);
+  const isAlone = (point, at) =>
+    !isJoined(points[at - 1], point) && !isJoined(point, points[at + 1]);
+  const alone = points.length ? points.filter(isAlone) : ends(result);
+  const isDaily = alone.length < points.length;
   if (!isDaily && !same_flows.length) return null;
-  const flows = points.filter((point) => point.flow_base);
+  const flows = points.filter((point) => point.flow_base && !alone.includes(point));
   flows.sort((a, b) => Math.abs(b.flow_base) - Math.abs(a.flow_base));
-  const marks = isDaily ? flows.slice(0, MAX_MARKED_FLOWS).map(flowMark) : ends(result);
-  const days = [...new Set([...points, ...same_flows, ...marks].map(({ day }) => day))].sort();
-  const valuesOf = (rows, figure) => {
-    const known = new Map(rows.map((row) => [row.day, row[figure]]));
-    return days.map((day) => known.get(day));
-  };
-  const account = { name: "Equity", values: valuesOf(points, "equity_base"), tone: "line" };
-  const fund = { name: "In SPY", values: valuesOf(same_flows, "value_base"), tone: "mark" };
+  const marks = [...flows.slice(0, MAX_MARKED_FLOWS).map(flowMark), ...alone.map(endMark)];
+  const own = withGaps(
+    points.map(({ day }) => day),
+    points.map(({ equity_base }) => equity_base),
+  );
+  const inFund = new Map(same_flows.map(({ day, value_base }) => [day, value_base]));
+  const days = [
+    ...new Set([...own.keys(), ...inFund.keys(), ...alone.map(({ day }) => day)]),
+  ].sort();
+  const line = (name, values, more) => ({
+    name,
+    values: along(days, values),
+    ...more,
+  });
   return [
     chart({
       label: isDaily ? "Daily equity, with flows marked" : "The same flows in SPY",
       days,
-      lines: [isDaily && account, same_flows.length && { ...fund, dashed: true }].filter(Boolean),
+      lines: [
+        isDaily && line("Equity", own, { tone: "line" }),
+        inFund.size > 0 && line("In SPY", inFund, { tone: "mark", dashed: true }),
+      ].filter(Boolean),
       marks,
-      key: isDaily ? (marks.length ? FLOWS : []) : [END],
+      key: [...(flows.length ? FLOWS : []), ...(alone.length ? [END] : [])],
       format: fixed,
       height: 200,
       axisLetters: AXIS_LETTERS,
     }),
-    flows.length > marks.length &&
-      note(`The ${marks.length} largest of ${count(flows.length)} flows are marked.`),
-    !isDaily && note("The account’s equity is known only at the two ends, which are marked."),
+    flows.length > MAX_MARKED_FLOWS &&
+      note(`The ${MAX_MARKED_FLOWS} largest of ${count(flows.length)} flows are marked.`),
+    alone.length > 0 && note("Where there is no daily equity, a dot marks each known day."),
   ];
 }
 
@@ -105,9 +118,15 @@ function flowMark({ day, equity_base, flow_base }) {
   return { ...FLOWS[flow_base > 0 ? 0 : 1], day, value: equity_base, text };
 }
 
+function endMark({ day, equity_base }) {
+  return { ...END, day, value: equity_base, text: `Equity ${fixed(equity_base)}` };
+}
+
 function ends({ period_from, period_to, starting_equity_base, ending_equity_base }) {
-  const end = (day, value) => ({ ...END, day, value, text: `Equity ${fixed(value)}` });
-  return [end(period_from, starting_equity_base), end(period_to, ending_equity_base)];
+  return [
+    { day: period_from, equity_base: starting_equity_base },
+    { day: period_to, equity_base: ending_equity_base },
+  ];
 }
 
 function returnsPart({ returns, sentences: { returns: said } }) {

@@ -49,7 +49,7 @@ export function ordersIn(edge, { symbol, account: label }, more) {
     }
     const draw = (rows) => table("Orders", columns, rows, { open });
     return [
-      first.total_count > 0 && part("Orders", paged(ROWS, page, draw)),
+      first.total_count > 0 && part(`Orders in ${symbol} on these days`, paged(ROWS, page, draw)),
       first.movement_count > 0 && movementsPart(edge, filter),
       filter.date_start < first.saved_from &&
         note(`This file holds no order before ${first.saved_from}.`),
