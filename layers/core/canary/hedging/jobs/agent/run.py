@@ -103,7 +103,7 @@ def _check_resume(
     elif known and run.strategy != strategy:
         fault = "was decided by another command, or by its script before an edit"
     elif not known and run.status is Status.COMPLETED:
-        fault = "is completed, and does not say which command decided it"
+        fault = "is completed by an unknown command (if by this one, set its status to partial)"
     else:
         return
     raise BadInput(

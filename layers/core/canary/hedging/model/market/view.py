@@ -1,7 +1,7 @@
 """The market as it was known on a day. Tools and deciders see data through nothing else."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import lru_cache, partial
 from operator import itemgetter
@@ -40,7 +40,7 @@ class MarketView:
     Any loaded symbol can be read, such as SPY. Keeping to the pool is the tools' rule.
     """
 
-    __slots__ = ("_aligned", "_data", "_end", "_pool")
+    __slots__ = ("_aligned", "_by_date", "_data", "_end", "_pool")
 
     def __init__(
         self, data: MarketData, pool: Pool = DEFAULT_POOL, as_of: date | None = None
@@ -48,6 +48,7 @@ class MarketView:
         self._data, self._pool, self._end = data, pool, as_of or date.max
         # Whole histories, aligned once and shared by all the views cut from this one.
         self._aligned = lru_cache(_MAX_ALIGNMENTS)(partial(_align, data))
+        self._by_date = lru_cache(_MAX_ALIGNMENTS)(partial(_by_date, self._aligned))
 
     @property
     def as_of(self) -> date | None:
@@ -101,9 +102,7 @@ class MarketView:
 
     def pair_prices(self, pair: Pair, day: date) -> tuple[float, float] | None:
         """Both legs' prices on that day, or None unless both have one."""
-        dates, (lefts, rights) = self._aligned(tuple(pair))
-        at = bisect_right(dates, day) - 1
-        return (lefts[at], rights[at]) if at >= 0 and dates[at] == day <= self._end else None
+        return self._by_date(pair).get(day) if day <= self._end else None
 
     def history(
         self,
@@ -161,7 +160,8 @@ class MarketView:
 
     def _cut(self, pool: Pool, end: date) -> "MarketView":
         view = MarketView.__new__(MarketView)
-        view._data, view._aligned, view._pool, view._end = self._data, self._aligned, pool, end
+        view._data, view._aligned, view._by_date = self._data, self._aligned, self._by_date
+        view._pool, view._end = pool, end
         return view
 
     def _rows(self, dates: Sequence[date], start: date, end: date, last: int | None) -> slice:
@@ -183,3 +183,8 @@ def _align(data: MarketData, symbols: tuple[str, ...]) -> History:
     dates = tuple(sorted(set(first.dates).intersection(*(other.dates for other in others))))
     by_date = (dict(zip(each.dates, each.prices, strict=True)) for each in series)
     return History(dates, tuple(tuple(map(prices.__getitem__, dates)) for prices in by_date))
+
+
+def _by_date(aligned: Callable[[Pair], History], pair: Pair) -> dict[date, tuple[float, float]]:
+    dates, (lefts, rights) = aligned(pair)
+    return dict(zip(dates, zip(lefts, rights, strict=True), strict=True))
