@@ -67,7 +67,14 @@ class Household:
                     each.cash -= size * each.price + 1
                     each.shares += size
                     each.rows.append(
-                        flex.buy(str(day), size, each.price, each.stock, ibCommission=-1)
+                        flex.buy(
+                            str(day),
+                            size,
+                            each.price,
+                            each.stock,
+                            ibCommission=-1,
+                            fifoPnlRealized=1,
+                        )
                     )
             if held and chance.random() < 0.05:
                 amount, (source, target) = (

@@ -209,7 +209,7 @@ def test_five_years_of_all_accounts_fit_too(household, part):
 
 
 @pytest.mark.parametrize(
-    ("number", "reason"), [(1111111, "evidence"), (7654321, "account_unknown")]
+    ("number", "reason"), [(1111111, "market_data"), (7654321, "account_unknown")]
 )
 def test_an_account_number_is_not_repeated_even_as_a_number(household, number, reason):
     result = household[1].call("canary_brief", account=number)

@@ -7,6 +7,7 @@ import pytest
 from canary.common.calendars.nyse import sessions_between
 from tests.support.account import cents, year
 from tests.support.api import ApiClient
+from tests.support.built import CASES
 from tests.support.flex import (
     ACME,
     BAUM,
@@ -80,7 +81,9 @@ def test_round_trips_need_no_closes_and_the_open_ones_stand_beside_them():
     )
     trips = review.round_trips
 
-    assert [tuple(dict(g).values()) for g in (trips.winners, trips.losers, trips.open)] == [
+    assert [
+        (g.count, g.total_base, g.median_days) for g in (trips.winners, trips.losers, trips.open)
+    ] == [
         (2, 48 + 20, 7),
         (1, -10, 2),
         (1, -90, 29),
@@ -220,5 +223,20 @@ def test_kinds_that_contradict_the_brokers_lines_are_withheld(review, shared_dat
 
     edge = review(file.read_bytes()).edge
 
+    assert edge["returns"]["time_weighted_pct"] is None  # its 12.84 has no unit
     assert (edge["costs"]["total_base"], edge["income"]["total_base"]) == (None, None)
     assert edge["income"]["rows"][0]["amount_base"] == edge["attribution"]["dividends_base"]
+
+
+def test_without_rates_round_trips_are_given_in_their_own_currency():
+    abroad = BAUM | {"fxRateToBase": None}
+
+    trips = year(buy("03-03", 10, 50, abroad), sell("03-13", 10, 55, abroad)).round_trips
+
+    assert (trips.winners.total_base, trips.winners.by_currency) == (None, {"EUR": 50})
+
+
+def test_a_tax_inside_an_activity_csvs_commission_is_told_apart(review):
+    edge = review((CASES / "accounts/tax-counted-twice.csv").read_bytes()).edge
+
+    assert column(edge["costs"]["rows"][:2], "amount_base") == [cents(-3.6), -120]

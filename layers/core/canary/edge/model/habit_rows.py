@@ -23,7 +23,7 @@ class RoundTrip(Record):
     opened_on: date | None
     closed_on: date | None
     days: int | None
-    result: Amount | None = Field(description="In its own currency, once it has ended.")
+    result: Amount | None = Field(description="In its own currency.")
     result_base: Amount | None
     largest_quantity: Amount
     add_count: int

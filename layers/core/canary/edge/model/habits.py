@@ -34,6 +34,7 @@ IncomeKey = Literal["dividends", "credit_interest", "lending_income", "bond_inte
 class TripGroup(Record):
     count: int
     total_base: Amount | None = Field(description="Null unless every one has a known result.")
+    by_currency: dict[str, Amount] = Field({}, description="Their own, where rates are missing.")
     median_days: Amount | None
 
 

@@ -110,7 +110,8 @@ def round_trips_text(trips: RoundTrips) -> str | None:
 
 
 def _result(group: TripGroup) -> str:
-    return "of unknown result" if group.total_base is None else money(group.total_base)
+    own = " and ".join(f"{money(amount)} {name}" for name, amount in group.by_currency.items())
+    return (own or "of unknown result") if group.total_base is None else money(group.total_base)
 
 
 def _days(group: TripGroup) -> str:

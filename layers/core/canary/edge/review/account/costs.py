@@ -11,10 +11,12 @@ from canary.edge.model.habit_rows import Payment
 from canary.edge.model.habits import CostKey, IncomeKey, PaymentRows, Payments
 from canary.edge.model.labels import PAYMENTS
 from canary.edge.review.account.attribution import Sources
+from canary.edge.review.account.broker_summary import nav_total
 from canary.edge.review.account.result import Result
 from canary.edge.review.arithmetic import CENT, ZERO, percentage, sum_if_known
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.posting import PostingKind
+from canary.edge.review.period import CoveredDays, spanning
 from canary.edge.review.unknown import amount_of, reason_of
 from canary.edge.review.valuation.holdings import Holdings
 
@@ -59,7 +61,7 @@ def payment_rows(holdings: Holdings) -> list[Payment]:
 def costs_and_income(
     holdings: Holdings, sources: Sources, result: Result
 ) -> tuple[PaymentRows, PaymentRows]:
-    amounts = defaultdict(list)
+    amounts, reports = defaultdict(list), holdings.ledger.reports
     for row in payment_rows(holdings):
         amounts[row.kind].append(row.amount_base)
     postings = [each for held in holdings.by_conid.values() for each in held.postings]
@@ -79,9 +81,26 @@ def costs_and_income(
         totals["commissions"] = sum_if_known(row.commissions_base for row in sources.rows.values())
     else:
         counts["commissions"] = totals["commissions"] = totals["transaction_taxes"] = None
+    if (inside := _taxes_in_commissions(holdings, totals["transaction_taxes"], sources)) != 0:
+        stated = nav_total(spanning(reports.nav_changes, holdings.period), ["transaction_tax"])
+        totals["commissions"] = sum_if_known([totals["commissions"], inside and -inside])
+        totals["transaction_taxes"], counts["transaction_taxes"] = stated, None
     if sources.is_summary and not _add_up(totals, sources):
         totals |= dict.fromkeys(_ONLY_FROM_ROWS)
     return payment_totals(totals, counts, average_equity(holdings.ledger, result))
+
+
+def _taxes_in_commissions(
+    holdings: Holdings, listed: Decimal | None, sources: Sources
+) -> Decimal | None:
+    """An Activity CSV's trades, and the broker's summary, give the two as one amount."""
+    reports, period = holdings.ledger.reports, holdings.period
+    csv = CoveredDays(each for each in reports.statements if each.source == "activity_csv")
+    taxed = CoveredDays(each for each in reports.nav_changes if each.transaction_tax)
+    if not taxed.within(period) or not (sources.is_summary or csv.within(period)):
+        return ZERO
+    stated = nav_total(spanning(reports.nav_changes, period), ["transaction_tax"])
+    return stated if sources.is_summary else sum_if_known([stated, listed and -listed])
 
 
 def _add_up(totals: Mapping[str, Decimal | None], sources: Sources) -> bool:

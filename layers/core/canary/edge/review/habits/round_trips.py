@@ -1,5 +1,6 @@
 """Stock positions from flat to flat."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
@@ -45,9 +46,17 @@ def trips_of(stock: Stock, holdings: Holdings, *, with_closes: bool) -> Iterator
 def round_trips(rows: Sequence[RoundTrip]) -> RoundTrips:
     def group(outcome: str) -> TripGroup:
         own = [row for row in rows if row.outcome == outcome]
+        total, by_currency = (
+            sum_if_known(row.result_base for row in own),
+            defaultdict[str, Decimal](Decimal),
+        )
+        if total is None and all(row.result is not None and row.currency for row in own):
+            for row in own:
+                by_currency[row.currency or ""] += row.result or ZERO
         return TripGroup(
             count=len(own),
-            total_base=sum_if_known(row.result_base for row in own),
+            total_base=total,
+            by_currency=dict(sorted(by_currency.items())),
             median_days=median([Decimal(row.days or 0) for row in own]),
         )
 
@@ -71,11 +80,12 @@ def _trip(
 ) -> RoundTrip:
     contract, last = stock.contract, holdings.period.last if is_open else moves[-1].posting.day
     result = sum_if_known([move.cash_base for move in moves])
+    own = sum_if_known([move.cash for move in moves])
     if is_open:
         held = holdings.by_conid.get(contract.conid)
         result = sum_if_known([result, held.closing_value if held else None])
+        own = sum_if_known([own, held.own_closing_value if held else None])
     # Without a rate, its own currency still tells a winner from a loser.
-    own = None if is_open else sum_if_known([move.cash for move in moves])
     gain = own if result is None else result
     outcome: Outcome = "unproved"
     if is_proved and (is_open or gain is not None):

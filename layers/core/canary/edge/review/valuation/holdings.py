@@ -32,8 +32,9 @@ class Holding:
     """Why its quantities cannot be trusted."""
     opening_value: Decimal | None = None
     closing_value: Decimal | None = None
+    own_closing_value: Decimal | None = None
     own_result: Decimal | None = None
-    """In its own currency."""
+    """These two are in its own currency."""
     result: Decimal | None = None
     currency_part: Decimal | None = None
     lack: Unknown | None = None
@@ -159,7 +160,7 @@ def _value(holding: Holding, book: PriceBook, period: Period) -> None:
     def converted(amount: Decimal, day: date) -> Decimal:
         return book.ledger.rates.converted(amount, holding.contract.currency, day)
 
-    last = prices.value(required(holding.closing_quantity), closing)
+    last = holding.own_closing_value = prices.value(required(holding.closing_quantity), closing)
     holding.closing_value = ZERO if holding.is_margined else converted(last, closing)
     first = prices.value(required(holding.opening_quantity), opening)
     holding.opening_value = ZERO if holding.is_margined else converted(first, opening)

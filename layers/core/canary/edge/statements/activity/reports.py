@@ -234,4 +234,6 @@ def _time_weighted_return(source: Source) -> Decimal | None:
     rows = (row for row in source.sheet.data(NAV) if row.has(heading))
     if (row := next(rows, None)) is None or (rate := source.number(row, heading)) is None:
         return None
-    return rate if "%" in row.text(heading) else rate * 100  # A workbook holds 12% as 0.12.
+    if "%" in row.text(heading):
+        return rate
+    return rate * 100 if abs(rate) < 2 else None  # a workbook holds 12% as 0.12; 12 could be either
