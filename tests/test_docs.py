@@ -12,7 +12,7 @@ from canary.hedging.store.model_settings import key_secret
 from canary.prices.vendors.registry import vendors
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def test_the_readme_shows_what_the_demo_prints(canary, monkeypatch, home_folder):
@@ -45,10 +45,10 @@ def test_every_make_target_that_the_manual_names_exists():
 
 def test_the_readme_lists_every_page():
     listed = re.findall(
-        r"\]\(docs/([\w-]+\.md)\)", PAGES[0].read_text().split("## Documentation")[1]
+        r"\]\((docs/[\w/-]+\.md)\)", PAGES[0].read_text().split("## Documentation")[1]
     )
 
-    assert sorted(listed) == [page.name for page in PAGES[1:]]
+    assert sorted(listed) == sorted(str(page.relative_to(ROOT)) for page in PAGES[1:])
 
 
 def variables_in_the_code():

@@ -318,7 +318,7 @@ STATED = {
 
 def test_the_manual_states_the_limits_that_the_code_has(request):
     page = (request.config.rootpath / "docs" / "limits.md").read_text(encoding="utf-8")
-    rows = (line.split("|")[2:4] for line in page.splitlines() if line.startswith("|"))
-    written = {what.strip(): limit.replace(";", " ") for what, limit in rows}
+    rows = (line[2:].partition(":") for line in page.splitlines() if line.startswith("- "))
+    written = {what: f"{limit} ".replace(";", " ") for what, _, limit in rows}
     for what, limit in STATED.items():
         assert f" {limit if isinstance(limit, str) else format(limit, ',')} " in written[what], what

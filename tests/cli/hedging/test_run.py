@@ -91,7 +91,7 @@ def run(hedging, market, monkeypatch):
 
 
 def test_the_manuals_agent_records_through_the_days_token(hedging, market):
-    manual = (ROOT / "docs" / "hedging.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "guide" / "agents.md").read_text(encoding="utf-8")
     source = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
     source = source.replace('"canary", ', f'"{sys.executable}", "-m", "canary", ')
     Path("my_agent.py").write_text(source.replace("NVDA", "AAPL").replace("TSLA", "MSFT"))
