@@ -26,6 +26,18 @@ def test_the_readme_shows_what_the_demo_prints(canary, monkeypatch, home_folder)
     assert habits in canary("habits").out
 
 
+def test_the_guide_shows_what_its_commands_print(canary, monkeypatch, home_folder):
+    monkeypatch.setenv("COLUMNS", "96")
+    canary("demo", "--keep", home_folder)
+    for page in (ROOT / "docs" / "guide").glob("*.md"):
+        for commands, shown in re.findall(
+            r"```sh\n([^`]*)```\n\n```text\n([^`]*)", page.read_text()
+        ):
+            lines = (line.split("#")[0].split()[1:] for line in commands.splitlines())
+
+            assert shown in "".join(canary(*words).out for words in lines)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_to_a_file_and_its_heading(page):
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
