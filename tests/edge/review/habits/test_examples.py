@@ -19,6 +19,7 @@ from tests.support.flex import (
     marked,
     option,
     sell,
+    statement,
     stock,
     transfer,
 )
@@ -108,6 +109,40 @@ def test_the_average_cost_is_carried_through_a_split():
     )
 
     assert habits(review) == {"opening": 400, "adding_at_gain": 10}
+
+
+@pytest.mark.parametrize("before", [5, 50], ids=["as traded", "adjusted"])
+def test_a_sale_is_followed_through_a_reverse_split_into_a_new_contract(before):
+    old, new = stock("ACME.OLD"), stock("ACME")
+    legs = [corporate_action("03-20", n, of, type="RS") for n, of in ((-100, old), (10, new))]
+    closes = path(before, d0320=50, d0401=45)
+
+    review = year(
+        *(buy("03-03", 200, 4, old, closePrice=5), sell("03-10", 100, 5, old, closePrice=5), *legs),
+        held(10, new, markPrice=45),
+        closes={"ACME": closes, "SPY": path(500)},
+    )
+
+    # The 100 that were sold for 500 would have become 10, worth 450.
+    assert habits(review) == {"opening": 150, "closing_at_gain": 50}
+    assert habits(review, "beside_index_base") == {"opening": -50, "closing_at_gain": 50}
+
+
+def test_no_trip_is_followed_across_days_without_a_statement():
+    review = year(
+        statement(buy("03-03", 100, 50), last="03-07"),
+        statement(sell("04-10", 100, 60), held(0), first="04-01"),
+    )
+
+    assert (review.round_trips.winners.count, review.round_trips.unproved_count) == (0, 1)
+
+
+def test_without_trades_round_trips_are_unknown_and_not_none(review):
+    api = ApiClient.of(review(statement(held(100, markPrice=50), without=["Trades"])).store)
+
+    found = api.get("/api/edge").json
+    assert found["round_trips"]["winners"]["total_base"] is None
+    assert "unknown" in found["sentences"]["round_trips"]
 
 
 def test_a_short_adds_at_a_loss_above_its_cost():

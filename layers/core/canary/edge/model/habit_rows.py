@@ -9,9 +9,11 @@ from pydantic import Field
 from canary.common.record import Amount, Record
 from canary.edge.model.habits import HabitKey, Written
 from canary.edge.model.listing import Listing
-from canary.edge.model.terms import Direction
+from canary.edge.model.terms import Direction, Lack
 
 Outcome = Literal["winner", "loser", "open", "unproved"]
+DailyLack = Literal["closes", "index", "rates"]
+"""What would set orders beside SPY: the stock's closes, SPY's, or daily exchange rates."""
 HabitKind = Literal["round_trips", "orders", "wheel_days", "payments"]
 
 
@@ -94,14 +96,13 @@ class Tally(NamedTuple):
     traded_base: Decimal | None
     result_base: Decimal | None
     """Of those that have one."""
-    unknown_count: int
+    reason: Lack | None
+    """Why some have none."""
     unknown_base: Decimal | None
-    """The money of the orders without a result."""
+    """The money of those."""
     unpriced_base: Decimal | None
-    """And of those that cannot be set beside SPY."""
-    lacks_closes: bool
-    lacks_index: bool
-    lacks_rates: bool
+    """The money of those that cannot be set beside SPY."""
+    daily_lacks: frozenset[DailyLack]
 
 
 class DayExcess(NamedTuple):
@@ -119,3 +120,4 @@ class HabitTables(NamedTuple):
     written: list[Written]
     are_known: bool
     """Whether the stocks are sure to be all those held."""
+    lacks_index: bool

@@ -54,6 +54,7 @@ class Habit(Record):
     count: int
     traded_base: Amount | None
     result_base: Amount | None = Field(description="Null where under 95% of the money has one.")
+    reason: Lack | None = Field(description="Why some of the money has no result.")
     covered_pct: Amount | None
     closes_pct: Amount | None = Field(description="The share of the money that has daily closes.")
     beside_index_base: Amount | None = Field(description="Less the same money in SPY.")

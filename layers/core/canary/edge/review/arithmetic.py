@@ -30,6 +30,12 @@ def sum_if_known(values: Iterable[Decimal | None]) -> Decimal | None:
         return None
 
 
+def less(amount: Decimal | None, *others: Decimal | None) -> Decimal | None:
+    """The difference, if every value is known."""
+    taken = sum_if_known(others)
+    return None if amount is None or taken is None else amount - taken
+
+
 def median(values: Sequence[Decimal]) -> Decimal | None:
     return rounded(statistics.median(values)) if values else None
 

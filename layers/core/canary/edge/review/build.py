@@ -74,7 +74,7 @@ def build_review(book: PriceBook, scope: Scope, period: Period) -> Built:
         patterns=decisions.patterns,
         overlapping=decisions.overlapping,
         options=options.summary,
-        round_trips=round_trips(habits.round_trips),
+        round_trips=round_trips(habits),
         habits=habits_of(habits),
         written_options=written_options_of(habits.written),
         costs=account.costs,

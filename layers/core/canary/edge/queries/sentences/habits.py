@@ -1,5 +1,7 @@
 """What the owner keeps doing: habits, round trips, written options, costs and income."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from decimal import Decimal
 
 from canary.common.figures import counted, money, number, share, some_of
@@ -13,7 +15,7 @@ _WITHOUT_ORDERS = {
     "held_before": "Shares held from before",
     "delivered": "Shares that came without an order",
 }
-_LACKS_RATES = "Beside SPY, some orders need daily exchange rates: include them in the Flex query."
+_LACKS_RATES = "Beside SPY, some orders need daily exchange rates, which a Flex query can include."
 _NAMED = 4
 
 
@@ -31,23 +33,25 @@ def by_effect(review: Review, sentences: Sentences, most_written: int) -> list[s
     sized += zip(map(_effect, written), sentences.written_options, strict=False)
     if review.costs and sentences.costs:
         sized.append((abs(review.costs.total_base or ZERO), sentences.costs))
-    unknown = ", ".join(f"{e.label.lower()} ({e.count:,})" for e in habits if e not in known)
     return [
         *(text for _, text in sorted(sized, key=lambda each: -each[0])),
         " ".join(sentences.habits[each.key] for each in known if each.key in _WITHOUT_ORDERS),
-        unknown and f"The result is unknown{_why_unknown(review, habits)} for: {unknown}.",
+        _unknown_text([each for each in habits if each.result_base is None]),
     ]
 
 
-def _why_unknown(review: Review, habits: list[Habit]) -> str:
-    """Purchases lack what the stocks' own result does. A sale may also lack a later close."""
-    unknown = [each for each in habits if each.result_base is None]
-    if any(each.traded_base is None and each.key not in _WITHOUT_ORDERS for each in unknown):
-        return f" ({LACKS['missing_fx']})"
-    unvalued = review.attribution.unvalued if review.attribution else []
-    reasons = [e.reason for e in unvalued if e.line == "positions" and "option" not in e.reason]
-    has_purchases = any(not each.key.startswith("closing") for each in unknown)
-    return f" ({LACKS[reasons[0]]})" if reasons and has_purchases else ""
+def _unknown_text(habits: Sequence[Habit]) -> str:
+    by_cause = defaultdict(list)
+    for each in habits:
+        by_cause[_cause(each)].append(f"{each.label.lower()} ({each.count:,})")
+    return " ".join(
+        f"The result is unknown ({cause}) for: {', '.join(names)}."
+        for cause, names in by_cause.items()
+    )
+
+
+def _cause(habit: Habit) -> str:
+    return LACKS[habit.reason or "query_field_missing"]
 
 
 def _effect(row: Habit | Written) -> Decimal:
@@ -61,7 +65,7 @@ def habit_text(habit: Habit) -> str:
     subject = _WITHOUT_ORDERS.get(habit.key) or f"{habit.label}: {counted(habit.count, 'order')}"
     is_closing, beside = habit.key.startswith("closing"), habit.beside_index_base
     if habit.result_base is None:
-        return f"{subject}, with an unknown result."
+        return f"{subject}, with an unknown result ({_cause(habit)})."
     made = money(habit.result_base)
     if is_closing:
         made = f"{_more_or_less(habit.result_base)} than holding up to 60 sessions"
@@ -91,6 +95,8 @@ def _more_or_less(amount: Decimal) -> str:
 
 def round_trips_text(trips: RoundTrips) -> str | None:
     groups = {"winner": trips.winners, "loser": trips.losers, "open position": trips.open}
+    if trips.winners.total_base is None and not any(group.count for group in groups.values()):
+        return "Round trips in stocks: unknown, as the statements lack trades or positions."
     if not (trips.unproved_count or any(group.count for group in groups.values())):
         return None
     results = [
@@ -162,21 +168,19 @@ def lacking_closes_text(figures: Figures) -> str | None:
 
 
 def _closes_text(figures: Figures, habits: Habits) -> str:
-    names, result = habits.lacking_closes[:_NAMED], figures.attribution
+    names = habits.lacking_closes[:_NAMED]
     more = habits.lacking_closes_count - len(names)
     listed = ", ".join(names) + f" and {more:,} more" * bool(more)
     # Closes unlock nothing for orders that lack an exchange rate.
     rows = [each for each in _beside_the_market(figures) if each.traded_base is not None]
-    lacks_marks = any(each.reason == "market_data_unavailable" for each in result.unvalued)
-    unlocks = {
-        "the unknown results": names != ["SPY"]
-        and any(e.result_base is None for e in rows if lacks_marks or e.key.startswith("closing")),
+    unknown = {each.reason for each in rows if each.result_base is None}
+    written = {each.reason for each in _written_rows(figures)}
+    gains = {
+        "the unknown results": unknown & {"market_data_unavailable", "price_gap"},
         "each habit beside SPY": any(each.beside_index_base is None for each in rows),
-        "the options beside holding": any(
-            each.reason == "market_data_unavailable" for each in _written_rows(figures)
-        ),
+        "the options beside holding": "market_data_unavailable" in written,
     }
-    shown = " and ".join(", ".join(what for what in unlocks if unlocks[what]).rsplit(", ", 1))
+    shown = " and ".join(", ".join(what for what in gains if gains[what]).rsplit(", ", 1))
     effect = f"would show {shown}" if shown else "are missing"
     return f"Daily closes for {listed} {effect}: `canary prices import FILE`."
 

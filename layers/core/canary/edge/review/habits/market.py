@@ -13,12 +13,12 @@ from math import fsum, isnan, nan, sqrt
 from operator import add, mul, sub, truediv
 
 from canary.common.calendars.nyse import previous_session, sessions_between
+from canary.edge.model.habit_rows import DailyLack, DayExcess
 from canary.edge.model.habits import HabitKey
 from canary.edge.model.labels import HABITS
-from canary.edge.model.terms import Lack
-from canary.edge.review.arithmetic import ONE
+from canary.edge.review.arithmetic import ONE, ZERO
+from canary.edge.review.habits.stocks import Stock
 from canary.edge.review.period import Period
-from canary.edge.review.valuation.daily import DailyCloses
 from canary.edge.review.valuation.prices import PriceBook
 
 BESIDE_THE_MARKET = tuple(HABITS)[:5]
@@ -39,78 +39,75 @@ class Excess:
         self._spy = [float(spy.get(day) or nan) for day in self.days]
         values = self._converted(self._spy, "USD")
         self._growth = list(map(truediv, values[1:], values))
-        self.has_index = not all(map(isnan, self._spy))
         self.totals: dict[HabitKey, list[float]] = {}
 
-    def of(self, closes: DailyCloses, currency: str | None) -> "StockExcess":
-        if not self.has_index or not closes.closes:
-            return StockExcess(self, closes, [], [])
-        values = self._converted(own := closes.on(self.days), currency)
-        per_share = list(map(sub, values[1:], map(mul, values, self._growth)))
-        for day in filter(self._places.get, closes.unknown_moves):
-            per_share[self._places[day] - 1] = 0.0
-        return StockExcess(self, closes, per_share, _gaps_in(own))
+    def per_share(self, closes: list[float], currency: str | None) -> list[float]:
+        """Each day's gain over the same money in SPY. Not a number where it is unknown."""
+        values = self._converted(closes, currency)
+        return list(map(sub, values[1:], map(mul, values, self._growth)))
 
     def place(self, day: date) -> int:
         """That of the last close up to `day`."""
         return self._places.get(day) or max(bisect_right(self.days, day) - 1, 0)
 
-    def lack(self, start: int, end: int, no_close: Sequence[int]) -> Lack:
-        """Why some day between two places has no excess."""
-        if bisect_left(no_close, start) < bisect_right(no_close, end):
-            return "price_gap"
-        return "market_data_unavailable" if isnan(sum(self._spy[start : end + 1])) else "missing_fx"
+    @property
+    def lacks_index(self) -> bool:
+        return isnan(sum(self._spy))
+
+    def has_rates(self, currency: str | None, start: int, end: int) -> bool:
+        """Those of a stock's currency and of SPY's, between two places."""
+        foreign = {currency, "USD"} - {self._rates.base}
+        return not any(isnan(sum(self._rates_of(each)[start : end + 1])) for each in foreign)
 
     def _converted(self, values: list[float], currency: str | None) -> list[float]:
         if currency == self._rates.base:
             return values
+        return list(map(mul, values, self._rates_of(currency)))
+
+    def _rates_of(self, currency: str | None) -> list[float]:
         if currency not in self._in_base:
-            self._in_base[currency] = [
-                float(self._rates.on(currency, day) or nan) for day in self.days
-            ]
-        return list(map(mul, values, self._in_base[currency]))
+            self._in_base[currency] = [float(self._rates.on(currency, d) or nan) for d in self.days]
+        return self._in_base[currency]
 
 
 class StockExcess:
     """One stock's. Day `n` is the move from the close of `days[n]` to the next."""
 
-    def __init__(
-        self, excess: Excess, closes: DailyCloses, per_share: list[float], no_close: list[int]
-    ) -> None:
-        self._excess, self._closes, self.has_closes = excess, closes, bool(per_share)
-        self._gaps, self._no_close = _gaps_in(per_share), no_close
-        self.lacks: set[Lack] = set()
-        """What kept some shares from being counted."""
-        self._per_share = (
-            [0.0 if isnan(gain) else gain for gain in per_share] if self._gaps else per_share
-        )
-        self._steps: dict[HabitKey, list[float]] = defaultdict(lambda: [0.0] * (len(per_share) + 1))
+    def __init__(self, excess: Excess, stock: Stock) -> None:
+        self._excess = excess
+        self._stock = stock
+        self._closes = stock.closes.floats(excess.days) if stock.closes.closes else []
+        per_share = excess.per_share(self._closes, stock.contract.currency)
+        for day in stock.closes.unknown_moves:
+            if per_share and excess.days[0] < day <= excess.days[-1]:
+                per_share[bisect_left(excess.days, day) - 1] = 0.0
+        self._gaps = _gaps_in(per_share)
+        for at in self._gaps:
+            per_share[at] = 0.0
+        self._per_share = per_share
+        self._steps: dict[HabitKey, list[float]] = defaultdict(lambda: [0.0] * len(excess.days))
 
-    def hold(self, shares: Mapping[HabitKey, Decimal], first: date, last: date) -> bool:
-        """Counts shares from the close of `first` to that of `last`, if every day has closes."""
-        if not self.has_closes:
-            return False
-        start, end, scale = (
-            self._excess.place(first),
-            self._excess.place(last),
-            self._closes.scale(first),
-        )
-        if not scale or (
-            self._gaps and bisect_left(self._gaps, start) < bisect_left(self._gaps, end)
-        ):
-            self.lacks.add(self._excess.lack(start, end, self._no_close) if scale else "price_gap")
-            return False
+    def hold(self, shares: Mapping[HabitKey, Decimal], first: date, last: date) -> DailyLack | None:
+        """Counts shares from the close of `first` to that of `last`, or says what that lacks."""
+        scale = self._stock.closes.scale(first)
+        if not self._closes or not scale:
+            return "closes"
+        start, end = self._excess.place(first), self._excess.place(last)
+        if self._gaps and bisect_left(self._gaps, start) < bisect_left(self._gaps, end):
+            if isnan(sum(self._closes[start : end + 1])):
+                return "closes"
+            has_rates = self._excess.has_rates(self._stock.contract.currency, start, end)
+            return "index" if has_rates else "rates"
         for key, quantity in shares.items():
             steps, scaled = self._steps[key], float(quantity if scale is ONE else quantity * scale)
             steps[start] += scaled
             steps[end] -= scaled
-        return True
+        return None
 
     def add_up(self) -> None:
         totals = self._excess.totals
         for key in self._steps.keys() & BESIDE_THE_MARKET:
-            steps = self._steps[key]
-            gains = map(mul, accumulate(steps), self._per_share)
+            gains = map(mul, accumulate(self._steps[key]), self._per_share)
             totals[key] = list(map(add, totals[key], gains) if key in totals else gains)
 
 
@@ -118,12 +115,15 @@ def _gaps_in(values: Sequence[float]) -> list[int]:
     return [at for at, value in enumerate(values) if isnan(value)] if isnan(sum(values)) else []
 
 
-def beside_chance(days: Iterable[Decimal]) -> tuple[Decimal, Decimal]:
+def beside_chance(rows: Iterable[DayExcess]) -> tuple[Decimal, Decimal]:
     """The sum of the days' excess, and how far from zero chance alone takes it.
 
     A day is summed first, so ten purchases before one rally count as one event.
     """
-    gains = list(map(float, days))
+    days: dict[date, Decimal] = defaultdict(Decimal)
+    for each in rows:
+        days[each.day] += each.excess_base or ZERO
+    gains = list(map(float, days.values()))
     return _cents(fsum(gains)), _cents(CHANCE * sqrt(fsum(gain * gain for gain in gains)))
 
 

@@ -7,10 +7,12 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from canary.edge.model.habits import HabitKey
+from canary.edge.model.terms import Lack
 from canary.edge.review.arithmetic import ONE, ZERO, known, sum_if_known
 from canary.edge.review.habits.stocks import Move, Stock
-from canary.edge.review.valuation.daily import DailyCloses
-from canary.edge.review.valuation.holdings import Holdings
+from canary.edge.review.ledger.posting import Posting
+from canary.edge.review.unknown import Figure, Unknown, attempt, or_raise, reason_of, required
+from canary.edge.review.valuation.holdings import Holding, Holdings
 from canary.edge.review.valuation.to_end import ToEnd
 
 CLOSING_SESSIONS = 60
@@ -18,14 +20,16 @@ CLOSING = ("closing_at_gain", "closing_at_loss", "closing_unknown")
 
 
 class Sale(NamedTuple):
-    result: Decimal | None
+    result: Figure
     end: date
     """The day to which it is followed."""
+    daily_lack: Lack | None
+    """Why the closes up to that day cannot be compared with its price."""
 
 
 class Purchases(NamedTuple):
-    results: Mapping[HabitKey, Decimal] | None
-    """By kind of share. They add up to the stock's result, and are `None` where it has none."""
+    results: Mapping[HabitKey, Decimal] | Unknown
+    """By kind of share. They add up to the stock's result."""
     held: Mapping[date, Mapping[HabitKey, Decimal]]
     """The shares of each kind, after each day on which they moved."""
     opening_value: Decimal | None
@@ -33,13 +37,13 @@ class Purchases(NamedTuple):
 
 def purchases(stock: Stock, moves: Sequence[Move], holdings: Holdings) -> Purchases:
     """A sale takes from each kind of share in proportion."""
-    own = [
-        holdings.by_conid[c]
-        for h in stock.histories
-        if (c := h.contract.conid) in holdings.by_conid
-    ]
+    own = list(filter(None, (holdings.by_conid.get(e.contract.conid) for e in stock.histories)))
     opening = sum_if_known(each.opening_value for each in own)
-    position = moves[0].before if moves else sum(known(each.opening_quantity for each in own), ZERO)
+    reported = sum(known(each.opening_quantity for each in own), ZERO)
+    position = moves[0].before if moves else reported
+    lack = _lack(own, moves)
+    if position != reported and not stock.is_balanced:
+        lack = lack or Unknown("position_path_unbalanced")
     shares: dict[HabitKey, Decimal] = {"held_before": position} if position else {}
     results: dict[HabitKey, Decimal] = defaultdict(Decimal)
     results["held_before"] -= opening or ZERO
@@ -56,49 +60,59 @@ def purchases(stock: Stock, moves: Sequence[Move], holdings: Holdings) -> Purcha
     for move in moves:
         cash, after = move.cash_base or ZERO, position + move.quantity
         if move.key and move.key not in CLOSING:
-            latest, results[move.key] = move.key, results[move.key] + cash
-            shares = {**shares, move.key: shares.get(move.key, ZERO) + move.quantity}
+            latest = move.key
+            results[latest] += cash
+            shares = {**shares, latest: shares.get(latest, ZERO) + move.quantity}
         else:
             share_out(cash)
             left = after / position if position else ZERO
             shares = {kind: quantity * left for kind, quantity in shares.items()} if left else {}
         position, held[move.posting.day] = after, shares
     share_out(sum(known(each.closing_value for each in own), ZERO))
-    # A tax or a cancel is a cost of its order, unless the two fall into different periods.
-    apart = [
-        each
-        for holding in own
-        for each in holding.postings
-        if each.kind != "order" or each.charges_base
-    ]
-    results[latest] += sum(
-        known(p.cash_base if p.kind in ("tax", "cancelled") else p.charges_base for p in apart)
-    )
-    is_known = all(each.result is not None for each in own) and None not in (
-        m.cash_base for m in moves
-    )
-    return Purchases(results if is_known else None, held, opening)
+    results[latest] += sum(map(_costs_of_other_periods, own))
+    return Purchases(lack or results, held, opening)
 
 
-def sale(move: Move, closes: DailyCloses, holdings: Holdings, to_end: ToEnd) -> Sale:
+def _lack(own: Sequence[Holding], moves: Sequence[Move]) -> Unknown | None:
+    if lack := next(filter(None, (each.lack for each in own)), None):
+        return lack
+    # The stock's own result needs no value for what a merger or a spin-off handed over.
+    return Unknown("corporate_action") if any(each.cash_base is None for each in moves) else None
+
+
+def _costs_of_other_periods(held: Holding) -> Decimal:
+    """A tax or a cancel is a cost of its order, unless the two fall into different periods."""
+    paid = [each.cash_base for each in held.postings if each.kind in ("tax", "cancelled")]
+    return sum(known(paid + [each.charges_base for each in held.postings]), ZERO)
+
+
+def sale(move: Move, stock: Stock, holdings: Holdings, to_end: ToEnd) -> Sale:
     """Its impact after sixty sessions, or at the period's end if sooner, whatever came later."""
     fill, last = move.posting, to_end.period.last
-    prices, rates = holdings.book.of(fill.conid), holdings.ledger.rates
+    prices = holdings.book.of(fill.conid)
     end = min(prices.session_after(fill.day, CLOSING_SESSIONS) or last, last)
-    close, rate = (
-        closes.close_after(fill.day, prices.last_session(end)),
-        rates.on(fill.currency, end),
-    )
-    size = rate and rate * (fill.multiplier or ONE)
-    unit, paid = close and size and close * size, move.price and size and move.price * size
-    if end == last and (unit is None or prices.is_marked(last)):
-        unit = to_end.known_unit(fill.conid, fill.statement_day)
-    costs = (
-        fill.costs_base
-        if len(move.fills) == 1
-        else sum_if_known([e.costs_base for e in move.fills])
-    )
-    if unit is None or paid is None or costs is None or prices.history.replay.imbalance:
-        return Sale(None, end)
-    in_all = fill.quantity if len(move.fills) == 1 else sum(known(e.quantity for e in move.fills))
-    return Sale(move.quantity * (unit - paid - costs / (in_all or move.quantity)), end)
+    close = attempt(stock.closes.close_after, fill.day, prices.last_session(end))
+    daily_lack = reason_of(close)
+    try:
+        if not stock.is_balanced:
+            raise Unknown("position_path_unbalanced")
+        rate = required(holdings.ledger.rates.on(fill.currency, end), "missing_fx")
+        size = rate * (fill.multiplier or ONE)
+        if end == last and (daily_lack or prices.is_marked(last)):
+            unit = to_end.unit(fill.conid, fill.statement_day)
+        else:
+            unit = or_raise(close) * size
+        gain = unit - required(move.price) * size - _costs_per_share(move.fills)
+    except Unknown as lack:
+        return Sale(lack.with_traceback(None), end, daily_lack or lack.reason)
+    return Sale(move.quantity * gain, end, daily_lack)
+
+
+def _costs_per_share(fills: Sequence[Posting]) -> Decimal:
+    costs = quantity = ZERO
+    for each in fills:
+        costs += required(
+            each.costs_base, "missing_fx" if each.has_costs else "query_field_missing"
+        )
+        quantity += each.quantity or ZERO
+    return costs / quantity

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from canary.edge.model.habits import HabitKey
 from canary.edge.model.terms import ELIGIBLE_CLASSES
-from canary.edge.review.arithmetic import ZERO, sum_if_known
+from canary.edge.review.arithmetic import ZERO, known, sum_if_known
 from canary.edge.review.evidence.contracts import Contract
 from canary.edge.review.habits.opening_cost import opening_cost
 from canary.edge.review.ledger.corporate import UNNAMED_PARENT
@@ -18,6 +18,7 @@ from canary.edge.review.ledger.ledger import History
 from canary.edge.review.ledger.posting import Posting
 from canary.edge.review.period import Period
 from canary.edge.review.unknown import amount_of, attempt
+from canary.edge.review.valuation.daily import DailyCloses
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.prices import PriceBook
 
@@ -39,7 +40,6 @@ class Move:
     cash_base: Decimal | None
     """With all its costs. Shares that a merger or a spin-off moves count at their value."""
     fills: Sequence[Posting]
-    is_split: bool = False
 
 
 class Stock(NamedTuple):
@@ -47,11 +47,17 @@ class Stock(NamedTuple):
 
     histories: Sequence[History]
     initial: Decimal
+    """The position before `moves`."""
     moves: Sequence[Move]
+    closes: DailyCloses
 
     @property
     def contract(self) -> Contract:
         return self.histories[-1].contract
+
+    @property
+    def is_balanced(self) -> bool:
+        return not any(each.replay.imbalance for each in self.histories)
 
     def moves_in(self, period: Period) -> list[Move]:
         return [move for move in self.moves if move.posting.statement_day >= period.first]
@@ -59,56 +65,67 @@ class Stock(NamedTuple):
 
 def stocks_of(holdings: Holdings) -> Iterator[Stock]:
     """Those that were held or moved in the period, with their moves up to its end."""
-    book, ledger, (first, last) = holdings.book, holdings.ledger, holdings.period
-    stocks = [
-        c for c, each in ledger.histories.items() if each.contract.asset_class in ELIGIBLE_CLASSES
-    ]
-    earlier, options = defaultdict(list), ledger.options_by_underlying
+    book, ledger, period = holdings.book, holdings.ledger, holdings.period
+    values = _values_moved(book)
+    gap = ledger.positions.traded.last_gap(Period(ledger.held.first, period.last))
+    for line in _lines(book, period.last):
+        if not any(conid in holdings.by_conid for conid in line):
+            continue
+        histories = [ledger.histories[conid] for conid in line]
+        steps = _steps(histories, period.last)
+        # Nothing is followed across days without trades, or from before it was last flat.
+        unproved = [step for step in steps if step[-1].statement_day <= gap] if gap else []
+        start = max(len(unproved), _last_flat(steps, period) if len(line) == 1 else 0)
+        initial = sum((each.replay.initial for each in histories), ZERO)
+        initial += sum(known(each.quantity for step in steps[:start] for each in step))
+        cost = None
+        if histories[0].replay.initial and not start and not gap:
+            cost = opening_cost(book.of(line[0]), ledger.options_by_underlying.get(line[0], ()))
+        moves = list(_moves(steps[start:], initial, cost, values))
+        yield Stock(histories, initial, moves, DailyCloses(list(map(book.of, line)), period.last))
+
+
+def _lines(book: PriceBook, last: date) -> Iterator[list[str]]:
+    """Each stock's conids, the latest last."""
+    histories = book.ledger.histories
+    stocks = [c for c in histories if histories[c].contract.asset_class in ELIGIBLE_CLASSES]
+    earlier = defaultdict(list)
     for conid in stocks:
         for split in book.splits.get(conid, ()):
             if split.into != conid and split.day <= last:
                 earlier[split.into].append(conid)
-    replaced, values = set(chain.from_iterable(earlier.values())), _values_moved(book)
-    for conid in stocks:
+    replaced = set(chain.from_iterable(earlier.values()))
+    for conid in (each for each in stocks if each not in replaced):
         line = [conid]
         for each in line:
             line += [other for other in earlier.get(each, ()) if other not in line]
-        if conid not in replaced and any(each in holdings.by_conid for each in line):
-            histories = [ledger.histories[each] for each in reversed(line)]
-            steps, initial = (
-                _steps(histories, last),
-                sum((e.replay.initial for e in histories), ZERO),
-            )
-            before = takewhile(lambda step: step[-1].statement_day < first, steps)
-            flat = [end for end, step in enumerate(before, 1) if not step[-1].position]
-            if flat and len(histories) == 1:  # what ended before the period has no part in it
-                steps, initial = steps[flat[-1] :], ZERO
-            cost = (
-                opening_cost(book.of(line[-1]), options.get(line[-1], ()))
-                if initial and histories[0].replay.initial
-                else None
-            )
-            yield Stock(histories, initial, list(_moves(steps, initial, cost, values)))
+        yield line[::-1]
+
+
+def _last_flat(steps: Sequence[Sequence[Posting]], period: Period) -> int:
+    """How many steps had passed when the position was last flat before the period."""
+    before = takewhile(lambda step: step[-1].statement_day < period.first, steps)
+    return max((end for end, step in enumerate(before, 1) if not step[-1].position), default=0)
 
 
 def _steps(histories: Sequence[History], last: date) -> list[Sequence[Posting]]:
-    """The legs of a split stand together."""
-    steps = [step for each in histories for step in each.steps if step[-1].statement_day <= last]
-    steps += [
-        [p]
-        for each in histories
-        for p in each.postings
-        if p.kind == "action" and not p.quantity and p.cash and p.statement_day <= last
-    ]
-    if all(step[-1].kind == "order" for step in steps) and len(histories) == 1:
+    """What moved the position or paid cash for it. The legs of a split stand together."""
+    steps = [step for each in histories for step in each.steps]
+    actions = (p for each in histories for p in each.postings if p.kind == "action")
+    steps += [[each] for each in actions if each.cash and not each.quantity]
+    steps = [step for step in steps if step[-1].statement_day <= last]
+    if len(histories) == 1 and all(step[-1].kind == "order" for step in steps):
         return steps
     steps.sort(key=lambda step: (step[-1].day, step[-1].kind not in ("action", "spun_off")))
 
     def split_of(step: Sequence[Posting]) -> object:
-        is_carried = step[-1].kind == "action" and step[-1].cause in _CARRYING
-        return (step[-1].day, step[-1].group) if is_carried else step[-1]
+        return (step[-1].day, step[-1].group) if _carries(step[-1]) else step[-1]
 
     return [list(chain.from_iterable(legs)) for _, legs in groupby(steps, key=split_of)]
+
+
+def _carries(posting: Posting) -> bool:
+    return posting.kind == "action" and posting.cause in _CARRYING
 
 
 def _moves(
@@ -123,14 +140,12 @@ def _moves(
         quantity, price, cash, cash_base = _summed(step)
         if last in values:
             value = values[last]
-            cash_base = sum_if_known([cash_base, value])
+            cash, cash_base = None, sum_if_known([cash_base, value])
             price = abs(value / quantity / last.rate) if value and quantity and last.rate else None
         after = position + quantity
-        if not quantity or (
-            last.kind == "action" and last.cause in _CARRYING and position and after
-        ):
+        if not quantity or (_carries(last) and position and after):
             cost = cost and cost * position / after if after else cost
-            yield Move(last, None, position, quantity, None, cash, cash_base, step, bool(quantity))
+            yield Move(last, None, position, quantity, None, cash, cash_base, step)
             position = after
             continue
         for part in (-position, after) if position * after < 0 else (quantity,):

@@ -1,89 +1,120 @@
 """One stock's share of each habit, and its orders."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import pairwise
 
 from canary.common.record import rounded, rounded_or_none
-from canary.edge.model.habit_rows import HabitOrder, Tally
+from canary.edge.model.habit_rows import DailyLack, HabitOrder, Tally
 from canary.edge.model.habits import HabitKey
-from canary.edge.model.labels import HABITS
+from canary.edge.model.terms import Lack
 from canary.edge.review.arithmetic import ONE, ZERO, sum_if_known
-from canary.edge.review.habits.market import Excess
+from canary.edge.review.habits.market import Excess, StockExcess
 from canary.edge.review.habits.results import CLOSING, purchases, sale
 from canary.edge.review.habits.stocks import Move, Stock
 from canary.edge.review.ledger.ledger import change_id, named_orders
 from canary.edge.review.ledger.posting import in_base
-from canary.edge.review.valuation.daily import DailyCloses
+from canary.edge.review.unknown import Figure, Unknown, amount_of
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.to_end import ToEnd
 
-_Counted = tuple[Decimal | None, Decimal | None, bool]
-"""An order's money, its result, and whether it is set beside SPY."""
+_DAILY_LACKS: dict[Lack | None, DailyLack] = {
+    "market_data_unavailable": "closes",
+    "price_gap": "closes",
+    "price_mismatch": "closes",
+    "suspected_split": "closes",
+    "missing_fx": "rates",
+}
+
+
+@dataclass
+class _Orders:
+    """One stock's orders of one habit, by the money of each."""
+
+    traded: list[Decimal | None] = field(default_factory=list)
+    result: Decimal = ZERO
+    reason: Lack | None = None
+    unknown: list[Decimal | None] = field(default_factory=list)
+    unpriced: list[Decimal | None] = field(default_factory=list)
+    daily_lacks: set[DailyLack] = field(default_factory=set)
+
+    def add(self, traded: Decimal | None, result: Figure) -> None:
+        self.traded.append(traded)
+        if isinstance(result, Unknown):
+            self.reason = self.reason or result.reason
+            self.unknown.append(traded)
+        else:
+            self.result += result
+
+    def leave_unpriced(self, traded: Iterable[Decimal | None], lack: DailyLack | None) -> None:
+        self.unpriced += traded
+        self.daily_lacks.update([lack] if lack else ())
 
 
 def tallies_of(stock: Stock, holdings: Holdings, to_end: ToEnd, excess: Excess) -> list[Tally]:
     """Adds the stock's days to `excess`."""
-    moves, last = stock.moves_in(holdings.period), holdings.period.last
-    closes = DailyCloses(holdings.book.of(stock.contract.conid), last)
-    bought, daily = purchases(stock, moves, holdings), excess.of(closes, stock.contract.currency)
-    unpriced: set[HabitKey] = set()
-    for (day, shares), until in zip(
-        bought.held.items(), [*list(bought.held)[1:], last], strict=False
-    ):
-        if shares and not daily.hold(shares, day, until):
-            unpriced.update(shares)
-
-    # Purchases have a result only together, so each counts as zero where that is known.
-    orders: dict[HabitKey, list[_Counted]] = defaultdict(list)
-    of_a_purchase = None if bought.results is None else ZERO
+    moves, daily = stock.moves_in(holdings.period), StockExcess(excess, stock)
+    by_habit = _purchases(stock, moves, holdings, daily)
     for move in moves:
         if move.key and move.key in CLOSING:
-            result, end = sale(move, closes, holdings, to_end)
-            is_priced = result is not None and daily.hold(
-                {move.key: move.quantity}, move.posting.day, end
-            )
-            orders[move.key].append((_traded(move), result, is_priced))
-        elif move.key:
-            is_priced = daily.has_closes and move.key not in unpriced
-            orders[move.key].append((_traded(move), of_a_purchase, is_priced))
-    if moves[0].before if moves else bought.opening_value != 0:
-        value = bought.opening_value and abs(bought.opening_value)
-        orders["held_before"].append((value, of_a_purchase, False))
+            orders, traded = by_habit[move.key], _traded(move)
+            result, end, reason = sale(move, stock, holdings, to_end)
+            orders.add(traded, result)
+            if reason:
+                orders.leave_unpriced([traded], _DAILY_LACKS.get(reason))
+            elif lack := daily.hold({move.key: move.quantity}, move.posting.day, end):
+                orders.leave_unpriced([traded], lack)
     daily.add_up()
-    tallies, made = [], bought.results or {}
-    for key in (each for each in HABITS if each in orders or made.get(each)):
-        own = orders[key]
-        unknown = [money for money, result, _ in own if result is None]
-        left_out = [money for money, _, is_priced in own if not is_priced]
-        lacks = (unknown and key in CLOSING) or (left_out and "price_gap" in daily.lacks)
-        tallies.append(
-            Tally(
-                key=key,
-                symbol=stock.contract.symbol,
-                order_count=len(own),
-                traded_base=sum_if_known([money for money, _, _ in own]),
-                result_base=sum([result for _, result, _ in own if result], made.get(key, ZERO)),
-                unknown_count=len(unknown),
-                unknown_base=sum_if_known(unknown),
-                unpriced_base=sum_if_known(left_out),
-                lacks_closes=bool(lacks or not closes.closes),
-                lacks_index=bool(left_out)
-                and (not excess.has_index or "market_data_unavailable" in daily.lacks),
-                lacks_rates=bool(left_out) and "missing_fx" in daily.lacks,
-            )
+    return [
+        Tally(
+            key=key,
+            symbol=stock.contract.symbol,
+            order_count=len(orders.traded),
+            traded_base=sum_if_known(orders.traded),
+            result_base=orders.result,
+            reason=orders.reason,
+            unknown_base=sum_if_known(orders.unknown),
+            unpriced_base=sum_if_known(orders.unpriced),
+            daily_lacks=frozenset(orders.daily_lacks),
         )
-    return tallies
+        for key, orders in by_habit.items()
+    ]
+
+
+def _purchases(
+    stock: Stock, moves: Sequence[Move], holdings: Holdings, daily: StockExcess
+) -> dict[HabitKey, _Orders]:
+    """The shares of one kind have a result, and closes, only all together."""
+    results, held, opening = purchases(stock, moves, holdings)
+    each = results if isinstance(results, Unknown) else ZERO
+    by_habit: dict[HabitKey, _Orders] = defaultdict(_Orders)
+    if moves[0].before if moves else opening != 0:
+        by_habit["held_before"].add(opening and abs(opening), each)
+    for move in moves:
+        if move.key and move.key not in CLOSING:
+            by_habit[move.key].add(_traded(move), each)
+    for key, result in () if isinstance(results, Unknown) else results.items():
+        by_habit[key].result = result
+    lacks: dict[HabitKey, DailyLack] = {}
+    for day, until in pairwise([*held, holdings.period.last]):
+        if held[day] and (lack := daily.hold(held[day], day, until)):
+            lacks |= dict.fromkeys(held[day], lack)
+    for key, lack in lacks.items():
+        by_habit[key].leave_unpriced(by_habit[key].traded, lack)
+    return by_habit
 
 
 def orders_of(stock: Stock, holdings: Holdings, to_end: ToEnd) -> Iterator[HabitOrder]:
-    closes = DailyCloses(holdings.book.of(stock.contract.conid), holdings.period.last)
     names = {step[-1]: name for each in stock.histories for step, name in named_orders(each.steps)}
     before = None
     for move in stock.moves_in(holdings.period):
-        fill, is_second_half, before = move.posting, move.posting is before, move.posting
+        fill = move.posting
+        is_second_half, before = fill is before, fill
         if move.key:
-            result = sale(move, closes, holdings, to_end).result if move.key in CLOSING else None
+            is_sale = move.key in CLOSING
+            result = amount_of(sale(move, stock, holdings, to_end).result) if is_sale else None
             yield HabitOrder(
                 key=move.key,
                 change_id=change_id(names[fill], is_second_half) if fill in names else None,

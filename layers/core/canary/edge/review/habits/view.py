@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date
 from decimal import Decimal
 
 from canary.common.record import rounded_or_none
@@ -16,6 +15,7 @@ from canary.edge.model.habit_rows import (
 )
 from canary.edge.model.habits import Habit, HabitKey, Habits, Written, WrittenOptions
 from canary.edge.model.labels import HABITS
+from canary.edge.model.terms import Lack
 from canary.edge.review.arithmetic import ZERO, percentage, sum_if_known
 from canary.edge.review.habits.market import BESIDE_THE_MARKET, Excess, beside_chance
 from canary.edge.review.habits.results import CLOSING
@@ -32,13 +32,11 @@ MAX_LISTED = 50
 
 
 def habit_tables(holdings: Holdings, to_end: ToEnd) -> HabitTables:
-    excess, trips, tallies = (
-        Excess(holdings.book, holdings.period),
-        list[RoundTrip](),
-        list[Tally](),
-    )
+    excess = Excess(holdings.book, holdings.period)
+    trips: list[RoundTrip] = []
+    tallies: list[Tally] = []
     for stock in stocks_of(holdings):
-        trips += trips_of(stock, holdings, with_closes=False)
+        trips += trips_of(stock, holdings, with_extremes=False)
         tallies += tallies_of(stock, holdings, to_end, excess)
     days = [
         DayExcess(key, day, Decimal(f"{gain:.6f}"))
@@ -46,14 +44,14 @@ def habit_tables(holdings: Holdings, to_end: ToEnd) -> HabitTables:
         for day, gain in zip(excess.days[1:], excess.totals[key], strict=True)
     ]
     written = [row for row, _ in written_options(holdings, to_end, with_days=False)]
-    return HabitTables(trips, tallies, days, written, holdings.are_known)
+    return HabitTables(trips, tallies, days, written, holdings.are_known, excess.lacks_index)
 
 
 def habit_details(holdings: Holdings, to_end: ToEnd, payments: list[Payment]) -> HabitDetails:
     """Each order, each trip with its worst and best, and the wheels' daily curves."""
     stocks, wheels = list(stocks_of(holdings)), written_options(holdings, to_end, with_days=True)
     return HabitDetails(
-        [trip for stock in stocks for trip in trips_of(stock, holdings, with_closes=True)],
+        [trip for stock in stocks for trip in trips_of(stock, holdings, with_extremes=True)],
         [order for stock in stocks for order in orders_of(stock, holdings, to_end)],
         [day for _, curve in wheels for day in curve],
         payments,
@@ -65,68 +63,67 @@ def habits_of(tables: HabitTables) -> Habits:
     rows = [_habit(key, tables) for key in HABITS]
     lacking: dict[str, Decimal] = defaultdict(Decimal)
     for each in beside:
-        if each.lacks_closes:
+        if "closes" in each.daily_lacks or each.reason == "market_data_unavailable":
             lacking[each.symbol or "?"] += each.traded_base or ZERO
     for row in tables.written:
         if row.reason == "market_data_unavailable":
             lacking[row.symbol or "?"] += ZERO
     names = sorted(lacking, key=lambda symbol: (-lacking[symbol], symbol))
-    names += ["SPY"] * ("SPY" not in names and any(each.lacks_index for each in beside))
+    if tables.lacks_index and "SPY" not in names and any(e.unpriced_base != 0 for e in beside):
+        names.append("SPY")
     return Habits(
         rows=[row for row in rows if row.count or row.key != "closing_unknown"],
         lacking_closes=names[:MAX_LISTED],
         lacking_closes_count=len(names),
-        lacks_rates=any(each.lacks_rates for each in beside),
+        lacks_rates=any("rates" in each.daily_lacks for each in beside),
     )
 
 
 def _habit(key: HabitKey, tables: HabitTables) -> Habit:
     own = [each for each in tables.tallies if each.key == key]
-    count, traded = (
-        sum(each.order_count for each in own),
-        sum_if_known(each.traded_base for each in own),
-    )
+    count = sum(each.order_count for each in own)
+    traded = sum_if_known(each.traded_base for each in own)
 
     def share_without(amounts: Iterable[Decimal | None]) -> Decimal | None:
         left_out = sum_if_known(amounts)
         return None if traded is None or left_out is None else percentage(traded - left_out, traded)
 
-    covered = share_without(each.unknown_base for each in own)
-    is_covered = not any(each.unknown_count for each in own) or (covered or 0) >= MIN_COVERED_PCT
-    priced = share_without(each.unpriced_base for each in own) if key in BESIDE_THE_MARKET else None
-    beside = chance = None
-    if (priced or 0) >= MIN_COVERED_PCT:
-        days: dict[date, Decimal] = defaultdict(Decimal)
-        for each in tables.excess:
-            if each.key == key:
-                days[each.day] += each.excess_base or ZERO
-        beside, chance = beside_chance(days.values())
+    covered, reason = share_without(each.unknown_base for each in own), _main_reason(own)
     result = sum_if_known(each.result_base for each in own)
+    if reason and (covered or 0) < MIN_COVERED_PCT:
+        result = None
+    if not tables.are_known and not (key in CLOSING and own):
+        result, reason = None, "query_field_missing"
+    priced = share_without(each.unpriced_base for each in own) if key in BESIDE_THE_MARKET else None
+    beside = chance = is_beyond = None
+    if (priced or 0) >= MIN_COVERED_PCT:
+        beside, chance = beside_chance(each for each in tables.excess if each.key == key)
+        is_beyond = abs(beside) > chance if count >= MIN_ORDERS else None
     return Habit(
         key=key,
         label=HABITS[key],
         count=count,
         traded_base=rounded_or_none(traded),
-        result_base=rounded_or_none(result)
-        if is_covered and (tables.are_known or (key in CLOSING and own))
-        else None,
+        result_base=rounded_or_none(result),
+        reason=reason,
         covered_pct=covered,
         closes_pct=priced,
         beside_index_base=beside,
         chance_base=chance,
-        beyond_chance=None
-        if beside is None or chance is None or count < MIN_ORDERS
-        else abs(beside) > chance,
+        beyond_chance=is_beyond,
     )
+
+
+def _main_reason(tallies: Iterable[Tally]) -> Lack | None:
+    """That of the most money. Money that cannot even be sized leaves any share unknown."""
+    lacking = [each for each in tallies if each.reason]
+    lacking.sort(key=lambda each: (each.unknown_base is None, each.unknown_base or ZERO))
+    return lacking[-1].reason if lacking else None
 
 
 def written_options_of(rows: Iterable[Written]) -> WrittenOptions:
-    ranked = sorted(
-        rows,
-        key=lambda r: (
-            r.reason == "other_options",
-            -abs(r.difference_base or ZERO),
-            r.symbol or "",
-        ),
-    )
+    def rank(row: Written) -> tuple[bool, Decimal, str]:
+        return row.reason == "other_options", -abs(row.difference_base or ZERO), row.symbol or ""
+
+    ranked = sorted(rows, key=rank)
     return WrittenOptions(rows=ranked[:MAX_LISTED], symbol_count=len(ranked))

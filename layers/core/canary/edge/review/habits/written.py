@@ -15,7 +15,7 @@ from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.habit_rows import WheelDay
 from canary.edge.model.habits import WheelCycle, Written
 from canary.edge.model.terms import ELIGIBLE_CLASSES, OPTION_CLASSES
-from canary.edge.review.arithmetic import ONE, ZERO, sum_if_known
+from canary.edge.review.arithmetic import ONE, ZERO, less, sum_if_known
 from canary.edge.review.ledger.ledger import History
 from canary.edge.review.ledger.posting import Posting, in_base
 from canary.edge.review.period import Period
@@ -53,53 +53,49 @@ def written_options(
 ) -> Iterator[tuple[Written, list[WheelDay]]]:
     """For each underlying that had a short option in the period."""
     by_underlying = defaultdict(list)
-    for held in holdings.by_conid.values():
+    for conid, held in holdings.by_conid.items():
         if held.contract.asset_class in OPTION_CLASSES:
-            by_underlying[
-                held.contract.underlying_conid or holdings.symbols[held.contract.conid]
-            ].append(held)
-    for conid, options in by_underlying.items():
-        sizes = [size for held in options for size in _positions(held)]
-        if min(sizes) >= 0:
-            continue
-        first = options[0].contract
-        row = Written(
-            symbol=holdings.symbols[first.conid], currency=first.currency, reason="other_options"
-        )
-        stock = holdings.ledger.histories.get(conid or "")
-        if max(sizes) > 0 or not stock or stock.contract.asset_class not in ELIGIBLE_CLASSES:
-            yield row, []
-            continue
-        shares = holdings.by_conid.get(stock.contract.conid)
-        days = list(_days(shares, options, holdings.period))
-        if not all(each.is_plain for each in days):
-            yield row, []
-            continue
-        prices = holdings.book.of(stock.contract.conid)
-        cycles = list(_cycles(stock, holdings.ledger.options_by_underlying[conid], holdings.period))
-        curve = _curve(row.symbol, days, prices, to_end, holdings.period) if with_days else ()
-        holding = attempt(_holding, days, prices, to_end, holdings.period)
-        yield _row(row, [*options, *filter(None, [shares])], holding, cycles, holdings), list(curve)
+            by_underlying[held.contract.underlying_conid or holdings.symbols[conid]].append(held)
+    for options in by_underlying.values():
+        if any(size < 0 for held in options for size in _positions(held)):
+            yield _compared(options, holdings, to_end, with_days=with_days)
+
+
+def _compared(
+    options: Sequence[Holding], holdings: Holdings, to_end: ToEnd, *, with_days: bool
+) -> tuple[Written, list[WheelDay]]:
+    ledger, period, first = holdings.ledger, holdings.period, options[0].contract
+    symbol, conid = holdings.symbols[first.conid], first.underlying_conid or ""
+    stock, shares = ledger.histories.get(conid), holdings.by_conid.get(conid)
+    days = list(_days(shares, options, period))
+    is_plain = all(each.is_plain for each in days)
+    is_plain &= not any(size > 0 for held in options for size in _positions(held))
+    if not (is_plain and stock and stock.contract.asset_class in ELIGIBLE_CLASSES):
+        return Written(symbol=symbol, currency=first.currency, reason="other_options"), []
+    prices = holdings.book.of(conid)
+    holding = attempt(_holding, days, prices, to_end, period)
+    cycles = list(_cycles(stock, ledger.options_by_underlying[conid], period))
+    curve = list(_curve(symbol, days, prices, to_end, period)) if with_days else []
+    return _row(options, shares, holding, cycles, holdings), curve
 
 
 def _row(
-    named: Written,
-    group: Sequence[Holding],
+    options: Sequence[Holding],
+    shares: Holding | None,
     holding: Figure,
     cycles: Sequence[WheelCycle],
     holdings: Holdings,
 ) -> Written:
+    first, group = options[0].contract, [*options, *filter(None, [shares])]
     lack = next(filter(None, (each.lack for each in group if each.own_result is None)), None)
     result, held = sum_if_known(each.own_result for each in group), amount_of(holding)
-    difference = sum_if_known([result, held and -held])
-    postings = [
-        p for each in group if each.contract.asset_class in OPTION_CLASSES for p in each.postings
-    ]
+    difference = less(result, held)
+    postings = [posting for each in options for posting in each.postings]
     endings = Counter(each.ending for each in postings)
-    rate = holdings.ledger.rates.on(named.currency, holdings.period.last)
+    rate = holdings.ledger.rates.on(first.currency, holdings.period.last)
     return Written(
-        symbol=named.symbol,
-        currency=named.currency,
+        symbol=holdings.symbols[first.conid],
+        currency=first.currency,
         result=rounded_or_none(result),
         holding=rounded_or_none(held),
         difference=rounded_or_none(difference),
@@ -133,17 +129,15 @@ def _days(shares: Holding | None, options: Sequence[Holding], period: Period) ->
     for day in (period.opening, *sorted(moved)):
         for right, quantity, paid in moved[day]:
             sizes[right], cash = sizes[right] + quantity, sum_if_known([cash, paid])
-        yield _Day(
-            day, sizes[None], -sizes["P"], sizes[None] + sizes["C"] >= 0 and not sizes["?"], cash
-        )
+        is_covered = sizes[None] + sizes["C"] >= 0
+        yield _Day(day, sizes[None], -sizes["P"], is_covered and not sizes["?"], cash)
 
 
 def _holding(days: Sequence[_Day], prices: Prices, to_end: ToEnd, period: Period) -> Decimal:
     """The committed shares stay the same between two such days, so only their closes are needed."""
     ends = [*(each.day for each in days[1:]), period.last]
-    return sum(
-        (_gain(each, end, prices, to_end) for each, end in zip(days, ends, strict=True)), ZERO
-    )
+    gains = (_gain(each, end, prices, to_end) for each, end in zip(days, ends, strict=True))
+    return sum(gains, ZERO)
 
 
 def _gain(since: _Day, day: date, prices: Prices, to_end: ToEnd) -> Decimal:
@@ -159,33 +153,24 @@ def _curve(
 ) -> Iterator[WheelDay]:
     """Premium counts when it is paid, since an option has no daily price."""
     before, opening = ZERO, attempt(prices.value, days[0].shares, period.opening)
-    for since, until in zip(
-        days, [*(each.day for each in days[1:]), period.last + DAY], strict=True
-    ):
+    later_days = [*(each.day for each in days[1:]), period.last + DAY]
+    for since, until in zip(days, later_days, strict=True):
         for day in Period(since.day, until - DAY).weekdays():
             with suppress(Unknown):
                 result = prices.value(since.shares, day) - or_raise(opening) + required(since.cash)
+                held = before + _gain(since, day, prices, to_end)
                 yield WheelDay(
-                    symbol=symbol,
-                    day=day,
-                    result=rounded(result),
-                    holding=rounded(before + _gain(since, day, prices, to_end)),
+                    symbol=symbol, day=day, result=rounded(result), holding=rounded(held)
                 )
-        if isinstance(
-            gain := attempt(_gain, since, min(until, period.last), prices, to_end), Unknown
-        ):
+        try:
+            before += _gain(since, min(until, period.last), prices, to_end)
+        except Unknown:
             return
-        before += gain
 
 
 def _cycles(stock: History, options: Sequence[History], period: Period) -> Iterator[WheelCycle]:
     """Those that reach into the period, wherever they began."""
-    every = (
-        p
-        for history in (*options, stock)
-        for p in history.postings
-        if p.statement_day <= period.last
-    )
+    every = (p for each in (*options, stock) for p in each.listed_in(Period(date.min, period.last)))
     run: list[Posting] = []
     shares = stock.replay.initial
     for day, of_day in groupby(sorted(every, key=attrgetter("day")), key=attrgetter("day")):
@@ -215,6 +200,5 @@ def _cycle(run: Sequence[Posting], closed_on: date | None) -> WheelCycle:
 
 
 def _is_written(posting: Posting, right: str) -> bool:
-    return (
-        posting.fill_count > 0 and posting.sign < 0 and (posting.put_call or "").startswith(right)
-    )
+    is_sale = posting.fill_count > 0 and posting.sign < 0
+    return is_sale and (posting.put_call or "").startswith(right)

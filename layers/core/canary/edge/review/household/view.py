@@ -75,8 +75,10 @@ def household_view(
     rows |= {n: joined(shares, map(attrgetter(n), every)) for n in Tables._fields if n not in rows}
     tables = Tables._make(rows[name] for name in Tables._fields)
     tables = tables._replace(movements=sorted(tables.movements, key=attrgetter("date")))
-    *of_each, are_known = zip(*(each.built.habits for each in members), strict=True)
-    habits = HabitTables._make([*(joined(shares, lists) for lists in of_each), all(are_known)])
+    *of_each, are_known, lack = zip(*(each.built.habits for each in members), strict=True)
+    habits = HabitTables._make(
+        [*(joined(shares, lists) for lists in of_each), all(are_known), any(lack)]
+    )
 
     totals, by_account = Totals(shares, own, tables), list(_by_account(members, shares, result))
     costs, income = totals.costs_and_income(average_equity(ledger, result))
@@ -107,7 +109,7 @@ def household_view(
         patterns=decisions.patterns,
         overlapping=decisions.overlapping,
         options=totals.options(),
-        round_trips=round_trips(habits.round_trips),
+        round_trips=round_trips(habits),
         habits=habits_of(habits),
         written_options=written_options_of(habits.written),
         costs=costs,

@@ -1,71 +1,117 @@
 """A stock's daily closes on one basis, so that a split is no return."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from math import nan
 
 from canary.common.calendars.nyse import DAY
 from canary.edge.review.arithmetic import ONE
-from canary.edge.review.valuation.checks import NEAR
+from canary.edge.review.period import Period
+from canary.edge.review.unknown import Unknown, required
+from canary.edge.review.valuation.checks import NEAR, Closes
 from canary.edge.review.valuation.prices import Prices
 
 _HOLIDAYS = 5
 """Sessions for which a close stands, where its own exchange is shut and New York is not."""
 
 
-class DailyCloses:
+class _ContractCloses:
+    """Of the series that has the most closes and fits the broker's, or else the broker's own."""
+
     def __init__(self, prices: Prices, last: date) -> None:
-        """Takes the series that has the most closes and fits the broker's."""
-        self._prices = prices
-        fitting = [s for s in prices.series if s.outside and prices.factor(s, last)]
-        self._series = series = max(fitting, key=lambda s: len(s.outside), default=None)
+        self.prices = prices
+        fitting = [each for each in prices.series if each.outside and prices.factor(each, last)]
+        self.series = max(fitting, key=lambda each: len(each.outside), default=None)
+        brokers = prices.broker if prices.daily else {}
+        self.closes = self.series.outside if self.series else brokers
         self._factors: dict[date, Decimal | None] = {}
+
+    def factor(self, day: date) -> Decimal | None:
+        """What brings these closes to the broker's prices of that day."""
+        if self.series is None:
+            return ONE
+        if self.series.shifts.near(day):
+            return None
+        if self.series.is_exact and not self.prices.splits:
+            return ONE
+        if day not in self._factors:
+            self._factors[day] = self.prices.factor(self.series, day)
+        return self._factors[day]
+
+
+class DailyCloses:
+    def __init__(self, line: Sequence[Prices], last: date) -> None:
+        """`line` has the contracts that splits and renames made of one another, the latest last."""
+        splits = [split for each in line for split in each.splits if split.day <= last]
+        self._replaced_on = [each.splits[-1].day for each in line[:-1]]
+        self._contracts = [
+            # After a rename, files and vendors have the earlier days under the new symbol.
+            _ContractCloses(replace(each, outside=each.outside or line[-1].outside), day - DAY)
+            for each, day in zip(line, self._replaced_on, strict=False)
+        ]
+        self._contracts.append(_ContractCloses(line[-1], last))
+        self.closes = self._joined() if self._replaced_on else self._contracts[0].closes
+        self.unknown_moves: list[date] = []
+        """Days on which a merger or a spin-off moved the price, or a split that is unchecked."""
         self._steps: list[tuple[date, Decimal]] = []
-        self.closes = series.outside if series else prices.broker if prices.daily else {}
-        self.unknown_moves = [each.day for each in prices.splits if not each.ratio]
-        """Days on which a merger or a spin-off moved the price."""
-        for split in prices.splits:
-            before, after = self._factor(split.day - DAY), self._factor(split.day)
-            if split.ratio and before and after and (step := split.ratio * after / before) != 1:
+        for split in splits:
+            before, after = (self._on(day).factor(day) for day in (split.day - DAY, split.day))
+            if not (split.ratio and before and after):
+                self.unknown_moves.append(split.day)
+            elif (step := split.ratio * after / before) != 1:
                 self._steps.append((split.day, step))
                 self.closes = {d: c * step if d >= split.day else c for d, c in self.closes.items()}
 
     def scale(self, day: date) -> Decimal | None:
         """What turns these closes into the prices of a share as it was on that day."""
-        factor = self._factor(day)
+        factor = self._on(day).factor(day)
         for since, step in self._steps:
-            factor = factor and factor / step if day >= since else factor
+            if factor and day >= since:
+                factor /= step
         return factor
 
-    def close_after(self, traded: date, day: date) -> Decimal | None:
-        """The close on `day` of a share as it was when it was `traded`."""
-        close, scale = self.closes.get(day), self.scale(traded)
-        if not close or not scale or any(traded < each <= day for each in self.unknown_moves):
-            return None
-        if self._series and self._series.first_suspect_day(traded, scale, None) <= day:
-            return None
-        close, brokers = close * scale, self._prices.broker.get(day)
-        return (
-            brokers if brokers and (brokers == close or abs(brokers / close - 1) <= NEAR) else close
-        )
+    def close_after(self, traded: date, day: date) -> Decimal:
+        """The close on `day` of a share as it was when it was `traded`. Raises `Unknown`."""
+        then = self._on(traded)
+        if self.unknown_moves and any(map(Period(traded + DAY, day).holds, self.unknown_moves)):
+            raise Unknown("corporate_action")
+        if not (close := self.closes.get(day)):
+            if then.series:
+                raise Unknown("price_gap")
+            raise Unknown("price_mismatch" if then.prices.outside else "market_data_unavailable")
+        close *= required(self.scale(traded), "price_mismatch")
+        factor = then.factor(traded) or ONE
+        if then.series and then.series.first_suspect_day(traded, factor, None) <= day:
+            raise Unknown("suspected_split")
+        brokers = self._on(day).prices.broker.get(day)
+        is_near = brokers and (brokers == close or abs(brokers / close - 1) <= NEAR)
+        return brokers if brokers and is_near else close
 
-    def on(self, days: Sequence[date]) -> list[float]:
-        """Not a number where there is none."""
+    def floats(self, days: Sequence[date]) -> list[float]:
+        """Not a number where there is no close."""
         with suppress(KeyError):
             return list(map(float, map(self.closes.__getitem__, days)))
-        calendar, last, age, values = self._prices.contract.calendar, nan, 0, []
+        calendar = self._contracts[-1].prices.contract.calendar
+        latest, age, values = nan, 0, []
         for day in days:
+            age += 1
+            if day in self.closes:
+                latest, age = float(self.closes[day]), 0
             is_shut = not calendar or not calendar.is_session(day)
-            last, age = (float(self.closes[day]), 0) if day in self.closes else (last, age + 1)
-            values.append(last if not age or (is_shut and age <= _HOLIDAYS) else nan)
+            values.append(latest if not age or (is_shut and age <= _HOLIDAYS) else nan)
         return values
 
-    def _factor(self, day: date) -> Decimal | None:
-        if (series := self._series) is None or series.is_exact:
-            return None if series and series.shifts.near(day) else ONE
-        if day not in self._factors:
-            is_shifted = series.shifts.near(day)
-            self._factors[day] = None if is_shifted else self._prices.factor(series, day)
-        return self._factors[day]
+    def _on(self, day: date) -> _ContractCloses:
+        return self._contracts[bisect_right(self._replaced_on, day)]
+
+    def _joined(self) -> Closes:
+        return {
+            day: close
+            for each in self._contracts
+            for day, close in each.closes.items()
+            if self._on(day) is each
+        }
