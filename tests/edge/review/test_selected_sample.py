@@ -8,13 +8,13 @@ import pytest
 
 from canary.common.calendars.nyse import sessions_between
 from tests.support.account import built, cents, evidence_of
-from tests.support.flex import buy, sell, stock
+from tests.support.flex import broker_close, buy, sell, stock
 from tests.support.review import letters
 
 DAYS = sessions_between(date(2025, 3, 3), date(2025, 12, 31))
 
 
-def traded(seed, exits):
+def traded(seed, exits, has_a_price_file=True):
     """A stock for each entry, in a market without drift, and each open's true impact."""
     chance, rows, closes, impacts = random.Random(seed), [], {}, []
     for number in range(60):
@@ -27,6 +27,9 @@ def traded(seed, exits):
         rows.append(buy(str(days[0]), 100, path[0], contract))
         if out := next((at for at in range(1, 21) if exits(path[at] / path[0] - 1)), None):
             rows.append(sell(str(days[out]), 100, path[out], contract))
+        if not has_a_price_file:
+            held = closes.pop(contract["symbol"]).items()
+            rows += [broker_close(str(d), c, contract) for d, c in list(held)[1 : (out or 21) + 1]]
         impacts.append(100 * (path[20] - path[0]))
     return built(evidence_of(*rows, last="12-31"), closes).review.figures, sum(impacts)
 
@@ -44,3 +47,12 @@ def test_the_leading_figure_is_the_true_total_of_all_the_opens(exits):
         if view.review_action:
             assert (view.review_action, view.headline_total_base) == ("open", cents(true))
     assert {bool(view.review_action) for view, _ in views} == {True, False}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_closes_that_stop_at_the_sale_make_no_headline_of_the_losers(seed):
+    review, _ = traded(seed, lambda gain: gain >= 0.05, has_a_price_file=False)
+
+    view = review.horizons[20]
+    assert view.headline_total_base is None
+    assert "long opens have no close after 20 sessions" in view.headline

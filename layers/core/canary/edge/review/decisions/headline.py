@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -23,6 +23,8 @@ from canary.edge.review.valuation.benchmarks import Market
 MAX_FINDINGS = 3
 THIN_PCT = 25
 """With less of the traded money scored, a headline says little about the account."""
+MAX_CUT_OFF_PCT = 5
+"""Of a group's decisions, those whose closes stopped when the stock was sold."""
 # Shares of opening equity.
 HEADLINE_TOTAL = Decimal("0.0010")
 HEADLINE_MEDIAN = Decimal("0.0002")
@@ -49,6 +51,8 @@ class Decisions:
     market: Market
     unclassified: int
     """Changes without an asset class."""
+    priced_while_held: Collection[int]
+    """The contracts that have only the broker's closes, which stop at a sale."""
 
 
 class _Claim(NamedTuple):
@@ -59,6 +63,13 @@ class _Claim(NamedTuple):
     in_all: OverlapHorizon
     largest: Decimal
     """Of all its impacts."""
+    cut_off: int
+    """How many of its decisions have no impact, since their closes stopped at a sale."""
+
+    @property
+    def is_selected(self) -> bool:
+        """Whether the sales chose which decisions even the total over all of them has."""
+        return 100 * self.cut_off > MAX_CUT_OFF_PCT * (self.in_all.sample_count + self.cut_off)
 
 
 def is_thin(selection: HorizonSelection) -> bool:
@@ -162,14 +173,24 @@ class AtHorizon:
                 impacts = known(
                     each.overlapping_impact_base for each in group.scores[self.sessions]
                 )
-                found.append(
-                    _Claim(pattern, alone, overlap.horizons[self._at], max(impacts, key=abs))
-                )
+                in_all, largest = overlap.horizons[self._at], max(impacts, key=abs)
+                found.append(_Claim(pattern, alone, in_all, largest, self._cut_off(group)))
         return found
+
+    def _cut_off(self, group: Group) -> int:
+        contracts = self._decisions.priced_while_held
+        return sum(
+            change.contract in contracts
+            and score.horizon_close is None
+            and score.reason not in ("missing_horizon", "corporate_action")
+            for change, score in zip(group.changes, group.scores[self.sessions], strict=True)
+        )
 
     def _holds_for_all(self, claim: _Claim) -> bool:
         """Someone who sells winners early leaves only losers alone, in any market."""
-        _, alone, in_all, _ = claim
+        if claim.is_selected:
+            return False
+        alone, in_all = claim.alone, claim.in_all
         pairs = (alone.total_base, in_all.total_base), (alone.median_base, in_all.median_base)
         return self._clears_money_gates(in_all) and not any(changes_sign(*pair) for pair in pairs)
 
@@ -181,7 +202,7 @@ class AtHorizon:
         )
 
     def _claim(self, claim: _Claim) -> str:
-        (pattern, alone, in_all, _), currency = claim, self._decisions.currency
+        (pattern, alone, in_all, *_), currency = claim, self._decisions.currency
         lead = (
             f"{pattern.direction.capitalize()} {pattern.action}s: "
             f"{money(in_all.total_base, currency)} after {sessions_text(self.sessions)}"
@@ -223,7 +244,13 @@ class AtHorizon:
                 f"No headline: no action and direction has {MIN_SAMPLE} scored decisions {after}."
             )
         if stopped := max(self._material, key=_count, default=None):
-            (pattern, alone, in_all, _), currency = stopped, decisions.currency
+            (pattern, alone, in_all, _, cut_off), currency = stopped, decisions.currency
+            if stopped.is_selected:
+                return (
+                    f"No headline: {cut_off:,} of {pattern.eligible_changes:,} {pattern.direction} "
+                    f"{pattern.action}s have no close {after}, as the broker's stop at a sale. "
+                    "The rest are no fair sample."
+                )
             return (
                 f"No headline: {pattern.direction} {pattern.action}s show no common pattern "
                 f"{after}, with {money(in_all.total_base, currency)} over {in_all.sample_count:,} "

@@ -55,6 +55,11 @@ def decisions_view(
         currency=ledger.base,
         covered=method.covered_text(scope, period, ledger.covered.count(period)),
         market=market,
+        priced_while_held={
+            place
+            for place, conid in enumerate(ledger.histories)
+            if conid in ledger.daily_closes and not book.outside.by_conid.get(conid)
+        },
     )
     horizons = [AtHorizon(decisions, sessions) for sessions in HORIZONS]
     return DecisionsView(
