@@ -52,6 +52,7 @@ _NAV_LINES = _by_key(
         "Change in Unrealized P/L": "change_in_unrealized",
         "Payment In Lieu of Dividends": "dividends",
         "Transaction Fees": "transaction_tax",
+        "Commission Adjustments": "commissions",
         "Other FX Translations": "fx_translation",
     }
 )
@@ -68,7 +69,7 @@ _CASH_LINES = _by_key(
         "Commissions": "commissions",
         "Transaction Fees": "transaction_tax",
         "Sales Tax": "sales_tax",
-        "GST": "sales_tax",
+        **dict.fromkeys(("Billable Sales Tax", "GST", "HST", "VAT"), "sales_tax"),
         "Cash FX Translation Gain/Loss": "fx_translation",
     }
 )
