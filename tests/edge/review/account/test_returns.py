@@ -8,7 +8,7 @@ import pytest
 from canary.edge.review.account.returns import money_weighted
 from canary.edge.review.period import Period
 from canary.edge.review.unknown import Unknown
-from tests.support.account import cents, year
+from tests.support.account import built, cents, evidence_of, year
 from tests.support.flex import cash, equity, rate
 
 DEPOSITED = (equity("03-03", 100), equity("03-04", 110), cash("03-05", 90), equity("03-05", 220))
@@ -91,3 +91,13 @@ def test_a_gain_on_negative_equity_has_no_rate():
     returns = year(equity("03-03", -1000), equity("03-04", -500)).returns
 
     assert (returns.time_weighted_pct, returns.money_weighted_pct) == (None, None)
+
+
+def test_a_month_that_is_cut_after_a_holiday_in_new_york_is_a_part():
+    days = {"08-29": 1_000, "09-01": 1_010, "09-02": 1_020, "09-30": 1_050}
+    rows = (equity(day, total) for day, total in days.items())
+    evidence = evidence_of(*rows, first="08-30", last="09-30")
+
+    [month] = built(evidence, since=date(2025, 9, 2)).review.figures.calendar.months
+
+    assert (month.from_, month.partial, month.profit_loss_base) == (date(2025, 9, 2), True, 40)

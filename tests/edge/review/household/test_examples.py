@@ -139,3 +139,34 @@ def test_with_an_activity_csv_no_month_and_no_drawdown_is_invented(together):
     assert (review["calendar"]["months"], review["returns"]["drawdown"]) == ([], None)
     assert review["returns"]["time_weighted_reason"] == "no_daily_equity"
     assert review["returns"]["money_weighted_pct"] is not None
+
+
+def test_a_statements_end_is_not_carried_into_the_days_after_it(together):
+    one, other = SampleAccount(1, single_currency=True), SampleAccount(2, number="U2222222")
+
+    review = together(activity_csv(one), other.statement(), year=2025)
+
+    assert column(review["calendar"]["statements"], "period") == ["2025-01-01 to 2025-12-31"]
+
+
+MONTH_ENDS = [equity(day, 1_000 + at) for at, day in enumerate(("02-28", "03-14", "03-31"))]
+WITH_A_GAP = (
+    statement(*MONTH_ENDS, equity("04-15", 1_010), equity("04-30", 1_110), **ONE),
+    statement(equity("02-28", 50), equity("03-07", 60), last="03-07", **TWO),
+    statement(equity("04-15", 500), equity("04-30", 510), first="04-16", **TWO),
+)
+
+
+def test_an_account_whose_gap_the_period_opens_in_does_not_enter_as_a_deposit(together):
+    review = together(*WITH_A_GAP, start="2025-04-01")
+
+    assert pick(review["account"], "actual_from external_flows_base") == ("2025-04-15", 0)
+    assert review["account"]["profit_loss_base"] == 110
+
+
+@pytest.mark.parametrize("start", ["2025-03-01", "2025-03-15"])
+def test_a_period_that_ends_in_one_accounts_gap_has_no_total(together, start):
+    review = together(*WITH_A_GAP, start=start, end="2025-03-31")
+
+    assert review["attribution"]["profit_loss_base"] is None
+    assert column(review["by_account"], "reason left_on") == [(None, None), ("statement_gap", None)]

@@ -61,6 +61,7 @@ LACKS = REASONS | {
     "cash_unbalanced": "the rows are far from leading to the Cash Report's balances",
     "flows_undated": "a flow has no known day",
     "result_unknown": "the account's P/L is unknown",
+    "statement_gap": "its statements have a gap in these days",
     "no_daily_equity": "no daily equity",
     "no_equity_invested": "equity was not above zero",
     "nearly_emptied": "the account was nearly emptied in one day",

@@ -46,6 +46,7 @@ Lack = Literal[
     "cash_unbalanced",
     "flows_undated",
     "result_unknown",
+    "statement_gap",
     "no_daily_equity",
     "no_equity_invested",
     "nearly_emptied",

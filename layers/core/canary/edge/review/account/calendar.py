@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from itertools import pairwise
 
-from canary.common.calendars.nyse import DAY, next_session, previous_session
+from canary.common.calendars.nyse import DAY
 from canary.common.record import rounded_or_none
 from canary.edge.model.account import AccountCalendar, CalendarRow
 from canary.edge.review.account.result import Result, brokers_result
@@ -33,8 +33,8 @@ def calendar_view(
             return None
         own = result if own.period == period else check(own)
         by_time, _ = time_weighted(ledger, own.period, index_of(ledger, own))
-        is_late = next_session(asked.opening) < days.first
-        is_early = days.last < previous_session(asked.last + DAY)
+        is_late = _has_trading(Period(asked.first, days.opening))
+        is_early = _has_trading(Period(days.last + DAY, asked.last))
         return CalendarRow(
             period=name,
             from_=days.first if is_late else asked.first,
@@ -63,6 +63,11 @@ def calendar_view(
         year_to_date=row(str(period.last.year), this_year, since_a_gap),
         index_basis="total_return" if is_total else "price_only" if spy else None,
     )
+
+
+def _has_trading(days: Period) -> bool:
+    """Equity also moves when only New York is shut, and stands still on New Year's Day."""
+    return any((day.month, day.day) != (1, 1) for day in days.weekdays())
 
 
 def _year(year: int) -> Period:

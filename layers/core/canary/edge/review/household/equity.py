@@ -9,11 +9,11 @@ from canary.common.calendars.nyse import DAY
 from canary.edge.model.evidence import Equity, Evidence, NavChange, Statement
 from canary.edge.review.account.result import Result
 from canary.edge.review.arithmetic import ONE, ZERO
-from canary.edge.review.household.members import Member, days_of, entered_on, left_on
+from canary.edge.review.household.members import Member, days_of, entered_on, has_a_gap, left_on
 from canary.edge.review.ledger.ledger import Ledger, Notice
 from canary.edge.review.ledger.posting import Posting
 from canary.edge.review.ledger.rates import Rates
-from canary.edge.review.period import Period
+from canary.edge.review.period import Period, last_weekday
 from canary.edge.review.unknown import Figure, Unknown, attempt, or_raise, required
 
 _LONG_WEEKEND = 4 * DAY
@@ -24,6 +24,8 @@ class _Account:
     """One account's part of the sums."""
 
     def __init__(self, member: Member, days: Period, rates: Rates) -> None:
+        if has_a_gap(member, days):
+            raise Unknown("result_unknown")
         self._ledger, self._own, self._rates = member.book.ledger, member.days, rates
         self._entered, self._left = entered_on(member, days), left_on(member, days)
         self._result, equity = member.built.review.figures.attribution, self._ledger.equity
@@ -36,8 +38,10 @@ class _Account:
         if (self._entered and day < self._entered) or (self._left and day > self._left):
             return ZERO
         latest = self.days[max(bisect_right(self.days, day) - 1, 0)]
+        # Daily equity may skip a holiday. A statement's end stands only for the weekend after it.
+        is_daily = self._ledger.equity.is_daily(Period.between_closes(latest, day))
         if latest != day and (
-            day - latest > _LONG_WEEKEND
+            latest < (day - _LONG_WEEKEND if is_daily else last_weekday(day))
             or self._ledger.flows.total(Period.between_closes(latest, day)) != 0
         ):
             raise Unknown("no_daily_equity")

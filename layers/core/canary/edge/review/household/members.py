@@ -11,7 +11,7 @@ from canary.edge.model.terms import Scope
 from canary.edge.review.arithmetic import ZERO
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.rates import Quotes, Rates
-from canary.edge.review.period import Period, last_weekday
+from canary.edge.review.period import Period, close_before, last_weekday
 from canary.edge.review.valuation.prices import PriceBook
 
 _WEEK = 7 * DAY
@@ -41,18 +41,29 @@ def parts_in(
             min(period.last, each.held.last),
         )
         for key, each in ledgers.items()
-        if each.covered.within(period)
+        if each.held.first <= period.last and period.first <= each.held.last
     }
-    firsts = {key: ledgers[key].result_period(scope, days).first for key, days in own.items()}
-    # After a gap in one account's statements the total begins where that account's result does.
+    firsts = {
+        key: ledgers[key].result_period(scope, days).first
+        for key, days in own.items()
+        if ledgers[key].covered.within(period)
+    }
+    earliest = min(firsts.values())
+
+    def is_held_up(ledger: Ledger, first: date, last: date) -> bool:
+        """By a gap, or by a statement that gives equity only at its ends."""
+        if first - _WEEK >= max(period.first, ledger.held.first):
+            return True
+        soonest = ledger.result_period("period", Period(earliest, last)).first
+        return ledger.held.first <= earliest and close_before(soonest) > close_before(earliest)
+
+    # The total begins where the result of such an account does.
     after_a_gap = [
-        first
-        for key, first in firsts.items()
-        if ledgers[key].covered.within(Period(period.first, first - _WEEK))
+        first for key, first in firsts.items() if is_held_up(ledgers[key], first, own[key].last)
     ]
-    first = max(after_a_gap, default=min(firsts.values()))
+    first = max(after_a_gap, default=earliest)
     for key, days in own.items():
-        if firsts[key] == first or (ledgers[key].held.first > first and not after_a_gap):
+        if firsts.get(key) == first or (ledgers[key].held.first > first and not after_a_gap):
             yield key, scope, days
         elif days.last >= first:
             yield key, "period", Period(max(first, ledgers[key].held.first), days.last)
@@ -63,13 +74,32 @@ def days_of(members: Sequence[Member]) -> Period:
     return Period(min(e.days.first for e in members), max(e.days.last for e in members))
 
 
+def has_a_gap(member: Member, days: Period) -> bool:
+    """Whether its result misses days of the total on which it was held. That is no flow."""
+    ledger, own = member.book.ledger, member.days
+    return (
+        not ledger.covered.within(days)
+        or (_is_late(own, days) and ledger.held.first < own.first - _WEEK)
+        or (_is_early(own, days) and ledger.held.last > own.last + _WEEK)
+    )
+
+
 def entered_on(member: Member, days: Period) -> date | None:
-    is_late = last_weekday(member.days.opening) > last_weekday(days.opening)
-    return member.days.first if is_late else None
+    own = member.days
+    return own.first if _is_late(own, days) and not has_a_gap(member, days) else None
 
 
 def left_on(member: Member, days: Period) -> date | None:
-    return member.days.last if last_weekday(member.days.last) < last_weekday(days.last) else None
+    own = member.days
+    return own.last if _is_early(own, days) and not has_a_gap(member, days) else None
+
+
+def _is_late(own: Period, days: Period) -> bool:
+    return last_weekday(own.opening) > last_weekday(days.opening)
+
+
+def _is_early(own: Period, days: Period) -> bool:
+    return last_weekday(own.last) < last_weekday(days.last)
 
 
 def currencies_of(ledgers: Sequence[Ledger]) -> list[str]:

@@ -29,7 +29,7 @@ from canary.edge.review.fingerprint import fingerprint
 from canary.edge.review.habits.round_trips import round_trips
 from canary.edge.review.habits.view import habits_of, written_options_of
 from canary.edge.review.household.equity import joint_account
-from canary.edge.review.household.members import Member, entered_on, joint_rates, left_on
+from canary.edge.review.household.members import Member, entered_on, has_a_gap, joint_rates, left_on
 from canary.edge.review.household.rows import Share, added, joined, joined_changes, shares_of
 from canary.edge.review.household.totals import Totals
 from canary.edge.review.ledger.ledger import Ledger
@@ -166,7 +166,9 @@ def _by_account(
         figures = member.built.review.figures
         own = figures.attribution
         reason: Lack | None = joint if share.rate != 1 else None
-        if own.profit_loss_base is None:
+        if has_a_gap(member, result.period):
+            reason = "statement_gap"
+        elif own.profit_loss_base is None:
             reason = own.unvalued[0].reason if own.unvalued else "result_unknown"
         yield AccountResult(
             account_key=member.key,
