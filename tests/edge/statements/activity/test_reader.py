@@ -299,3 +299,27 @@ class TestThePublicFiles:
 
     def test_a_flex_query_saved_as_csv_is_refused(self, public):
         assert "format to XML" in refusal(public("flex-saved-as-csv"))
+
+
+def test_a_symbol_is_the_successors_where_the_trades_name_the_old_contract():
+    listed = "Financial Instrument Information,Data,Stocks,"
+    old = edited(
+        *(f"{listed}ACME,", f"{listed}BOLT.OLD,"),
+        *("Stocks,USD,ACME,", "Stocks,USD,BOLT.OLD,"),
+        *("Summary,Data,Stocks,ACME,", "Summary,Data,Stocks,BOLT.OLD,"),
+    )
+
+    evidence = read(old)
+
+    stocks = [fill for fill in evidence.trades if fill.asset_class == "STK"]
+    assert sorted(fields(stocks, "conid quantity")) == [("1001", -100), ("1002", 1000)]
+    assert fields(evidence.statements, "discrepancies") == [((),)]
+
+
+@pytest.mark.parametrize("name", ["GST", "HST", "VAT", "Billable Sales Tax"])
+def test_a_sales_tax_of_any_name_stays_in_the_base_summary(name):
+    evidence = read(
+        edited("Sales Tax,Base Currency Summary", f"{name},USD", text=MARCH + MOVEMENTS)
+    )
+
+    assert fields(evidence.cash_balances, "sales_tax ending") == [(-1, Decimal("12217.5"))]

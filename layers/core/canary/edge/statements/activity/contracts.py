@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from canary.common.errors import BadInput
@@ -61,7 +61,7 @@ class Option(NamedTuple):
 
 class Contracts:
     def __init__(self, sheet: Sheet, values: Values, generated: int) -> None:
-        self._generated = generated
+        self._sheet, self._generated = sheet, generated
         self._named: dict[object, list[Instrument]] = defaultdict(list)
         self._loosely: dict[object, set[Instrument]] = defaultdict(set)
         self._found: dict[str | None, Instrument] = {}
@@ -95,9 +95,11 @@ class Contracts:
         if asset_class in ("BOND", "BILL") and not self._named.get(symbol):
             symbol = _AFTER_A_BONDS_NAME.sub("", symbol)
         option = option_in(symbol) if asset_class in ("OPT", "FOP") else None
+        # A contract that bears the symbol comes before one that bore it.
+        listed = sorted(self._named.get(option or symbol, ()), key=lambda e: e.symbol != symbol)
         found = [
             each if option or each.symbol == symbol else each._replace(symbol=symbol)
-            for each in self._named.get(option or symbol, ())
+            for each in listed
             if asset_class in (None, each.asset_class)
         ]
         if not found and len(alike := self._loosely.get((asset_class, _loose(symbol)), ())) == 1:
@@ -134,7 +136,15 @@ class Contracts:
     ) -> list[Instrument]:
         living = [each for each in found if day < self._retired.get(each.conid, date.max)]
         found = [each for each in living if each.conid in self._retired] or living
+        # Where Trades says `.OLD` for a contract, the bare symbol is its successor's.
+        found = [each for each in found if each.conid not in self._traded_as_old] or found
         return [each for each in found if _is_quoted_in(each, currency)] or found
+
+    @cached_property
+    def _traded_as_old(self) -> set[str | None]:
+        symbols = {row.text("Symbol") for row in self._sheet.data("Trades")}
+        old = (self._named.get(each, ()) for each in symbols if each.endswith(".OLD"))
+        return {each.conid for contracts in old for each in contracts}
 
     def _list(self, row: Row, values: Values) -> None:
         asset_class, symbols = class_in(row), _symbols(row.text("Symbol"))
