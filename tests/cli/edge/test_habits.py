@@ -41,8 +41,10 @@ def test_a_habit_is_told_with_the_market_beside_it(own):
     # 200 × (60 - 46) given up, 100 × (46 - 40) made, and 100 × (46 - 50) lost.
     told = [
         "Closing at a gain: 1 order made 2,800.00 less than holding up to 60 sessions, or "
-        "2,800.00 less net of SPY. That is too few orders to tell from chance.",
-        "Adding at a loss: 1 order made +600.00, which is 600.00 more than the same money in SPY.",
+        "from the next close on 2,800.00 less net of SPY. That is too few orders to tell from "
+        "chance.",
+        "Adding at a loss: 1 order made +600.00, and from the next close on 600.00 more than the "
+        "same money in SPY.",
         "Opening: 1 order made -400.00",
         "(margin interest -30.00)",
         "1 winner +200.00, held 14 days; no loser; no open position.",
@@ -56,7 +58,7 @@ def test_what_lacks_closes_says_which_and_what_they_would_show(own):
     text = printed(own, "habits")
 
     assert "Opening: 1 order made -400.00. " in text
-    assert "The result is unknown for: closing at a loss (1)." in text
+    assert "The result is unknown (no daily closes) for: closing at a loss (1)." in text
     assert "closes for ACME, SPY would show the unknown results and each habit beside SPY:" in text
 
 
@@ -154,3 +156,18 @@ def test_since_leads_with_those_days_and_names_each_contract(own):
         "Payments 2025-04-29 Dividends, ACME: +12.00 USD 2025-04-29 Other fees: -10.00 USD "
         "In all income +12.00 USD, costs -11.00 USD with commissions"
     ) in text
+
+
+def test_since_says_that_a_gap_cuts_it_short(own):
+    own.add(statement(last="03-14"), statement(first="04-01"))
+
+    text = printed(own, "edge", "--since", "2025-03-10")
+
+    assert "2025-04-01 to 2025-04-30. The statements prove no result from 2025-03-10" in text
+
+
+def test_the_digest_explains_the_flow_of_an_account_that_is_a_day_behind(own):
+    days = [equity(f"04-{day}", 1_000) for day in (22, 23, 24, 25, 28, 29, 30)]
+    own.add(statement(*days), statement(*days[:-1], last="04-29", account="U2222222"))
+
+    assert "ends on 2025-04-29: its equity then counts as a withdrawal" in printed(own, "digest")

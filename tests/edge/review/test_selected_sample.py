@@ -28,9 +28,11 @@ def traded(seed, exits, has_a_price_file=True):
         if out := next((at for at in range(1, 21) if exits(path[at] / path[0] - 1)), None):
             rows.append(sell(str(days[out]), 100, path[out], contract))
         if not has_a_price_file:
-            held = closes.pop(contract["symbol"]).items()
+            held = closes[contract["symbol"]].items()
+            closes[contract["symbol"]] = {days[0]: path[0]} if number % 2 else {}
             rows += [broker_close(str(d), c, contract) for d, c in list(held)[1 : (out or 21) + 1]]
         impacts.append(100 * (path[20] - path[0]))
+    closes = {symbol: each for symbol, each in closes.items() if each}
     return built(evidence_of(*rows, last="12-31"), closes).review.figures, sum(impacts)
 
 

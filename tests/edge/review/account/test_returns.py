@@ -9,7 +9,7 @@ from canary.edge.review.account.returns import money_weighted
 from canary.edge.review.period import Period
 from canary.edge.review.unknown import Unknown
 from tests.support.account import built, cents, evidence_of, year
-from tests.support.flex import cash, equity, rate
+from tests.support.flex import balance, cash, change_in_nav, equity, rate, statement
 
 DEPOSITED = (equity("03-03", 100), equity("03-04", 110), cash("03-05", 90), equity("03-05", 220))
 SPY = {"03-03": 10, "03-04": 12, "03-05": 9}
@@ -101,3 +101,16 @@ def test_a_month_that_is_cut_after_a_holiday_in_new_york_is_a_part():
     [month] = built(evidence, since=date(2025, 9, 2)).review.figures.calendar.months
 
     assert (month.from_, month.partial, month.profit_loss_base) == (date(2025, 9, 2), True, 40)
+
+
+def test_a_rebuilt_result_takes_no_return_from_the_equity_dates_inside_it():
+    def month(first, last, starting, ending):
+        rows = change_in_nav(first, last, starting, ending), cash(last, 10, "Dividends")
+        report = balance("BASE_SUMMARY", starting, ending, first, last)
+        return statement(*rows, report, first=first, last=last, worth=None)
+
+    evidence = evidence_of(month("03-01", "03-31", 100, 110), month("04-01", "04-30", 110, 120))
+
+    review = built(evidence, since=date(2025, 3, 15)).review.figures
+    assert (review.attribution.rebuilt, review.attribution.profit_loss_base) == (True, 20)
+    assert review.returns.time_weighted_pct is None

@@ -150,8 +150,13 @@ def test_a_statements_end_is_not_carried_into_the_days_after_it(together):
 
 
 MONTH_ENDS = [equity(day, 1_000 + at) for at, day in enumerate(("02-28", "03-14", "03-31"))]
+IN_MARCH = (
+    buy("03-20", 10, 50),
+    sell("03-21", 10, 55, fifoPnlRealized=50),
+    cash("03-24", 7, "Dividends"),
+)
 WITH_A_GAP = (
-    statement(*MONTH_ENDS, equity("04-15", 1_010), equity("04-30", 1_110), **ONE),
+    statement(*MONTH_ENDS, equity("04-15", 1_010), equity("04-30", 1_110), *IN_MARCH, **ONE),
     statement(equity("02-28", 50), equity("03-07", 60), last="03-07", **TWO),
     statement(equity("04-15", 500), equity("04-30", 510), first="04-16", **TWO),
 )
@@ -170,3 +175,23 @@ def test_a_period_that_ends_in_one_accounts_gap_has_no_total(together, start):
 
     assert review["attribution"]["profit_loss_base"] is None
     assert column(review["by_account"], "reason left_on") == [(None, None), ("statement_gap", None)]
+    assert column([review["income"], review["against_not_trading"]], "total_base") == [None, None]
+
+
+def test_a_gap_in_one_account_hides_nothing_that_happened_in_the_other(together):
+    review = together(*WITH_A_GAP, period="all")
+    changes = together(*WITH_A_GAP, path="/api/edge/changes", start="2025-03-15")
+    payments = together(*WITH_A_GAP, path="/api/edge/habits", kind="payments", period="all")
+
+    assert review["account"]["actual_from"] == "2025-04-15"
+    assert review["realized_stocks"]["known_pnl_base"] == 50
+    assert (changes["total_count"], column(payments["rows"], "amount")) == (2, [7])
+
+
+def test_an_account_that_ends_in_anothers_gap_is_not_dropped(together):
+    ended = statement(*MONTH_ENDS, *IN_MARCH, last="03-31", **ONE)
+
+    review = together(ended, *WITH_A_GAP[1:], period="all")
+
+    assert review["attribution"]["profit_loss_base"] is None
+    assert column(review["by_account"], "reason") == [None, "statement_gap"]

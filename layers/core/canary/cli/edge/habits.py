@@ -64,7 +64,9 @@ def habits(
 
 def _show(review: Review, sentences: Sentences, most_written: int) -> None:
     show_title(review)
+    lacks_a_total = any(each.reason for each in review.by_account)
     for text in (
+        *sentences.cautions * lacks_a_total,
         *by_effect(review, sentences, most_written),
         sentences.round_trips,
         sentences.income,
@@ -76,7 +78,7 @@ def _show(review: Review, sentences: Sentences, most_written: int) -> None:
         print_paragraph(f"Options were written on {more:,} more: {where}.")
     if sentences.lacking_closes:
         print_paragraph(sentences.lacking_closes, "bold")
-    elif review.state != "current" or not sentences.habits:
+    elif review.state != "current" or not (sentences.habits or sentences.round_trips):
         print_paragraph(review.next_step or "No stock was held or traded in these days.")
 
 

@@ -99,8 +99,8 @@ HABITS: dict[HabitKey, str] = {
     "closing_at_loss": "Closing at a loss",
     "held_before": "Held from before",
     "delivered": "Arrived without an order",
-    "adding_unknown": "Adding to an unknown cost",
-    "closing_unknown": "Closing an unknown cost",
+    "adding_unknown": "Adding to older shares",
+    "closing_unknown": "Closing older shares",
 }
 PAYMENTS: dict[CostKey | IncomeKey, str] = {
     "commissions": "Commissions",

@@ -58,7 +58,8 @@ def _each_account(week: Review) -> list[str]:
         return []
     results = zip(week.by_account, sentences.accounts, strict=True)
     lines = [f"{account.label}: {result}" for account, result in results]
-    return [*lines, *filter(None, [sentences.translation])]
+    has_moved = any(each.entered_on or each.left_on or each.reason for each in week.by_account)
+    return [*lines, *filter(None, [sentences.translation]), *sentences.cautions * has_moved]
 
 
 def _attention(review: Review, today: date) -> list[str]:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -100,8 +101,8 @@ class Reviews:
         covered = CoveredDays(s for each in ledgers.values() for s in each.reports.statements)
         scope, period = resolve(query, Period(min(days).first, max(e.last for e in days)), covered)
         parts = {
-            key: (*held[key], own, part)
-            for key, own, part in household.parts_in(ledgers, scope, period)
+            key: (*held[key], *part)
+            for key, part in household.parts_in(ledgers, scope, period).items()
         }
         members = [
             household.Member(key, labels[key], books[key], self._build(*part, books[key])[0])
@@ -130,24 +131,30 @@ class Reviews:
         snapshot: Snapshot,
         scope: Scope,
         period: Period,
+        result_from: date | None = None,
         book: "PriceBook | None" = None,
     ) -> tuple[Built, Contents]:
         from canary.edge.review.build import build_review
 
         def build() -> tuple[Built, Contents]:
-            built = build_review(book or self.book(account, snapshot), scope, period)
-            details = partial(self._details, account, snapshot, scope, period)
+            built = build_review(book or self.book(account, snapshot), scope, period, result_from)
+            details = partial(self._details, account, snapshot, scope, period, result_from)
             return built, Contents(built.review, partial(table_of, built), details)
 
-        key = (_name(account, snapshot), scope, period)
+        key = (_name(account, snapshot), scope, period, result_from)
         return self._built.get(key, build, lambda made: _rows(made[1]))
 
     def _details(
-        self, account: Account, snapshot: Snapshot, scope: Scope, period: Period
+        self,
+        account: Account,
+        snapshot: Snapshot,
+        scope: Scope,
+        period: Period,
+        result_from: date | None = None,
     ) -> HabitDetails:
         from canary.edge.review.build import build_details
 
-        return build_details(self.book(account, snapshot), scope, period)
+        return build_details(self.book(account, snapshot), scope, period, result_from)
 
     def book(self, account: Account, snapshot: Snapshot) -> "PriceBook":
         def load() -> "PriceBook":

@@ -3,6 +3,8 @@
 evidence -> ledger.post -> PriceBook -> decisions, account, options and habits -> coverage
 """
 
+from datetime import date
+
 from canary.common.calendars.nyse import DAY
 from canary.edge.model.habit_rows import HabitDetails
 from canary.edge.model.review import Built, Figures, PeriodReview
@@ -35,11 +37,15 @@ METHOD_VERSION = 3
 """Raised when the same evidence would give another result, so that stored reviews are rebuilt."""
 
 
-def build_review(book: PriceBook, scope: Scope, period: Period) -> Built:
-    ledger, (holdings, to_end) = book.ledger, _valued(book, scope, period)
+def build_review(
+    book: PriceBook, scope: Scope, period: Period, result_from: date | None = None
+) -> Built:
+    """With `result_from` the result opens there, so that it can be added to other accounts'."""
+    ledger, asked = book.ledger, _asked(scope, period, result_from)
+    holdings, to_end = _valued(book, period, ledger.result_period(*asked))
 
     changes = changes_in(book, period, to_end)
-    account = account_view(holdings, scope, period, to_end, changes.scored)
+    account = account_view(holdings, *asked, to_end, changes.scored, listed=period)
     decisions = decisions_view(
         book,
         scope,
@@ -107,14 +113,22 @@ def build_review(book: PriceBook, scope: Scope, period: Period) -> Built:
     return Built(review, tables, habits)
 
 
-def build_details(book: PriceBook, scope: Scope, period: Period) -> HabitDetails:
-    holdings, to_end = _valued(book, scope, period)
-    return habit_details(holdings, to_end, payment_rows(holdings))
+def build_details(
+    book: PriceBook, scope: Scope, period: Period, result_from: date | None = None
+) -> HabitDetails:
+    days = book.ledger.result_period(*_asked(scope, period, result_from))
+    holdings, to_end = _valued(book, period, days)
+    # A gap shortens the result, but the payments before it were still made.
+    is_cut = scope == "period" and days.first > period.first
+    payments = payment_rows(Holdings(book, period) if is_cut else holdings)
+    return habit_details(holdings, to_end, payments)
 
 
-def _valued(book: PriceBook, scope: Scope, period: Period) -> tuple[Holdings, ToEnd]:
-    days = book.ledger.result_period(scope, period)
+def _asked(scope: Scope, period: Period, result_from: date | None) -> tuple[Scope, Period]:
+    return ("period", Period(result_from, period.last)) if result_from else (scope, period)
+
+
+def _valued(book: PriceBook, period: Period, days: Period) -> tuple[Holdings, ToEnd]:
     # A window's first trades lie before the close at which its result opens.
-    return Holdings(book, days), ToEnd(
-        book, Period(min(days.first, period.first - 2 * DAY), days.last)
-    )
+    first = min(days.first, period.first - 2 * DAY)
+    return Holdings(book, days), ToEnd(book, Period(first, days.last))

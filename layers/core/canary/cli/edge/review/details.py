@@ -14,7 +14,7 @@ from canary.edge.queries.sentences.events import contract_name
 
 _CHECKS = {
     "verified": "Outside closes agree with the broker's close on the trading day.",
-    "unverified": "No outside close could be checked against the broker's.",
+    "unverified": "Outside closes are unchecked: one is missing, or a neighbouring day fits too.",
     "mismatch": "Outside closes disagree with the broker's, and are not used.",
     "rescaled": "Outside closes are multiplied by {factor} to match the broker's.",
 }

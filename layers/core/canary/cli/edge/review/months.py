@@ -27,7 +27,7 @@ def show_months(review: Review, sentences: Sentences, calendar: AccountCalendar)
         "* Only some of its days.": any(row.partial for row in every),
         "Returns are time-weighted.": every,
         f"SPY is {BASES.get(basis or '')}.": basis,
-        _NO_MONTHS: calendar.statements or not rows,
+        _NO_MONTHS: calendar.statements or not (rows or any(e.reason for e in review.by_account)),
     }
     print_paragraph(" ".join(note for note, applies in notes.items() if applies), "dim")
 

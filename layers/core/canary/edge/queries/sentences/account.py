@@ -98,7 +98,10 @@ def member_text(account: AccountResult) -> str:
         return f"P/L unknown: {LACKS[account.reason or 'result_unknown']}."
     rates = {"time": account.time_weighted_pct, "money": account.money_weighted_pct}
     known = [f"{percent(rate)} {name}-weighted" for name, rate in rates.items() if rate is not None]
-    return f"P/L {', '.join([money(account.profit_loss_base, account.base_currency), *known[:1]])}."
+    facts = [money(account.profit_loss_base, account.base_currency), *known[:1]]
+    if account.reason == "statement_gap":
+        facts.append(f"only for {account.period_from + DAY} to {account.period_to}")
+    return f"P/L {', '.join(facts)}."
 
 
 def translation_text(figures: Figures) -> str | None:

@@ -11,6 +11,7 @@ from canary.edge.model.habit_rows import Payment
 from canary.edge.model.history import Decision, Since
 from canary.edge.model.labels import ENDINGS, LACKS, PAYMENTS, label
 from canary.edge.model.options import EndedOption
+from canary.edge.review.period import close_before
 
 _OPTION_SYMBOL = re.compile(r"(\S+) *(\d\d)(\d\d)(\d\d)([CP])(\d{8})")
 _VERBS = {
@@ -95,7 +96,10 @@ def since_text(since: Since, currency: str | None) -> str:
         return f"P/L unknown for {days}: {LACKS[since.reason or 'result_unknown']}."
     rate = f" ({percent(since.time_weighted_pct)})" * (since.time_weighted_pct is not None)
     flows = f" of {money(since.flows_base)}" * bool(since.flows_base)
-    return f"P/L {money(since.profit_loss_since_base, currency)}{rate} after flows{flows}, {days}."
+    made = f"P/L {money(since.profit_loss_since_base, currency)}{rate} after flows{flows}, {days}."
+    if close_before(since.first) <= since.as_of:
+        return made
+    return f"{made} The statements prove no result from {since.as_of} until then."
 
 
 def movement_text(movement: PositionMovement) -> str:

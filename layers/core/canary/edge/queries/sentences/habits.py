@@ -76,9 +76,9 @@ def habit_text(habit: Habit) -> str:
     if beside is None:
         return f"{subject} made {made}."
     if is_closing:
-        made += f", or {_more_or_less(beside)} net of SPY"
-    else:
-        made += f", which is {_more_or_less(beside)} than the same money in SPY"
+        made += f", or from the next close on {_more_or_less(beside)} net of SPY"
+    else:  # the comparison has daily closes only, so it leaves out the fill's own day
+        made += f", and from the next close on {_more_or_less(beside)} than the same money in SPY"
     if habit.beyond_chance is None:
         return f"{subject} made {made}. That is too few orders to tell from chance."
     chance = f"{_side_of_chance(habit)} what chance gives (±{number(habit.chance_base, 0)})"

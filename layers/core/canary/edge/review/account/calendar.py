@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from itertools import pairwise
 
-from canary.common.calendars.nyse import DAY
+from canary.common.calendars.nyse import DAY, previous_session
 from canary.common.record import rounded_or_none
 from canary.edge.model.account import AccountCalendar, CalendarRow
 from canary.edge.review.account.result import Result, brokers_result
@@ -33,13 +33,13 @@ def calendar_view(
             return None
         own = result if own.period == period else check(own)
         by_time, _ = time_weighted(ledger, own.period, index_of(ledger, own))
-        is_late = _has_trading(Period(asked.first, days.opening))
-        is_early = _has_trading(Period(days.last + DAY, asked.last))
+        first = _edge(asked.opening, days.opening, own.period.opening) + DAY
+        last = _edge(asked.last, days.last, own.period.last)
         return CalendarRow(
             period=name,
-            from_=days.first if is_late else asked.first,
-            to=days.last if is_early else asked.last,
-            partial=is_late or is_early,
+            from_=first,
+            to=last,
+            partial=(first, last) != asked,
             profit_loss_base=rounded_or_none(own.gain),
             flows_base=rounded_or_none(amount_of(own.flows)),
             ending_equity_base=rounded_or_none(amount_of(own.ending)),
@@ -65,9 +65,13 @@ def calendar_view(
     )
 
 
-def _has_trading(days: Period) -> bool:
-    """Equity also moves when only New York is shut, and stands still on New Year's Day."""
-    return any((day.month, day.day) != (1, 1) for day in days.weekdays())
+def _edge(asked: date, cut_to: date, valued: date) -> date:
+    """The close that a row names as one of its ends: the one asked for, if no trading is missed."""
+    if previous_session(valued + DAY) != previous_session(cut_to + DAY):
+        return valued
+    # Equity also moves when only New York is shut, and stands still on New Year's Day.
+    missed = Period.between_closes(asked, cut_to).weekdays()
+    return cut_to if any((day.month, day.day) != (1, 1) for day in missed) else asked
 
 
 def _year(year: int) -> Period:

@@ -45,9 +45,11 @@ class Index(NamedTuple):
 
 
 def index_of(ledger: Ledger, result: Result) -> Index | Unknown:
-    return (
-        Unknown("result_unknown") if result.gain is None else attempt(_index, ledger, result.period)
-    )
+    if result.gain is None:
+        return Unknown("result_unknown")
+    if result.is_rebuilt:  # whatever equity dates it has are not its ends
+        return Unknown("no_daily_equity")
+    return attempt(_index, ledger, result.period)
 
 
 def time_weighted(ledger: Ledger, period: Period, index: Index | Unknown) -> tuple[Figure, bool]:

@@ -59,8 +59,15 @@ class AccountView(NamedTuple):
 
 
 def account_view(
-    holdings: Holdings, scope: Scope, asked: Period, to_end: ToEnd, changes: Sequence[Scored]
+    holdings: Holdings,
+    scope: Scope,
+    asked: Period,
+    to_end: ToEnd,
+    changes: Sequence[Scored],
+    *,
+    listed: Period,
 ) -> AccountView:
+    """The result is for the days `asked`, and the movements are of those `listed`."""
     book, ledger, period = holdings.book, holdings.ledger, holdings.period
     cash, alternative = Cash(book), untouched(holdings)
     effects = effects_of(holdings, to_end, alternative)
@@ -68,7 +75,7 @@ def account_view(
     result = (has_equity and brokers_result(ledger, period)) or rebuilt_result(holdings, cash)
     sources = sources_of(holdings, cash, effects, has_equity=has_equity)
     result = checked(result, cash, sources.explained_in_full)
-    movements = movements_in(holdings, asked, to_end, alternative.shared)
+    movements = movements_in(holdings, listed, to_end, alternative.shared)
     growth = growth_of(book, scope, asked, result)
 
     def check_part(part: Result) -> Result:

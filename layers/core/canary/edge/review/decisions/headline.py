@@ -52,7 +52,7 @@ class Decisions:
     unclassified: int
     """Changes without an asset class."""
     priced_while_held: Collection[int]
-    """The contracts that have only the broker's closes, which stop at a sale."""
+    """The contracts that have the broker's daily closes, which stop at a sale."""
 
 
 class _Claim(NamedTuple):
@@ -248,8 +248,8 @@ class AtHorizon:
             if stopped.is_selected:
                 return (
                     f"No headline: {cut_off:,} of {pattern.eligible_changes:,} {pattern.direction} "
-                    f"{pattern.action}s have no close {after}, as the broker's stop at a sale. "
-                    "The rest are no fair sample."
+                    f"{pattern.action}s have no close {after}, since the statements price a stock "
+                    "only while it is held. The rest are no fair sample: import daily closes."
                 )
             return (
                 f"No headline: {pattern.direction} {pattern.action}s show no common pattern "

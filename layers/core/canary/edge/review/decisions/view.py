@@ -56,9 +56,7 @@ def decisions_view(
         covered=method.covered_text(scope, period, ledger.covered.count(period)),
         market=market,
         priced_while_held={
-            place
-            for place, conid in enumerate(ledger.histories)
-            if conid in ledger.daily_closes and not book.outside.by_conid.get(conid)
+            place for place, conid in enumerate(ledger.histories) if conid in ledger.daily_closes
         },
     )
     horizons = [AtHorizon(decisions, sessions) for sessions in HORIZONS]

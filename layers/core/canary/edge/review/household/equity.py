@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
-from canary.common.calendars.nyse import DAY
+from canary.common.calendars.nyse import DAY, previous_session
 from canary.edge.model.evidence import Equity, Evidence, NavChange, Statement
 from canary.edge.review.account.result import Result
 from canary.edge.review.arithmetic import ONE, ZERO
@@ -41,7 +41,7 @@ class _Account:
         # Daily equity may skip a holiday. A statement's end stands only for the weekend after it.
         is_daily = self._ledger.equity.is_daily(Period.between_closes(latest, day))
         if latest != day and (
-            latest < (day - _LONG_WEEKEND if is_daily else last_weekday(day))
+            latest < (previous_session(day + DAY) if is_daily else last_weekday(day))
             or self._ledger.flows.total(Period.between_closes(latest, day)) != 0
         ):
             raise Unknown("no_daily_equity")

@@ -1,6 +1,6 @@
 """The accounts that have a part in a period, and the rates between their currencies."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -31,10 +31,17 @@ class Member(NamedTuple):
         return Period(result.period_from + DAY, result.period_to)
 
 
-def parts_in(
-    ledgers: Mapping[str, Ledger], scope: Scope, period: Period
-) -> Iterator[tuple[str, Scope, Period]]:
-    """What to review of each account, so that all that were held then open at the same close."""
+class Part(NamedTuple):
+    """What to review of one account."""
+
+    scope: Scope
+    period: Period
+    result_from: date | None = None
+    """The first day of its result, where that is not the account's own choice."""
+
+
+def parts_in(ledgers: Mapping[str, Ledger], scope: Scope, period: Period) -> dict[str, Part]:
+    """The results of all accounts that were held then open at the same close."""
     own = {
         key: Period(
             max(period.first, each.held.first) if scope == "period" else period.first,
@@ -50,23 +57,24 @@ def parts_in(
     }
     earliest = min(firsts.values())
 
-    def is_held_up(ledger: Ledger, first: date, last: date) -> bool:
+    def is_held_up(key: str) -> bool:
         """By a gap, or by a statement that gives equity only at its ends."""
-        if first - _WEEK >= max(period.first, ledger.held.first):
+        held = ledgers[key].held
+        if firsts[key] - _WEEK >= max(period.first, held.first):
             return True
-        soonest = ledger.result_period("period", Period(earliest, last)).first
-        return ledger.held.first <= earliest and close_before(soonest) > close_before(earliest)
+        soonest = ledgers[key].result_period("period", Period(earliest, own[key].last)).first
+        return held.first <= earliest and close_before(soonest) > close_before(earliest)
 
-    # The total begins where the result of such an account does.
-    after_a_gap = [
-        first for key, first in firsts.items() if is_held_up(ledgers[key], first, own[key].last)
-    ]
-    first = max(after_a_gap, default=earliest)
-    for key, days in own.items():
-        if firsts.get(key) == first or (ledgers[key].held.first > first and not after_a_gap):
-            yield key, scope, days
-        elif days.last >= first:
-            yield key, "period", Period(max(first, ledgers[key].held.first), days.last)
+    # The total begins where such an account's result does, unless another has ended by then.
+    first = max((firsts[key] for key in filter(is_held_up, firsts)), default=earliest)
+    if any(days.last < first for days in own.values()):
+        first = earliest
+    return {
+        key: Part(scope, days)
+        if firsts.get(key, first) == first or ledgers[key].held.first > first
+        else Part(scope, days, min(first, days.last))
+        for key, days in own.items()
+    }
 
 
 def days_of(members: Sequence[Member]) -> Period:

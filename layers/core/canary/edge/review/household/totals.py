@@ -33,8 +33,16 @@ from canary.edge.review.unknown import amount_of
 
 
 class Totals:
-    def __init__(self, shares: Sequence[Share], figures: Sequence[Figures], tables: Tables) -> None:
-        """`tables` are joined already."""
+    def __init__(
+        self,
+        shares: Sequence[Share],
+        figures: Sequence[Figures],
+        tables: Tables,
+        *,
+        has_a_gap: bool,
+    ) -> None:
+        """`tables` are joined already. With a gap, the accounts' results are of different days."""
+        self._has_a_gap = has_a_gap
         self._shares, self._figures, self._tables = shares, figures, tables
         self._groups = by_group(tables.holdings)
 
@@ -71,11 +79,12 @@ class Totals:
     def against_not_trading(self) -> AgainstNotTrading:
         shares, own = self._shares, [each.against_not_trading for each in self._figures]
         parts = joined(shares, ([each] for each in own))
-        is_answered = None not in (each.total_base for each in parts)
+        total = None if self._has_a_gap else sum_if_known(each.total_base for each in parts)
         left_out = joined(shares, (each.unavailable for each in own))
-        largest = joined(shares, (each.largest for each in own)) if is_answered else []
+        largest = joined(shares, (each.largest for each in own)) if total is not None else []
         return added(
             parts,
+            total_base=total,
             covered_pct=self._covered(own),
             unavailable=sorted(left_out, key=lambda e: -(e.traded_base or 0))[:MAX_UNAVAILABLE],
             by_symbol=[
@@ -138,6 +147,8 @@ class Totals:
         kinds = ([r for e in (own.costs, own.income) if e for r in e.rows] for own in self._figures)
         rows = joined(self._shares, kinds)
         sums = {str(key): added([row for row in rows if row.key == key]) for key in PAYMENTS}
+        if self._has_a_gap:
+            return payment_totals(dict.fromkeys(sums), dict.fromkeys(sums), equity)
         return payment_totals(
             {key: row.amount_base for key, row in sums.items()},
             {key: None if row.amount_base is None else row.count for key, row in sums.items()},

@@ -75,12 +75,14 @@ def household_view(
     rows |= {n: joined(shares, map(attrgetter(n), every)) for n in Tables._fields if n not in rows}
     tables = Tables._make(rows[name] for name in Tables._fields)
     tables = tables._replace(movements=sorted(tables.movements, key=attrgetter("date")))
+    has_gaps = any(has_a_gap(each, result.period) for each in members)
     *of_each, are_known, lack = zip(*(each.built.habits for each in members), strict=True)
     habits = HabitTables._make(
-        [*(joined(shares, lists) for lists in of_each), all(are_known), any(lack)]
+        [*(joined(shares, lists) for lists in of_each), all(are_known) and not has_gaps, any(lack)]
     )
 
-    totals, by_account = Totals(shares, own, tables), list(_by_account(members, shares, result))
+    totals = Totals(shares, own, tables, has_a_gap=has_gaps)
+    by_account = list(_by_account(members, shares, result))
     costs, income = totals.costs_and_income(average_equity(ledger, result))
     covered = CoveredDays(statement for each in ledgers for statement in each.reports.statements)
     calendar = calendar_view(book, result, lambda part: part)

@@ -164,6 +164,8 @@ class Ledger:
     def result_period(self, scope: Scope, period: Period) -> Period:
         """The days that the account's result is about: those between two equity dates, or else
         the latest that the statements cover without a break."""
+        if not self.covered.within(period):
+            return period
         if len(days := self.equity.proved_days(scope, period)) > 1:
             return Period.between_closes(days[0], days[-1])
         statements = [s for s in self.reports.statements if s.currency in (None, self.base)]
