@@ -24,6 +24,8 @@ export function goTo(key) {
 }
 
 export function marked(key, element) {
+  // Only one that is drawn after `goTo`: the link that was just clicked has the same key.
+  if (awaited !== key) return element;
   const arrival = new ResizeObserver(() => {
     if (!element.isConnected) return;
     arrival.disconnect();
