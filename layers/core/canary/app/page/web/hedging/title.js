@@ -26,15 +26,15 @@ export function goTo(key) {
 export function marked(key, element) {
   // Only one that is drawn after `goTo`: the link that was just clicked has the same key.
   if (awaited !== key) return element;
-  const arrival = new ResizeObserver(() => {
-    if (!element.isConnected) return;
+  const arrival = new MutationObserver(() => {
+    if (awaited === key && !element.isConnected) return;
     arrival.disconnect();
     if (awaited !== key) return;
     awaited = null;
     element.focus({ preventScroll: true });
     element.scrollIntoView({ block: "center" });
   });
-  arrival.observe(element);
+  arrival.observe(document.body, { childList: true, subtree: true });
   return element;
 }
 
