@@ -103,6 +103,22 @@ def test_replacing_corrects_days_that_are_all_off_by_one_factor(store):
     assert closes_of(store) == [[10, 11, 12, 13]]
 
 
+def test_a_short_correction_is_not_scaled_to_the_error(store):
+    keep(store, price_file([100, 103, 206, 309, 300]))
+    keep(store, price_file([100, 200, 300], 1))
+
+    assert closes_of(store) == [[100, 300]]
+
+
+def test_a_correction_that_ends_on_the_same_day_is_not_scaled_to_the_error(store):
+    keep(store, price_file([100, 103, 206, 309]))
+    keep(store, price_file([100, 200, 300], 1))
+    assert closes_of(store) == [[100]]
+
+    keep(store, price_file([100, 200, 300], 1), replace=True)
+    assert closes_of(store) == [[100, 100, 200, 300]]
+
+
 @pytest.mark.parametrize("scale", [1, 4])
 def test_the_brokers_close_decides_a_disputed_day(store, scale):
     keep(store, price_file([10, 99, 12, 13, 14]))

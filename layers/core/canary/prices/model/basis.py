@@ -49,7 +49,7 @@ def pasted_on(closes: Mapping[date, Decimal], adjusted: Mapping[date, Decimal]) 
     return None
 
 
-def compare(shared: Shared, *, staggered: bool) -> Agreement:
+def compare(shared: Shared, *, staggered: bool, splits_only: bool = False) -> Agreement:
     """`staggered` downloads each have days beyond the other's. Any other could be a correction."""
     allowed = max(len(shared) // 10, min(_FEW_DAYS, (len(shared) - 1) // 2))
     as_they_are = _differing(shared, AS_IT_IS)
@@ -57,8 +57,10 @@ def compare(shared: Shared, *, staggered: bool) -> Agreement:
         return Agreement(AS_IT_IS, as_they_are)
     ratio = sorted(new / old for new, old in shared.values())[len(shared) // 2]
     across_a_split = staggered and is_split_size(ratio)
+    is_short = not staggered and len(shared) <= _FEW_DAYS
+    dividends = None if splits_only or is_short else Fraction(ratio)
     if len(shared) > 1 or across_a_split:
-        for factor in filter(None, (split_near(ratio), Fraction(ratio))):
+        for factor in filter(None, (split_near(ratio), dividends)):
             if len(differing := _differing(shared, factor)) <= allowed:
                 return Agreement(factor, differing)
     is_correction = len(shared) <= _FEW_DAYS and not across_a_split

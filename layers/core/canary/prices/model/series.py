@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from canary.prices.model.basis import Agreement, compare, is_split_size, scaled
+from canary.prices.model.basis import Agreement, compare, is_split_size, scaled, split_near
 from canary.prices.model.packed import NO_CLOSES, Closes, Packed, concatenated, pack
 from canary.prices.model.tickers import parse_ticker
 
@@ -64,7 +64,7 @@ def add_closes(
         factor, differing = overlap.agreement
         if replace and other.symbol != new.symbol:
             other = _without(other, differing)
-        elif replace and (factor is None or (factor != 1 and _is_within(new, other))):
+        elif replace and (factor is None or _would_rescale(other, new, factor)):
             other = _without(other, new.packed.dates)
         if not other.packed.days:
             continue
@@ -97,8 +97,12 @@ def _may_be_one_share(one: str, other: str) -> bool:
     return one == other or parse_ticker(max(one, other)).root == min(one, other)
 
 
-def _is_within(file: FileCloses, other: FileCloses) -> bool:
-    return other.packed.first <= file.packed.first and file.packed.last < other.packed.last
+def _would_rescale(held: FileCloses, correction: FileCloses, factor: Fraction) -> bool:
+    """Only an earlier download is brought to a later one's basis, and only across a split."""
+    if factor == 1 or by_precedence([held, correction])[0] is correction:
+        return False
+    is_split = split_near(scaled(Decimal(1), factor))
+    return held.packed.first <= correction.packed.first or not is_split
 
 
 def _overlap(held: FileCloses, new: FileCloses) -> Overlap:
@@ -107,7 +111,10 @@ def _overlap(held: FileCloses, new: FileCloses) -> Overlap:
     later, earlier = newer.packed.around(*days)[1], older.packed.around(*days)[1]
     undisputed = later.keys() & earlier.keys() - {*held.disputed.dates, *new.disputed.dates}
     staggered = older.packed.first < newer.packed.first and older.packed.last < newer.packed.last
-    agreement = compare({d: (later[d], earlier[d]) for d in undisputed}, staggered=staggered)
+    shared = {day: (later[day], earlier[day]) for day in undisputed}
+    # Downloads that end on one day have had the same dividends.
+    is_same_day = older.packed.last == newer.packed.last
+    agreement = compare(shared, staggered=staggered, splits_only=is_same_day)
     return Overlap(agreement, *((later, earlier) if newer is held else (earlier, later)))
 
 
