@@ -7,7 +7,7 @@ import pytest
 
 from canary.edge.review.valuation.checks import large_moves
 from tests.support.built import WEEKDAYS, built, why
-from tests.support.flex import broker_close, buy, held, sell, stock
+from tests.support.flex import broker_close, buy, held, sell, statement, stock
 from tests.support.review import closes, column, impacts, letters, pick, reasons
 
 # The broker's close, the outside close, and the verdict with its factor.
@@ -118,7 +118,15 @@ class TestAFiveForFourSplitAfterAnExit:
 
         assert impacts(example(*rows, self.RAW).change) == [0, -1000, -1000]
 
-    def test_so_do_closes_that_are_known_to_be_adjusted(self):
+    def test_buying_back_after_it_confirms_nothing(self, example):
+        rows = self.EXIT[0], buy("04-15", 10, 40, closePrice=40), held(10, markPrice=40)
+
+        exit_, _ = example(*rows, self.RAW).changes
+
+        assert reasons(exit_) == [None, *["suspected_split"] * 2]
+        assert exit_["to_end_base"] is None
+
+    def test_closes_that_are_known_to_be_adjusted_are_scored(self):
         fallen = {day: 50 if day < date(2025, 3, 6) else 40 for day in WEEKDAYS}
 
         assert why(built(*self.EXIT, closes=fallen, adjusted=True)) == [None] * 3
@@ -178,3 +186,12 @@ def test_a_large_move_is_found_on_whichever_day_it_falls(at):
     closes = {day: Decimal(100 if n < at else 74) for n, day in enumerate(days)}
 
     assert large_moves(closes) == {days[at]: Decimal("0.74")}
+
+
+@pytest.mark.parametrize(("last", "outside"), [("03-09", 51), ("03-07", "41.6"), ("03-07", 78)])
+def test_the_mark_of_a_held_stock_wins_on_a_sunday_and_a_split_apart(example, last, outside):
+    rows = buy("03-06", 100, 50, closePrice=50), held(100, markPrice=52)
+
+    change = example(statement(*rows, last=last), closes(50, {"03-07": outside})).change
+
+    assert (impacts(change)[0], change["to_end_base"]) == (200, 200)

@@ -32,6 +32,9 @@ class Period(NamedTuple):
     def holds(self, day: date) -> bool:
         return self.first <= day <= self.last
 
+    def cut_to(self, other: "Period") -> "Period":
+        return Period(max(self.first, other.first), min(self.last, other.last))
+
     def days(self) -> Iterator[date]:
         return map(date.fromordinal, range(self.first.toordinal(), self.last.toordinal() + 1))
 
@@ -74,8 +77,7 @@ class CoveredDays:
         return day if day >= period.first else None
 
     def within(self, period: Period) -> list[Period]:
-        cut = (Period(max(r.first, period.first), min(r.last, period.last)) for r in self._runs)
-        return [run for run in cut if run.first <= run.last]
+        return [run for run in map(period.cut_to, self._runs) if run.first <= run.last]
 
     def count(self, period: Period) -> int:
         return sum((run.last - run.opening).days for run in self.within(period))

@@ -1,6 +1,6 @@
 """The ledger: all that the views may know of an account. It holds no identifier of the broker's."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -61,6 +61,19 @@ class History:
             or each.kind == "spun_off"
             or (each.kind in _MOVING and each.quantity)
         ]
+
+    def was_flat(self, first: date, before: date) -> bool:
+        """Whether the position may have been zero at a close from `first` until `before`."""
+        days, flat_days = self._flat_days
+        start = days[bisect_right(days, first) - 1]
+        at = bisect_left(flat_days, start)
+        return not self.replay.is_anchored or (at < len(flat_days) and flat_days[at] < before)
+
+    @cached_property
+    def _flat_days(self) -> tuple[list[date], list[date]]:
+        """The days on which it moved, and those of them that ended flat."""
+        ends = {date.min: self.replay.initial} | {s[-1].day: s[-1].position for s in self.steps}
+        return list(ends), [day for day, position in ends.items() if not position]
 
     def listed_in(self, period: Period) -> list[Posting]:
         first, last = period
@@ -148,6 +161,10 @@ class Ledger:
             n.kind == "trade_without_conid" and period.holds(n.day) for n in self.notices
         )
         return not is_untied and all(map(self.positions.traded.covers, self.covered.within(period)))
+
+    def lists_all_trades(self, period: Period) -> bool:
+        """And whether no statement is missing between the period's first and its last."""
+        return self.lists_trades(period) and self.covered.covers(period.cut_to(self.held))
 
     def payments_in(self, period: Period) -> Sequence[Posting]:
         ends = (

@@ -153,7 +153,12 @@ class Prices:
     @cached_property
     def broker(self) -> Closes:
         on_fills = {each.day: each.close for each in self.history.postings if each.close}
-        return {**on_fills, **self.daily, **self.reported}
+        return {**on_fills, **self.daily, **self._marks}
+
+    @cached_property
+    def _marks(self) -> Closes:
+        """A statement may end on a Sunday or a holiday, with the close of the session before."""
+        return {self.last_session(d): mark for d, mark in self.reported.items()} | {**self.reported}
 
     @cached_property
     def series(self) -> list[Series]:
@@ -162,8 +167,9 @@ class Prices:
         brokers = BrokerCloses(
             self.broker if self.outside or self.daily else {},
             sorted(self.daily),
-            {*self.daily, *self.reported},
+            {*self.daily, *self._marks},
             [each.day for each in self.splits],
+            self.history.was_flat,
         )
         return [Series(each, brokers, self.sessions) for each in self.outside or (None,)]
 

@@ -1,7 +1,7 @@
 """A stock's sessions and closes: one outside series together with the broker's own."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -47,6 +47,9 @@ class BrokerCloses(NamedTuple):
     """The days on which it was valued as a holding, and not only on a fill."""
     actions: Sequence[date]
     """The days of its corporate actions."""
+    was_flat: Callable[[date, date], bool]
+    """Whether none was held at some close from one day until before another. Only then can a
+    split pass without a row."""
 
 
 class Trade(NamedTuple):
@@ -88,7 +91,7 @@ class Series:
         self.shifts = Shifts(listed, broker, sessions.members if sessions else ())
         self._has_calendar = sessions is not None
         self._outside_days = sorted(self.outside)
-        self._daily, self._marked, self._actions = brokers[1:]
+        self._daily, self._marked, self._actions, self._was_flat = brokers[1:]
         self.begins = self._outside_days[0] if self.outside else date.max
         self.sessions = sessions.days if sessions else sorted({*self.outside, *self._daily})
         self._moves = large_moves(self.outside) if self.outside else self._brokers_moves()
@@ -135,7 +138,9 @@ class Series:
         return min(next(falls, date.max), next((d for d in self._jumps if d > traded), date.max))
 
     def _is_confirmed(self, fall: date, factor: Decimal) -> bool:
-        """Whether the broker's next close is on the scale that the series had before."""
+        """Whether it was held that day, and the broker's next close is on the series' scale."""
+        if self._was_flat(fall - DAY, fall):
+            return False
         later = self._shared_days[bisect_left(self._shared_days, fall) :][:1]
         return any(abs(self.broker[d] / self.outside[d] / factor - 1) <= NEAR for d in later)
 
@@ -168,8 +173,10 @@ class Series:
             problem = "suspected_split"
         # After a split while none was held, the broker's close is that of another share.
         is_other = brokers and close and close != brokers and is_split_apart(brokers, close)
+        is_other = is_other and self._was_flat(traded, day)
         if brokers and (not is_other or any(traded < on <= day for on in self._actions)):
             is_confirmed = problem == "suspected_split" and day in self._marked
+            is_confirmed = is_confirmed and not self._was_flat(traded, day)
             return Horizon(day, brokers, BROKER, None if is_confirmed else problem)
         if day < self.begins and day > self._daily_end(through):
             return Horizon(day, None, None, "market_data_unavailable")
