@@ -1,6 +1,6 @@
 """What the review says when its statements do not fit together."""
 
-from tests.support.flex import statement
+from tests.support.flex import buy, held, sell, statement
 
 
 def in_base(currency, generated, **period):
@@ -30,3 +30,15 @@ def test_a_week_that_no_statement_covers_is_named(example):
     [warning] = example(march, april).edge["warnings"]
 
     assert "2025-04-07" in warning
+
+
+def test_realized_results_have_no_total_across_a_gap_and_open_ones_name_their_day(example):
+    rows = buy("03-03", 20, 50), sell("03-04", 10, 55, fifoPnlRealized=50)
+    march = statement(*rows, held(10, markPrice=52, fifoPnlUnrealized=20), last="03-14")
+    april = statement(first="04-01", without=["OpenPositions"])
+
+    review = example(march, april).edge
+
+    assert review["sentences"]["stocks"] == "Realized unknown. Open +20.00 (ACME) on 2025-03-14."
+    assert review["options"]["realized"]["total_base"] is None
+    assert "the trades of 2025-03-15 to 2025-03-31" in review["warnings"][0]

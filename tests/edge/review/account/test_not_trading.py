@@ -177,3 +177,12 @@ def test_a_spin_off_that_names_no_parent_leaves_out_whatever_was_held():
     left_out = unavailable(buy("03-10", 100, 50), child, held(100, markPrice=35))
 
     assert ("ACME", "corporate_action") in left_out
+
+
+def test_contracts_that_are_left_out_are_listed_in_one_order_whatever_the_hash_seed():
+    stocks = [stock(symbol, currency="EUR", fxRateToBase=None) for symbol in "ABCDEFGH"]
+
+    view = year(*(buy("03-03", 1, 50, each) for each in stocks)).against_not_trading
+
+    by_conid = sorted(stocks, key=lambda each: str(each["conid"]))
+    assert [each.symbol for each in view.unavailable] == [each["symbol"] for each in by_conid]

@@ -195,3 +195,10 @@ def test_an_account_that_ends_in_anothers_gap_is_not_dropped(together):
 
     assert review["attribution"]["profit_loss_base"] is None
     assert column(review["by_account"], "reason") == [None, "statement_gap"]
+
+
+def test_a_total_that_is_withheld_has_an_empty_curve(together):
+    undated = cash("03-10", 500, currency="EUR", fxRateToBase=None)
+    statements = statement(*ends(100, 110), **ONE), statement(*ends(50, 60), undated, **TWO)
+
+    assert together(*statements, path="/api/edge/equity")["points"] == []

@@ -53,7 +53,7 @@ def equity_curve(state: State, published: Published) -> EquityCurve:
     contents, review, rows = published.contents, published.figures, []
     if account := review.account:
         rows = [row for row in contents.rows("equity") if row.day >= account.actual_from]
-        rows[0] = rows[0].model_copy(update={"flow_base": None})
+        rows[:1] = [row.model_copy(update={"flow_base": None}) for row in rows[:1]]
     in_fund = contents.rows("same_flows")
     return EquityCurve(
         state=state,

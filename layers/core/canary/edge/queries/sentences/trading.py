@@ -1,7 +1,9 @@
 """What the trading added, the broker's own results, and how much of the money has a score."""
 
+from datetime import date
 from decimal import Decimal
 
+from canary.common.calendars.nyse import DAY, previous_session
 from canary.common.figures import counted, money, share
 from canary.edge.model.labels import ENDINGS, missing_text
 from canary.edge.model.review import Coverage, Figures, HorizonView
@@ -33,7 +35,8 @@ def stocks_text(figures: Figures) -> str | None:
     if held.symbol_count:
         only = held.by_symbol[0].symbol if held.symbol_count == 1 else None
         total = held.known_pnl_base if held.pnl_status == "complete" else None
-        parts.append(f"Open {money(total)} ({only or counted(held.symbol_count, 'symbol')}).")
+        what = only or counted(held.symbol_count, "symbol")
+        parts.append(f"Open {money(total)} ({what}){_if_earlier(held.snapshot_date, figures)}.")
     return " ".join(parts) or None
 
 
@@ -49,9 +52,15 @@ def options_text(figures: Figures) -> str:
         endings = ", ".join(f"{count:,} {word}" for count, word in counts if count)
         closed += f" ({endings})" * bool(endings)
     if not held.total_count:
-        return f"{closed}. {'None open' if held.snapshot_date else 'Open positions unknown'}."
+        none = "None open" if held.snapshot_date else "Open positions unknown"
+        return f"{closed}. {none}{_if_earlier(held.snapshot_date, figures)}."
     total = held.known_pnl_base if held.complete_count == held.total_count else None
-    return f"{closed}. Open {money(total)}."
+    return f"{closed}. Open {money(total)}{_if_earlier(held.snapshot_date, figures)}."
+
+
+def _if_earlier(day: date | None, figures: Figures) -> str:
+    """Open positions are listed only at a statement's end."""
+    return f" on {day}" if day and day < previous_session(figures.as_of + DAY) else ""
 
 
 def scored_text(view: HorizonView) -> str | None:

@@ -10,7 +10,7 @@ from canary.edge.model.account import AccountCalendar, CalendarRow
 from canary.edge.review.account.result import Result, brokers_result
 from canary.edge.review.account.returns import index_of, time_weighted
 from canary.edge.review.account.same_flows import fund_return
-from canary.edge.review.period import Period
+from canary.edge.review.period import Period, last_weekday
 from canary.edge.review.unknown import amount_of
 from canary.edge.review.valuation.prices import PriceBook
 
@@ -27,7 +27,7 @@ def calendar_view(
     spy = with_dividends if is_total else book.outside.benchmarks.get("SPY", ())
 
     def row(name: str, asked: Period, within: Period) -> CalendarRow | None:
-        days = Period(max(asked.first, within.first), min(asked.last, within.last))
+        days = asked.cut_to(within)
         between = equity.around(days)
         if not (own := between and brokers_result(ledger, between)):
             return None
@@ -52,13 +52,17 @@ def calendar_view(
 
     years, this_year = range(period.first.year, period.last.year + 1), _year(period.last.year)
     months = rows((name, days) for name, days in _months(years) if equity.has_daily(days))
-    stretches = [Period.between_closes(*pair) for pair in pairwise(equity.closes_of(period))]
+    # A statement that ends on a Sunday and the next, which opens on Friday, share one close.
+    closes = {last_weekday(day): day for day in equity.closes_of(period)}.values()
+    stretches = [Period.between_closes(*pair) for pair in pairwise(closes)]
     since_a_gap = ledger.result_period("period", Period(this_year.first, period.last))
     return AccountCalendar(
         months=months,
         years=rows((str(year), _year(year)) for year in years) if months else [],
         statements=rows(
-            (f"{s.first} to {s.last}", s) for s in stretches if equity.is_a_statement(s)
+            (f"{max(s.first, ledger.held.first)} to {s.last}", s)
+            for s in stretches
+            if equity.is_a_statement(s)
         ),
         year_to_date=row(str(period.last.year), this_year, since_a_gap),
         index_basis="total_return" if is_total else "price_only" if spy else None,

@@ -151,7 +151,8 @@ def against_not_trading(
 ) -> AgainstNotTrading:
     period, every_row = holdings.period, list(rows.values())
     known_base, lacking = _with_stated_cash(holdings, effects)
-    left_out = sorted((rows[conid] for conid in lacking), key=lambda row: -(row.traded_base or 0))
+    left_out = [row for conid, row in rows.items() if conid in lacking]
+    left_out.sort(key=lambda row: -(row.traded_base or 0))
     priced = ELIGIBLE_CLASSES | OPTION_CLASSES
     covered = _covered(rows, lacking, lambda row: row.asset_class in priced)
     # A bond or a future that is left out is no less a part of the answer.

@@ -54,7 +54,7 @@ def realized_stocks(ledger: Ledger, period: Period) -> RealizedStocks:
     if in_all.missing_evidence == ["fx_conversion"]:
         stated = rounded_or_none(totals.of_trades("realized", realizing))
         amount, status = (amount, status) if stated is None else (stated, "complete")
-    is_complete = ledger.lists_trades(period) and (status == "complete" or not rows)
+    is_complete = ledger.lists_all_trades(period) and (status == "complete" or not rows)
     return RealizedStocks(
         label=method.REALIZED_STOCKS_LABEL,
         total_base=amount or ZERO if is_complete else None,

@@ -66,7 +66,8 @@ def evidence_summary(
     ledger, statements = holdings.ledger, holdings.ledger.reports.statements
     gaps = missing_requirements(ledger, period)
     gaps += [DEPOSITS] * (account.lacks_deposits and DEPOSITS not in gaps)
-    gaps += [RATES] * ("missing_fx" in {score.reason for row in changes for score in row.scores})
+    no_rate = {s.horizon_day for row in changes for s in row.scores if s.reason == "missing_fx"}
+    gaps += [RATES] * any(day is None or day in ledger.covered for day in no_rate)
     wheels = {row.symbol for row in written if row.reason == "market_data_unavailable"}
     more = {e.conid: [*holdings.period] for e in stock_listings(ledger) if e.symbol in wheels}
     lacking = missing_closes(holdings, period, changes, account.closes_lacking | more)

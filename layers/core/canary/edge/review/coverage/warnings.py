@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from canary.common.calendars.nyse import DAY
 from canary.common.figures import counted
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.period import CoveredDays, Period, proving
@@ -52,6 +53,8 @@ def warnings_about(ledger: Ledger, period: Period) -> list[str]:
         )
     traded = proving(statements, "trades")
     first = max(period.first, min((each.first for each in traded), default=date.max))
-    if gap := CoveredDays(traded).last_gap(Period(first, period.last)):
-        found.append(f"No statement lists the trades of {gap}, so some may be missing.")
+    if gap := (listed := CoveredDays(traded)).last_gap(Period(first, period.last)):
+        since = max([first, *(run.last + DAY for run in listed.within(Period(first, gap)))])
+        days = f"{since} to {gap}" if since < gap else gap
+        found.append(f"No statement lists the trades of {days}, so some may be missing.")
     return found

@@ -76,7 +76,7 @@ def options_summary(
 
 def _realized_in_all(ledger: Ledger, options: Iterable[History], period: Period) -> Decimal | None:
     unclassified = (each for each in ledger.histories.values() if not each.contract.asset_class)
-    if not ledger.lists_trades(period) or any(each.listed_in(period) for each in unclassified):
+    if not ledger.lists_all_trades(period) or any(each.listed_in(period) for each in unclassified):
         return None
     postings = [each for history in options for each in history.listed_in(period)]
     # An opening realizes nothing, whether or not its row says so.
