@@ -343,3 +343,11 @@ def test_the_estimate_grows_with_the_pool(canary):
 
     # Two more symbols, of 84 days and 10 tokens a day, which three later turns send again.
     assert tokens("AAA,BBB,CCC,DDD") - tokens("AAA,BBB") == 2 * 84 * 10 * 3
+
+
+def test_the_estimates_cost_has_a_unit(canary):
+    prices = "--input-price=1", "--output-price=2"
+
+    said = canary(*FLAGS, "--strategy=agent", *prices, "--estimate").out
+
+    assert "at a cost of $" in " ".join(said.split())

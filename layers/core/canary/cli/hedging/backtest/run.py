@@ -50,9 +50,9 @@ def backtest(
     fill_delay: FillDelay = None,
     max_model_turns: Annotated[Count, option("N", "Model calls in all (2,000).")] = None,
     max_model_tokens: Annotated[Count, option("N", "Model tokens in all (10,000,000).")] = None,
-    input_price: Annotated[Amount, option("PRICE", "For a million tokens in.")] = None,
-    output_price: Annotated[Amount, option("PRICE", "For a million tokens out.")] = None,
-    max_cost: Annotated[Amount, option("AMOUNT", "At those prices, or at list prices.")] = None,
+    input_price: Annotated[Amount, option("PRICE", "Dollars for a million tokens in.")] = None,
+    output_price: Annotated[Amount, option("PRICE", "Dollars for a million tokens out.")] = None,
+    max_cost: Annotated[Amount, option("AMOUNT", "Dollars, at those or at list prices.")] = None,
     only_estimate: Annotated[
         bool, typer.Option("--estimate", help="Estimate the model's tokens and cost, and stop.")
     ] = False,

@@ -87,5 +87,5 @@ class Estimate(ModelUsage):
 
 
 def money(cost: float) -> str:
-    """In whatever currency the prices were given. A small cost is not rounded to nothing."""
-    return f"{cost:,.2f}" if cost >= 1 else f"{cost:.4f}"
+    """In US dollars, as list prices are. A small cost is not rounded to nothing."""
+    return f"${cost:,.2f}" if cost >= 1 else f"${cost:.4f}"

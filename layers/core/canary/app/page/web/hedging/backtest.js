@@ -70,7 +70,7 @@ function provenance({ canary_version, market_version, results }) {
 
 function usageText({ turns, input_tokens, output_tokens, cost }) {
   const priced =
-    cost === null ? "" : ` That cost ${fixed(cost, cost < 1 ? 4 : 2)}.`;
+    cost === null ? "" : ` That cost $${fixed(cost, cost < 1 ? 4 : 2)}.`;
   return `The model took ${counted(turns, "turn")}, ${count(input_tokens)} tokens in and ${count(output_tokens)} out.${priced}`;
 }
 
