@@ -9,7 +9,7 @@ import pytest
 from canary.common.calendars.nyse import sessions_between
 from canary.common.errors import BadInput
 from canary.hedging.model.runs.run import Action, DayRecord, Run
-from canary.hedging.scoring.audit import detail_of
+from canary.hedging.scoring.audit import detail_of, summary_of
 from tests.generators.market import memory_view
 from tests.support.hedging import PAIR, january, record, small_view
 
@@ -48,6 +48,23 @@ def test_one_day_past_the_loaded_prices_does_not_bring_the_runs_own_back():
         None,
         None,
     )
+
+
+@pytest.mark.parametrize(("peak", "return_pct", "drawdown_pct"), [(400, -100, 100), (140, 5, 20)])
+def test_a_position_is_valued_on_the_days_that_a_file_omits(peak, return_pct, drawdown_pct):
+    rights = {january(6): 100, january(7): peak, january(8): 90}
+    view = memory_view({PAIR.left: dict.fromkeys(rights, 100), PAIR.right: rights})
+    ends = record(6, "LONG_SHORT", 100, 100), record(8, "HOLD", 100, 90)
+    gapped = Run(pair=PAIR, model="m", records=ends)
+
+    scored = detail_of(gapped, view)
+
+    full = detail_of(gapped.with_records(record(7, "HOLD", 100, peak)), view)
+    assert (scored.scores, scored.rank, scored.luck) == (full.scores, full.rank, full.luck)
+    for score in (scored, summary_of(gapped, view).score):
+        figures = score.cumulative_return_pct, score.max_drawdown_pct
+        assert figures == pytest.approx((return_pct, drawdown_pct))
+    assert (scored.recorded.max_drawdown_pct, len(scored.days)) == (0, 2)
 
 
 def test_prices_from_before_a_split_keep_the_rank():

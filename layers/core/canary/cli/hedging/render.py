@@ -91,7 +91,10 @@ def print_run(run: RunDetail) -> None:
     say(f"{run.start} to {run.end}, {run.trading_days} trading days, at the {basis} prices")
     print_scores(run)
     if own := run.recorded:
-        say(f"At the run's own prices, its return would be {gain(own.cumulative_return_pct, 3)}.")
+        print_paragraph(
+            "On the run's own days and prices, its return would be "
+            f"{gain(own.cumulative_return_pct, 3)}, and its drawdown {own.max_drawdown_pct:.3f}%."
+        )
     if any(day.has_transcript for day in run.days):
         say("--day DATE shows a day's tool calls.")
     if run.live_record:

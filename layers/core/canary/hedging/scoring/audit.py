@@ -36,13 +36,15 @@ def detail_of(
             f"{_listed(blind)}. Run `canary hedging load PATH`.",
             code="not_loaded",
         )
-    priced, repriced = restated(run, view), len(unloaded) < len(run.records)
+    priced, repriced = _valued_daily(run, view), len(unloaded) < len(run.records)
     report = report_run(priced, view if repriced else None, costs)
     score, recorded = _scores(run, priced)
-    warnings = [*report.warnings, *_doubts(run), *price_doubts(run, view), *jumps]
+    warnings = [*report.warnings, *record_doubts(run, view), *price_doubts(run, view), *jumps]
     if score.ruined_on:
         warnings.append(f"The equity was gone on {score.ruined_on}, so there is no Sharpe ratio.")
     fields = dict(score) | dict(report) | {"warnings": warnings}
+    recorded_days = {record.date for record in run.records}
+    fields["days"] = [day for day in report.days if day.date in recorded_days]
     if blind and repriced:
         warnings.append(f"It gets no rank and no luck: {_listed(blind)} has only its own prices.")
         fields |= {"rank": None, "luck": None}
@@ -58,7 +60,7 @@ def detail_of(
 
 def summary_of(run: Run, view: MarketView | None = None) -> RunSummary:
     live = live_record(run)
-    score, recorded = _scores(run, restated(run, _trusted(view, run)[0]) if view else run)
+    score, recorded = _scores(run, _valued_daily(run, _trusted(view, run)[0]) if view else run)
     return RunSummary(
         id=run_id(run.model),
         **dict(head_of(run)),
@@ -86,6 +88,21 @@ def restated(run: Run, view: MarketView) -> Run:
         records.append(DayRecord(record.date, left, right, record.action))
     run = replace(run, records=tuple(records))
     return replace(run, closing=run.closing and closing_of(view, run, run.closing.date))
+
+
+def _valued_daily(run: Run, view: MarketView) -> Run:
+    """The restated run, held through each loaded session that it omits: ruin may lie there."""
+    if not any(_loaded(run, view, record.date) for record in run.records):
+        return run
+    omitted = ((day, view.pair_prices(run.pair, day)) for day in _omitted(run))
+    held = (DayRecord(day, *prices, Action.HOLD) for day, prices in omitted if prices)
+    return restated(run, view).with_records(*held)
+
+
+def _omitted(run: Run) -> list[date]:
+    recorded = {record.date for record in run.records}
+    sessions = sessions_between(run.records[0].date, run.records[-1].date)
+    return [day for day in sessions if day not in recorded]
 
 
 def same_price(recorded: float, loaded: float) -> bool:
@@ -125,10 +142,10 @@ def _trusted(view: MarketView, run: Run) -> tuple[MarketView, list[str]]:
 
 
 def _scores(run: Run, priced: Run) -> tuple[RunScore, RunScore | None]:
-    """The score, and the run's own if its prices give another return."""
+    """The score, and the run's own if its prices give another return or it omits days."""
     score, own = score_records(priced.scored), score_records(run.scored)
     same = isclose(score.cumulative_return_pct, own.cumulative_return_pct, abs_tol=5e-4)
-    return score, None if same else own
+    return score, None if same and score.trading_days == own.trading_days else own
 
 
 def _deciding_days(run: Run) -> Iterator[date]:
@@ -144,16 +161,16 @@ def _loaded(run: Run, view: MarketView, day: date) -> tuple[float, float] | None
     return view.pair_prices(run.pair, last_session(day))
 
 
-def _doubts(run: Run) -> Iterator[str]:
+def record_doubts(run: Run, view: MarketView) -> Iterator[str]:
     if not run.records:
         yield "The run has no records."
         return
-    recorded = {record.date for record in run.records}
-    sessions = sessions_between(run.records[0].date, run.records[-1].date)
-    if missing := [day for day in sessions if day not in recorded]:
-        yield (
-            f"Trading days are missing: {_listed(missing)}. "
-            "The return across a gap counts as one day's."
+    if missing := _omitted(run):
+        valued = not _omitted(_valued_daily(run, _trusted(view, run)[0]))
+        yield f"Trading days are missing: {_listed(missing)}. " + (
+            "The position is valued on them at the loaded prices."
+            if valued
+            else "Where no prices are loaded, the return across a gap counts as one day's."
         )
     closed = [r.date for r in run.records if r.action is not Action.HOLD and not is_session(r.date)]
     if closed:

@@ -210,7 +210,7 @@ class RunDetail(RunReport, RunScore):
     repriced: bool = False
     """Whether the loaded prices were scored."""
     recorded: RunScore | None = None
-    """The score at the run's own prices, where it is another."""
+    """The score on the run's own days and prices, where it is another."""
 
 
 class RunSummary(RunHead):
@@ -221,7 +221,7 @@ class RunSummary(RunHead):
     live: bool
     score: RunScore
     recorded: RunScore | None = None
-    """The score at the run's own prices, where the loaded ones give another."""
+    """The score on the run's own days and prices, where the loaded ones give another."""
     days_on_time: int | None = None
     """Of a live run's trading days, those decided before the next session opened."""
 

@@ -42,7 +42,7 @@ function results({ costs, scores, effects, rank, luck, recorded }, name) {
       "p",
       `Costs make ${signed(effects.cost_effect_pct)} points of the realistic return, and the delay ${signed(effects.delay_effect_pct)}. `,
       recorded &&
-        `These are at the loaded prices. At the run’s own, its return would be ${signedPercent(recorded.cumulative_return_pct)}. `,
+        `These are at the loaded prices. On the run’s own days and prices, its return would be ${signedPercent(recorded.cumulative_return_pct)}, and its drawdown ${percent(recorded.max_drawdown_pct, 2)}. `,
       rank &&
         `Before costs it ranks ${count(rank.place)} against ${count(rank.pairs)} pairs held. `,
       luck && [
