@@ -72,7 +72,8 @@ def agent(body, name="agent.py"):
 
 
 def logged():
-    return [json.loads(line) for line in Path("log.jsonl").read_text().splitlines()]
+    (log,) = Path("results/hedging/agent-files").glob("*/log.jsonl")
+    return [json.loads(line) for line in log.read_text().splitlines()]
 
 
 def records():
@@ -264,24 +265,67 @@ def test_nothing_that_an_agent_is_handed_shows_a_later_day(run, hedging, store, 
     assert "AAPL 100.00" in seen[-1]
 
 
-def test_an_agent_keeps_its_settings_its_past_and_the_files_that_its_command_names(hedging, market):
-    Path("settings.json").write_text('{"start": "2025-01-08", "end": "2025-03-31"}')
-    Path("past.csv").write_text("2025-01-03,1\n")
-    for name in ("named.csv", "trades.csv"):
-        Path(name).write_text("2025-03-31,1\n")
-    body = "log(*sorted(os.listdir())); open('trades.csv', 'w').write('new'); write()"
-    command = agent(body) + " --data=named.csv {date}"
-
-    hedging("run", "--start=2025-01-06", "--end=2025-01-06", "--agent-cmd", command)
-
-    assert logged() == [["agent.py", "named.csv", "past.csv", "results", "settings.json"]]
-    assert [Path(f"trades{n}.csv").read_text() for n in ("", "-1")] == ["2025-03-31,1\n", "new"]
+def make_files(*names):
+    for name in names:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text("Mine.")
 
 
-def test_an_agent_that_fails_is_told_what_its_folder_lacks(run):
-    Path("prices.csv").write_text("2025-03-31,1\n")
+def test_an_agent_gets_copies_of_its_program_and_of_what_is_named_and_no_more(hedging, market):
+    needed = [".claude/skills/a/SKILL.md", ".mcp.json", "AGENTS.md", "src/rules.py"]
+    asked = ["named.csv", "past/2024/a.csv"]
+    make_files(*needed, *asked, ".venv/pyvenv.cfg", ".git/hooks/a.sh", "past/.git/HEAD")
+    make_files(".tox/a/pyvenv.cfg", ".tox/a/bin/python")
+    make_files("prices.dat", "q1.log", "notes.md", "backup/index.sqlite", "src/prices.csv")
+    Path("src/loop").symlink_to("..")
+    Path("agent-files.txt").write_text("\ufeffpast\r\n\r\n", encoding="utf-8")
+    body = """
+log(*sorted(os.path.join(top, name)[2:] for top, _, names in os.walk(".") for name in names))
+log(*map(os.path.exists, ["src/../prices.dat", ".git", ".venv/pyvenv.cfg", ".tox/a/pyvenv.cfg"]))
+for name in ("AGENTS.md", "backup/new.txt", root / "trace.txt"):
+    open(name, "w").write("new")
+write()
+"""
+    command = agent(body) + " --data=named.csv . backup .tox/a/bin/python {date}"
 
-    assert "its folder lacks prices.csv" in run(6, 6, "open('prices.csv')", "--retries=0").err
+    done = hedging("run", "--start=2025-01-06", "--end=2025-01-06", "--agent-cmd", command)
+
+    assert logged() == [sorted(["agent.py", *needed, *asked]), [False, False, True, True]]
+    kept = RESULT.parent / "agent-files" / "agent"
+    written = {str(path.relative_to(kept)) for path in kept.rglob("[!.]*.*")}
+    assert written == {"AGENTS.md", "backup/new.txt", "log.jsonl", "results/hedging/trace.txt"}
+    assert (Path("AGENTS.md").read_text(), str(kept) in done.err) == ("Mine.", True)
+
+
+def test_an_agent_that_fails_is_told_how_to_get_a_file(run):
+    make_files("prices.csv")
+    assert "in agent-files.txt" in run(6, 6, "open('prices.csv')", "--retries=0").err
+
+    Path("agent-files.txt").write_text("price.csv")
+    assert "'price.csv', which is not in this folder" in run(6, 6, "write()").err
+
+
+NOTES = """
+notes = pathlib.Path(__file__).with_name("CLAUDE.md")
+log(day, notes.read_text().split() if notes.exists() else [])
+print(day, file=notes.open("a"))
+"""
+
+
+def test_notes_come_back_to_a_resumed_run_but_never_to_an_earlier_day(run):
+    for last in (6, 7):
+        run(6, last, NOTES + "write()")
+    assert logged() == [["2025-01-06", []], ["2025-01-07", ["2025-01-06"]]]
+
+    run(6, 8, NOTES + "write()")
+    RESULT.write_text(
+        json.dumps(json.loads(RESULT.read_text()) | {"recommendations": records()[:1]})
+    )
+    run(6, 7, NOTES + "write()")
+
+    kept = RESULT.parent / "agent-files"
+    notes = [(kept / name / "CLAUDE.md").read_text().split() for name in ("agent", "agent-1")]
+    assert notes == [["2025-01-07"], ["2025-01-06", "2025-01-07", "2025-01-08"]]
 
 
 def test_an_edit_of_a_module_that_the_script_imports_is_an_edit_of_the_agent(hedging):
@@ -412,6 +456,19 @@ def test_several_commands_are_strategies_whose_words_stay_out_of_the_report(back
     assert "sk-secret" not in done.out
     day = "--window=2025-01-08", "--day=2025-01-10", "--strategy=buyer"
     assert "record_decision" in canary("backtest", "show", "a", *day).out
+
+
+def test_each_window_keeps_its_own_notes_and_no_other_is_handed_them(backtest):
+    agent(NOTES + BUYS)
+    command = python("-S", str(Path("agent.py").absolute()))
+
+    for name in "ab":
+        done = backtest("--agent-cmd", command, f"--id={name}")
+
+        kept = Path("results/agent-files", name)
+        notes = [path.read_text().split() for path in sorted(kept.glob("agent/*/CLAUDE.md"))]
+        assert notes == [["2025-01-08", "2025-01-10"], ["2025-01-13"]]
+        assert done.err.count(str(kept)) == 1
 
 
 def test_a_command_takes_a_pair_repeats_and_a_cut_off(backtest):

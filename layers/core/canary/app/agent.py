@@ -5,8 +5,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from canary.app.api import Api
@@ -16,7 +17,6 @@ from canary.app.wiring.home import Home
 from canary.common.api.routing import App
 from canary.common.api.services import Services
 from canary.common.environment import Environment
-from canary.common.figures import some_of
 from canary.common.files.atomic import write_atomically
 from canary.hedging.api.routes import add_tools
 from canary.hedging.api.tools import NAME
@@ -24,7 +24,8 @@ from canary.hedging.deciders.agent.briefing import ANSWERS
 from canary.hedging.deciders.agent.outside import CommandDecider, Visit
 from canary.hedging.deciders.base import today
 from canary.hedging.jobs.agent.command import THIS_PROGRAM, agent_environment, run_command, words_of
-from canary.hedging.jobs.agent.folder import hand_record, later_files, take_record, working_folder
+from canary.hedging.jobs.agent.folder import FILE_LIST, AgentFolder
+from canary.hedging.jobs.agent.record import clear_record, hand_record, take_record
 from canary.hedging.store.runs_folder import DEFAULT_ROOT
 
 _TOKEN, _AS_OF = (vars(Environment)[name].name for name in ("hedging_token", "as_of"))
@@ -58,25 +59,27 @@ def outside_agent(
     decider: CommandDecider,
     command: str,
     model: str,
-    first_day: date,
+    kept: Path,
     stopping: threading.Event,
     results: Path | None = None,
 ) -> Iterator[CommandDecider]:
-    """The decider, able to start `command`. `results` is the user's folder for a single run."""
+    """The decider, able to start `command`.
+
+    The files that it writes go to `kept`. `results` is the user's folder for a single run.
+    """
     keys, visits, here = _DayKeys(), list[Visit](), Path.cwd()
     services = _DayServices(
         store=home.store, secrets=keys, clock=home.clock, visit=lambda: visits[-1]
     )
     api = Api(services, {__name__: ("/mcp/hedging", "/api/hedging/tools")})
-    own = [path for path in (getattr(home.store, "root", None), results) if path]
-    later = later_files(date.min if decider.masked else first_day, words_of(command))
     # A script that names the result folder by a relative path finds the private one there.
     inside = results and here in results.resolve().parents and results.resolve().relative_to(here)
 
     def program(visit: Visit) -> str | None:
         if visit.attempt and stopping.wait(min(2 ** (visit.attempt - 1), _LONGEST_PAUSE)):
             raise KeyboardInterrupt
-        visits[:], day, root = [visit], today(visit.view), folder / (inside or DEFAULT_ROOT)
+        visits[:], day = [visit], today(visit.view)
+        own.begin(day, resumed=bool(visit.run and visit.run.records))
         lifetime = timedelta(seconds=decider.timeout + 60)
         token = issue_dated_token(keys, day, now=home.clock(), lifetime=lifetime)
         url, configuration = f"{server.url}/mcp/hedging", folder.parent / "mcp.json"
@@ -99,20 +102,22 @@ def outside_agent(
         keys.clear()
         if visit.decision:
             return None
-        if trouble and later:
-            names = some_of([path.name for path in later], 3)
-            trouble += (
-                f" (its folder lacks {names}: name a data file in the command to hand it over)"
-            )
+        if trouble:
+            trouble += f" (if it needs a data file of this folder, list that in {FILE_LIST})"
         fault = take_record(root, visit, results and results / "rejected")
         return "; ".join(filter(None, (fault, trouble)))
 
-    with LoopbackServer(api) as server, working_folder(later, own, keep=bool(results)) as folder:
+    scratch = TemporaryDirectory(prefix="canary-agent-", ignore_cleanup_errors=True)
+    with scratch, LoopbackServer(api) as server:
+        folder = Path(scratch.name).resolve() / "work"
+        own, root = AgentFolder(folder, kept, words_of(command)), folder / (inside or DEFAULT_ROOT)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield decider.starting(program)
         finally:
             server.shutdown()
+            clear_record(root)
+            own.keep()
 
 
 def _mcp_server(transport: str, url: str, token: str, day: str) -> dict[str, Any]:

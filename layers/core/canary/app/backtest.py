@@ -9,6 +9,7 @@ from canary.common.errors import BadInput, StoreUnavailable
 from canary.hedging.jobs.backtest import plan, resume, run_here
 from canary.hedging.jobs.backtest.estimate import estimate, in_words
 from canary.hedging.jobs.backtest.plan import check_id
+from canary.hedging.jobs.backtest.services import AGENT_FILES
 from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest
 from canary.hedging.store.backtests import Backtests
 
@@ -44,6 +45,8 @@ def run_backtest(
     except (KeyboardInterrupt, StoreUnavailable):
         tell(f"Stopped. Go on with: canary backtest --resume {backtest_id}")
         raise
+    if (kept := AGENT_FILES / backtest_id).exists():
+        tell(f"The files that each window's agent wrote are in {kept}")
     return backtest_id
 
 

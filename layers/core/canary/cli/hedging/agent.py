@@ -41,21 +41,28 @@ def run(
     from canary.hedging.jobs.agent.run import DEFAULT_MODEL, days_of, run_agent
     from canary.hedging.jobs.provenance import command_hash
     from canary.hedging.jobs.runs import only_model
+    from canary.hedging.model.runs.result_file import run_id
     from canary.hedging.store.market.versions import nothing_loaded
+    from canary.hedging.store.runs_folder import KEPT_FOLDER
 
     source, days = command_hash(agent_cmd), days_of(start, end, weekends=weekends)
     home, view, runs = home_of(context), market_of(context), folder_at(output_root)
     if not view.loaded():
         raise nothing_loaded()
+    kept = runs.root / KEPT_FOLDER / run_id(model or DEFAULT_MODEL)
     model = model or only_model(runs)
     decider = BenchmarkAgent(retries=retries, timeout=timeout, transport=transport)
-    so_far = runs.find(model) if model else None
-    reached = (so_far and so_far.end) or start
     working = outside_agent(
-        home, decider, agent_cmd, model or DEFAULT_MODEL, reached, threading.Event(), runs.root
+        home, decider, agent_cmd, model or DEFAULT_MODEL, kept, threading.Event(), runs.root
     )
-    with stopped_cleanly(), working as agent:
-        finished = run_agent(runs, view, agent, days, model=model, source_hash=source, tell=note)
+    try:
+        with stopped_cleanly(), working as agent:
+            finished = run_agent(
+                runs, view, agent, days, model=model, source_hash=source, tell=note
+            )
+    finally:
+        if kept.exists():
+            note(f"The files that the agent wrote are in {kept}")
     note(f"The run is in {runs.place(finished)}")
     show_run(context, finished, as_json=as_json)
 

@@ -20,7 +20,7 @@ from canary.hedging.model.runs.report import Costs, RunDetail
 from canary.hedging.model.runs.run import Run
 from canary.hedging.scoring.audit import detail_of
 from canary.hedging.scoring.report import one_day
-from canary.hedging.store.runs_folder import read_result
+from canary.hedging.store.runs_folder import KEPT_FOLDER, read_result
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Result files, or folders.")]
 CostBps = Annotated[float | None, option("BPS", "Basis points on each leg's trade (5).")]
@@ -79,7 +79,10 @@ def _costs(context: typer.Context) -> Costs:
 def result_files(paths: Sequence[Path]) -> list[Path]:
     files = []
     for path in paths:
-        found = sorted(path.rglob("hedging_*.json")) if path.is_dir() else [path]
+        inside = (
+            p for p in path.rglob("hedging_*.json") if KEPT_FOLDER not in p.relative_to(path).parts
+        )
+        found = sorted(inside) if path.is_dir() else [path]
         if not found:
             raise BadInput(f"{path} holds no result file named hedging_*.json.")
         files += found

@@ -21,6 +21,8 @@ from canary.hedging.model.runs.run import Run
 from canary.hedging.store.runs import Change, check_model
 
 DEFAULT_ROOT = Path("results/hedging")
+KEPT_FOLDER = "agent-files"
+"""Holds the files that outside agents wrote. It is searched for neither runs nor programs."""
 _LEFT_ALONE = "The file was left as it is: repair it, or move it away."
 
 

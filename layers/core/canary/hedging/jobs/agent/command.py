@@ -72,8 +72,7 @@ def run_command(
     stopping: Event,
 ) -> str | None:
     """What went wrong, if anything. The agent's output goes to standard error."""
-    # The agent starts in a folder of its own, so `..` would lead elsewhere.
-    words = [str(Path(w).absolute()) if w.startswith("../") else w for w in words_of(command)]
+    words = [_seen_from(folder, word) for word in words_of(command)]
     words = [_PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in words]
     variables = {VARIABLES[name]: value for name, value in values.items()}
     try:
@@ -97,6 +96,15 @@ def run_command(
     finally:
         _end(agent)
     return f"it exited with status {agent.returncode}" if agent.returncode else None
+
+
+def _seen_from(folder: Path, word: str) -> str:
+    """A path as the agent needs it in its own folder."""
+    path, here = Path(word), Path.cwd()
+    if path.suffix in SCRIPTS and path.is_relative_to(here):  # It may write beside itself.
+        copy = folder / path.relative_to(here)
+        return str(copy) if os.access(copy, os.R_OK) else word
+    return str(path.absolute()) if word.startswith("../") else word
 
 
 def _end(agent: "subprocess.Popen[bytes]") -> None:

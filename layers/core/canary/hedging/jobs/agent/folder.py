@@ -1,135 +1,155 @@
-"""An outside agent's own folder. It holds the agent's own record, and nothing of a later day."""
+"""An outside agent's private folder: copies of its program and settings, and what it writes.
 
+No content tells whether a file shows a later day, so only what is listed here is handed over.
+"""
+
+import fnmatch
+import os
 import re
 import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from contextlib import suppress
 from datetime import date
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from canary.common.errors import BadInput
-from canary.hedging.deciders.agent.outside import Visit
-from canary.hedging.model.runs.run import Run, Strategy
-from canary.hedging.store.runs_folder import DEFAULT_ROOT, FolderRuns, read_result
+from canary.hedging.jobs.agent.command import SCRIPTS
+from canary.hedging.store.runs_folder import KEPT_FOLDER
 
-_PREFIX = "canary-agent-"
-_PACKED = (".parquet", ".duckdb", ".xlsx", ".xls", ".ods", ".gz", ".zip", ".html")
-_TABLES, _TEXTS = (".csv", ".tsv"), (".json", ".jsonl", ".ndjson", ".txt", ".log")
-_MAX_FILES, _SAMPLE_BYTES = 20_000, 2**17
+FILE_LIST = "agent-files.txt"
+"""The user's list of further files and folders to hand over, one on each line."""
+_LAST_DAY = ".canary-last-day"
+"""In a folder of kept files: the last day that their agent saw."""
 
-
-def later_files(day: date, words: Iterable[str]) -> list[Path]:
-    """What may show a day after `day` in the current folder, less the files that `words` name."""
-    named = {Path.cwd() / word.rpartition("=")[2] for word in words}
-    files = islice(_nearest_first(Path.cwd()), _MAX_FILES)
-    return [path for path in files if path not in named and _may_show_later(path, day)]
-
-
-def _nearest_first(top: Path) -> Iterator[Path]:
-    folders = deque([top])
-    while folders:
-        with suppress(OSError):
-            for path in sorted(folders.popleft().iterdir()):
-                yield path
-                if path.is_dir() and path.name not in (".git", "node_modules", "site-packages"):
-                    folders.append(path)
+_SOURCE = (*SCRIPTS, ".cjs", ".tsx", ".go", ".rs", ".java", ".jar", ".so", ".pyd")
+_SETTINGS = (
+    *("*.toml", "*.yaml", "*.yml", "*.ini", "*.cfg", ".env", "uv.lock", "poetry.lock", "go.mod"),
+    *("go.sum", "requirements*.txt", ".python-version", "makefile", "package.json", "mcp.json"),
+    *(".mcp.json", "config.json", "tsconfig.json", "settings.json", "settings.local.json"),
+)
+_INSTRUCTIONS = (
+    *("agents.md", "claude.md", "gemini.md", "skill.md", "prompt.md", "prompt.txt", "prompts/*"),
+    *("skills/*.md", ".*/agents/*.md", ".*/commands/*.md", ".*/rules/*"),
+)
+_PATTERNS = (*(f"*{suffix}" for suffix in _SOURCE), *_SETTINGS, *_INSTRUCTIONS)
+_NEEDED = re.compile("|".join(fnmatch.translate(f"*/{each}") for each in _PATTERNS), re.IGNORECASE)
+_AGENT_FOLDERS = {".agents", ".claude", ".codex", ".cursor", ".gemini", ".opencode"}
+_MAX_FOLDERS = 2_000
 
 
-def _may_show_later(path: Path, day: date) -> bool:
-    suffix = path.suffix.lower()
-    if path.match("hedging_*.json") or suffix in _PACKED:
-        return True
-    with suppress(OSError):
-        if suffix in _TABLES + _TEXTS and path.is_file():
-            with path.open("rb") as file:
-                opening = file.read(_SAMPLE_BYTES)
-                file.seek(max(file.tell(), path.stat().st_size - _SAMPLE_BYTES))
-                days = set(re.findall(rb"\d{4}-\d\d-\d\d", opening + file.read()))
-            later = sum(each.decode() > str(day) for each in days)
-            # A table may write its dates in another form. Settings may name a start and an end.
-            return bool(later or not days) if suffix in _TABLES else later > 2
-    return False
+class AgentFolder:
+    """What the agent writes goes to `kept`, and comes back only when the same run goes on."""
 
+    def __init__(self, path: Path, kept: Path, words: Iterable[str]) -> None:
+        self.path, self._kept = path, kept
+        self._day: date | None = None
+        path.mkdir()
+        named = (Path(word.rpartition("=")[2]) for word in words)
+        for source in (*_needed(), *filter(_is_readable, named), *_listed()):
+            self._hand_over(source)
+        for entry in filter(os.path.isdir, Path().glob("[!.]*")):  # Such as logs/, to write in.
+            (path / entry).mkdir(exist_ok=True)
+        self._handed = set(self._versions())
 
-@contextmanager
-def working_folder(later: list[Path], own: Iterable[Path], *, keep: bool) -> Iterator[Path]:
-    """A stand-in for the current folder: links to all in it but `later` and Canary's `own`.
-
-    With `keep`, what the agent has added is then moved to the current folder.
-    """
-    here = Path.cwd()
-    named = [here / path for path in (DEFAULT_ROOT, *own)]
-    results = (path for path in later if path.match("hedging_*.json"))
-    ours = {*named, *map(Path.resolve, named), *here.glob(f"{_PREFIX}*")}
-    ours |= {path.with_name(name) for path in results for name in ("figures", "rejected")}
-    unseen = {*ours, *later}
-    above = {parent for path in unseen for parent in path.parents}
-
-    def mirror(source: Path, target: Path) -> None:
-        target.mkdir()
-        for entry in set(source.iterdir()) - unseen:
-            if entry in above and entry.is_dir():
-                mirror(entry, target / entry.name)
+    def begin(self, day: date, *, resumed: bool) -> None:
+        """Call it before each start of the agent."""
+        if self._day is None and self._kept.exists():
+            last = self._kept / _LAST_DAY
+            if resumed and last.is_file() and last.read_text() <= str(day):
+                for path in set(_walk(self._kept, hidden=True, links=False)) - {last}:
+                    _copy(path, self.path / path.relative_to(self._kept))
             else:
-                with suppress(OSError):  # Windows may not allow links.
-                    (target / entry.name).symlink_to(entry)
+                self._kept.rename(free_name(self._kept))
+        self._day = day
 
-    def bring_back(source: Path, target: Path) -> None:
-        for entry in source.iterdir():
-            if entry.is_symlink() or (place := target / entry.name) in ours:
-                continue
-            if place in above and entry.is_dir():
-                bring_back(entry, place)
-            else:  # A file that the agent could not see is not its to replace.
-                target.mkdir(parents=True, exist_ok=True)
-                shutil.move(entry, _free_name(place) if place in unseen else place)
+    def keep(self) -> None:
+        """Save the files that the agent has added or changed."""
+        if written := set(self._versions()) - self._handed:
+            self._kept.mkdir(parents=True, exist_ok=True)
+            (self._kept / _LAST_DAY).write_text(str(self._day))
+        for path, *_ in written:
+            _copy(path, self._kept / path.relative_to(self.path))
 
-    with TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as scratch:
-        mirror(here, folder := Path(scratch).resolve() / "work")
-        try:
-            yield folder
-        finally:
-            if keep:
-                bring_back(folder, here)
+    def _hand_over(self, source: Path) -> None:
+        source = next(filter(_is_environment, source.parents[:-1]), source)
+        target = self.path / source
+        if self.path not in target.resolve().parents or target.exists():
+            return  # It is reached by its own path, or through a link, or is there already.
+        if _is_environment(source):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(OSError):  # Windows may not allow links.
+                target.symlink_to(source.absolute())
+        else:
+            _copy(source, target)
+
+    def _versions(self) -> Iterator[tuple[Path, int, int]]:
+        for path in filter(Path.is_file, _walk(self.path, hidden=True, links=False)):
+            status = path.stat()
+            yield path, status.st_size, status.st_mtime_ns
 
 
-def _free_name(path: Path) -> Path:
+def free_name(path: Path) -> Path:
     names = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
     return next(name for name in names if not name.exists())
 
 
-def hand_record(root: Path, run: Run | None, model: str) -> str:
-    """Leave the run so far alone in `root`, and return the name that it is recorded under."""
-    if root.resolve() != root:
-        raise BadInput(f"{root} leads out of the agent's own folder, and was left as it is.")
-    shutil.rmtree(root, ignore_errors=True)
-    root.mkdir(parents=True)
-    if run is None or not run.records:
-        return model
-    first = run.figures.get(run.records[0].date, {})
-    model, by = str(first.get("recorded_as", model)), first.get("recorded_by")
-    own = Run(pair=run.pair, model=model, records=run.records, extras=run.extras)
-    FolderRuns(root).update(model, lambda _: replace(own, strategy=by and Strategy(*by)))
-    return model
+def _needed() -> Iterator[Path]:
+    for path in _walk(Path(), hidden=False, limit=_MAX_FOLDERS):
+        if path.is_dir() or _NEEDED.match(f"/{path.as_posix()}") or _is_script(path):
+            yield path
 
 
-def take_record(root: Path, visit: Visit, rejected: Path | None) -> str | None:
-    """Give the visit the answer in the folder's result file, if any. Returns the file's fault."""
-    files = sorted(root.glob("hedging_*.json"))
-    try:
-        if len(files) > 1:
-            raise BadInput(f"it wrote a second run, {files[0].name} beside {files[1].name}")
-        if files:
-            visit.accept(read_result(files[0]))
-    except BadInput as fault:
-        visit.selection = None
-        if rejected:
-            rejected.mkdir(parents=True, exist_ok=True)
-            for path in files:
-                shutil.copyfile(path, _free_name(rejected / f"{visit.view.as_of}-{path.name}"))
-        return fault.message.replace(f"{root}/", "")
-    return None
+def _listed() -> Iterator[Path]:
+    listing = Path(FILE_LIST)
+    lines = listing.read_text("utf-8-sig", "replace").splitlines() if listing.is_file() else []
+    for path in map(Path, filter(None, map(str.strip, lines))):
+        if not os.access(path, os.R_OK) or path.is_absolute() or ".." in path.parts:
+            raise BadInput(f"{FILE_LIST} names {str(path)[:200]!r}, which is not in this folder.")
+        yield from _walk(path, hidden=True) if path.is_dir() else [path]
+
+
+def _walk(top: Path, *, hidden: bool, links: bool = True, limit: int = 2**31) -> Iterator[Path]:
+    """Files and installed environments, nearest first. Never what another agent has left."""
+    folders = deque([top])
+    while folders and (limit := limit - 1) >= 0:
+        with suppress(OSError):
+            for path in sorted((folder := folders.popleft()).iterdir()):
+                if path.is_symlink() and (not links or _leads_back(path, folder)):
+                    continue
+                if _is_readable(path) or _is_environment(path):
+                    yield path
+                elif _is_searched(path, hidden=hidden):
+                    folders.append(path)
+
+
+def _leads_back(link: Path, folder: Path) -> bool:
+    return Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(link))
+
+
+def _is_searched(path: Path, *, hidden: bool) -> bool:
+    shown = hidden or not path.name.startswith(".") or path.name in _AGENT_FOLDERS
+    return shown and path.name not in (".git", "__pycache__", KEPT_FOLDER)
+
+
+def _is_environment(path: Path) -> bool:
+    marked = (os.access(path / mark, os.F_OK) for mark in ("pyvenv.cfg", "conda-meta"))
+    return path.name == "node_modules" or any(marked)
+
+
+def _is_readable(path: Path) -> bool:
+    return os.access(path, os.R_OK) and path.is_file()
+
+
+def _is_script(path: Path) -> bool:
+    if path.suffix or not os.access(path, os.X_OK):
+        return False
+    with path.open("rb") as file:
+        return file.read(2) == b"#!"
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)  # It may be read-only.
+    shutil.copy2(source, target)

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 from threading import Event
 
 from canary.common.checking import checked
@@ -17,9 +18,11 @@ from canary.hedging.model.backtests.backtest import StrategyChoice
 from canary.hedging.model.conversation import Tokens
 from canary.hedging.store.backtests import Backtests
 from canary.hedging.store.model_settings import default_model
+from canary.hedging.store.runs_folder import DEFAULT_ROOT, KEPT_FOLDER
 
-Outside = Callable[[CommandDecider, str, str, date, Event], AbstractContextManager[Decider]]
-"""Sets an outside agent to work, from its decider, command, label, first day and stop signal."""
+Outside = Callable[[CommandDecider, str, str, Path, Event], AbstractContextManager[Decider]]
+"""Sets an outside agent to work, from its decider, command, label, kept files and stop signal."""
+AGENT_FILES = DEFAULT_ROOT.with_name(KEPT_FOLDER)
 
 _CACHE_BYTES = 768 * 2**20
 """Every window reads the whole pool, so it must all stay: 500 symbols over 30 years."""

@@ -17,10 +17,11 @@ from canary.hedging.deciders.agent.outside import CommandDecider
 from canary.hedging.deciders.base import Decider, DecisionFailed
 from canary.hedging.deciders.driver import OutOfTime, advance, open_run, priced_on
 from canary.hedging.jobs.backtest.budget import Budget, Metered
-from canary.hedging.jobs.backtest.services import Services
+from canary.hedging.jobs.backtest.services import AGENT_FILES, Services
 from canary.hedging.model.backtests.backtest import Failure, WindowStatus
 from canary.hedging.model.backtests.windows import one_after_another
 from canary.hedging.model.runs.days import weekdays
+from canary.hedging.model.runs.result_file import run_id
 from canary.hedging.model.runs.run import Pair, Run, Status, Strategy
 from canary.hedging.store.backtests import Backtest, Slot, WindowState
 
@@ -100,9 +101,8 @@ class WindowRunner:
         services, choice = self._services, slot.strategy
         decider = services.decider(choice)
         if isinstance(decider, CommandDecider) and services.outside and choice.command:
-            return services.outside(
-                decider, choice.command, slot.label, slot.window.start, self.stopping
-            )
+            kept = AGENT_FILES / self._backtest.id / run_id(slot.label) / str(slot.window.start)
+            return services.outside(decider, choice.command, slot.label, kept, self.stopping)
         if isinstance(decider, AgentDecider):
             # The cost of only some models would pass for that of all.
             priced = self._backtest.estimate and self._backtest.estimate.cost is not None
