@@ -22,10 +22,8 @@ def columns_of(row_type: Any, rows: Sequence[Any]) -> Columns:
         values = list(map(attrgetter(name), rows))
         if values[-1] == values[0] and values.count(values[0]) == len(values):
             del values[1:]
-        columns[name], before = (
-            None if (kind, values) == before else _encoded(kind, values),
-            (kind, values),
-        )
+        columns[name] = None if (kind, values) == before else _encoded(kind, values)
+        before = (kind, values)
     return columns | {"rows": [len(rows)]}
 
 

@@ -38,10 +38,8 @@ def import_protection(
     own = {number: rows for (number, mode), rows in found.items() if mode == _mode_of(number)}
     if len(own) > MAX_WRITES:
         raise BadInput(f"{name} was refused: it names more than {MAX_WRITES} accounts.")
-    keys, imported_at = (
-        AccountKeys.made_in(store),
-        (now or datetime.now(UTC)).replace(microsecond=0),
-    )
+    keys = AccountKeys.made_in(store)
+    imported_at = (now or datetime.now(UTC)).replace(microsecond=0)
 
     def attempt() -> list[str]:
         catalog, writes, warnings = read_catalog(store), [], []

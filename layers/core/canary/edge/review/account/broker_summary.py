@@ -61,10 +61,8 @@ def broker_summary(reports: Evidence, period: Period, accruals: Decimal | None) 
     apart = fees if charged is None or in_contracts is None else charged - in_contracts
     stated["fees"] = sum_if_known([stated["fees"], apart])
     if cash:
-        translation, accrued = (
-            nav_total(changes, ["fx_translation"]) or ZERO,
-            nav_total(changes, ACCRUALS),
-        )
+        translation = nav_total(changes, ["fx_translation"]) or ZERO
+        accrued = nav_total(changes, ACCRUALS)
         if translation and accruals is not None and accrued is not None:
             translation -= accruals - accrued  # the rates' effect on accruals is in both
         stated["cash_currency"] = sum_if_known([*map(_result, cash), fees and -fees, translation])

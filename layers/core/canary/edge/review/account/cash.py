@@ -70,10 +70,8 @@ class Cash:
         exchanged = self.payments(period, "conversion")
         result = required(sum_if_known(each.cash for each in exchanged if each.currency == base))
         for currency in sorted({*opening, *moved} - {base}, key=str):
-            first, (amount, counted) = (
-                required(opening.get(currency, ZERO)),
-                moved.get(currency, Moved()),
-            )
+            first = required(opening.get(currency, ZERO))
+            amount, counted = moved.get(currency, Moved())
             result += converted(first + required(amount), currency, period.last)
             result -= converted(first, currency, period.opening) + required(counted, "missing_fx")
         return result

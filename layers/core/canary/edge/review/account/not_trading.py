@@ -185,10 +185,8 @@ def _with_stated_cash(
 
     Where trades have no rate, the statement may give the cash of a whole class and currency.
     """
-    totals, alike = (
-        StatedTotals(holdings.ledger.reports.base_totals, holdings.period),
-        defaultdict(list),
-    )
+    totals = StatedTotals(holdings.ledger.reports.base_totals, holdings.period)
+    alike = defaultdict(list)
     for conid, held in holdings.by_conid.items():
         alike[held.contract.asset_class, held.contract.currency].append(conid)
     amounts, lacking = [], set[str]()

@@ -30,12 +30,10 @@ def same_flows(
     rates: Rates,
 ) -> tuple[SameFlows, list[FundPoint]]:
     """With the fund's value on each session. Closes that include dividends are tried first."""
-    key, period, starting, gain = (
-        fund.lower(),
-        result.period,
-        amount_of(result.starting),
-        result.gain,
-    )
+    key = fund.lower()
+    period = result.period
+    starting = amount_of(result.starting)
+    gain = result.gain
     names = {"key": key, "label": BENCHMARKS[key]["label"]}
     if isinstance(flows, Unknown) or starting is None:
         reason = flows.reason if isinstance(flows, Unknown) else "result_unknown"

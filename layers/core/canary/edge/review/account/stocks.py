@@ -23,10 +23,8 @@ from canary.edge.review.period import Period
 
 
 def realized_stocks(ledger: Ledger, period: Period) -> RealizedStocks:
-    totals, by_symbol = (
-        StatedTotals(ledger.reports.base_totals, period),
-        defaultdict[str | None, list[Pnl]](list),
-    )
+    totals = StatedTotals(ledger.reports.base_totals, period)
+    by_symbol = defaultdict[str | None, list[Pnl]](list)
     lone_mergers = {
         a.postings[0] for a in ledger.actions if a.kind == "merger" and len(a.postings) == 1
     }

@@ -17,12 +17,10 @@ def scores_of(
     decision: Decision, defect: Reason | None, later: LaterCloses, rates: Rates
 ) -> tuple[ScoreRow, ...]:
     """`defect` is whatever is wrong with its contract's history."""
-    last, vwap, multiplier, costs = (
-        decision.fills[-1],
-        decision.vwap,
-        decision.multiplier,
-        decision.costs,
-    )
+    last = decision.fills[-1]
+    vwap = decision.vwap
+    multiplier = decision.multiplier
+    costs = decision.costs
     if last.asset_class not in ELIGIBLE_CLASSES:
         defect = "unsupported_asset" if last.asset_class else "query_field_missing"
     elif not defect and (not decision.is_complete or costs is None):

@@ -60,10 +60,8 @@ def household_view(
     shares = shares_of(members, [rates.on(e.book.ledger.base, e.days.last) for e in members])
 
     every = [each.built.tables for each in members]
-    changes, growth = (
-        joined_changes(shares, every),
-        growth_of(book, "period", result.period, result),
-    )
+    changes = joined_changes(shares, every)
+    growth = growth_of(book, "period", result.period, result)
     decisions = decisions_view(book, scope, period, changes, None, is_rebuilt=False)
     rows = {
         "changes": [row.change for row in changes],

@@ -138,12 +138,10 @@ def _cancelled(rows: Executions, posted: Mapping[int, Posting], rates: Rates) ->
         )
         pair = [_priced(row._replace(taxes=ZERO), rates) for row in (fill, undone)]
         for each in pair:
-            each.kind, each.side, each.traded_base, each.close = (
-                "cancelled",
-                side_of(fill),
-                ZERO,
-                None,
-            )
+            each.kind = "cancelled"
+            each.side = side_of(fill)
+            each.traded_base = ZERO
+            each.close = None
         if rebooked := rebooking(fill, cancel, rows.fills):
             _charge(posted[id(rebooked)], sum_if_known(each.costs_base for each in pair))
         yield from pair

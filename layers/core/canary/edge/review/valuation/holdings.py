@@ -137,11 +137,9 @@ def underlying_of(contract: Contract) -> str | None:
 
 
 def _flaw(holding: Holding, replay: Replay, ledger: Ledger, period: Period) -> Unknown | None:
-    opening, closing, moved = (
-        holding.opening_quantity,
-        holding.closing_quantity,
-        holding.sums.quantity,
-    )
+    opening = holding.opening_quantity
+    closing = holding.closing_quantity
+    moved = holding.sums.quantity
     if closing is None and any(map(period.holds, ledger.anchors.unlisted)):
         return Unknown("position_path_unbalanced")
     if opening is None or closing is None or moved is None:
