@@ -37,5 +37,5 @@ class RefreshHealth(Record):
     """The keys of the accounts that the queries deliver, once every query has."""
     covers_account: bool = True
     """False when the account that was asked about is fed only by files. Set on each read."""
-    lapses: tuple[Problem, ...] = ()
+    overdue: tuple[Problem, ...] = ()
     """What time alone has put wrong, such as a refresh that has stopped. Set on each read."""

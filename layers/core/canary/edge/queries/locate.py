@@ -90,7 +90,7 @@ class Located:
     @property
     def need(self) -> tuple[int, int, int]:
         """The higher, the more attention it needs."""
-        return get_args(State).index(self.state), len(self.health.lapses), len(self.steps)
+        return get_args(State).index(self.state), len(self.health.overdue), len(self.steps)
 
 
 class Locator:

@@ -30,9 +30,9 @@ _SETTINGS_TO_CHANGE = {
 def health_on(today: date, health: RefreshHealth, account_key: str | None) -> RefreshHealth:
     """The stored health as it bears on one account today."""
     covered = account_key is None or health.accounts is None or account_key in health.accounts
-    found = _lapses(health, today) if health.configured and covered else ()
-    lapses = tuple(naming_overrides(each, health.overrides) for each in found)
-    return health.model_copy(update={"covers_account": covered, "lapses": lapses})
+    found = _overdue(health, today) if health.configured and covered else ()
+    overdue = tuple(naming_overrides(each, health.overrides) for each in found)
+    return health.model_copy(update={"covers_account": covered, "overdue": overdue})
 
 
 def naming_overrides(problem: Problem, overrides: tuple[str, ...]) -> Problem:
@@ -48,7 +48,7 @@ def naming_overrides(problem: Problem, overrides: tuple[str, ...]) -> Problem:
     return problem.model_copy(update={"next_step": advice})
 
 
-def _lapses(health: RefreshHealth, today: date) -> Iterator[Problem]:
+def _overdue(health: RefreshHealth, today: date) -> Iterator[Problem]:
     tried = health.attempted_at and new_york_day(health.attempted_at)
     delivered = health.downloaded_at and new_york_day(health.downloaded_at)
     is_explained = health.permanent_failure or health.partial_failure

@@ -60,7 +60,9 @@ def steps_by_cause(
 ) -> dict[str, str]:
     """What stops the download or the build comes first. The rest follow by their money."""
     found: dict[str, str] = {}
-    for problem in filter(None, (health.permanent_failure, health.partial_failure, *health.lapses)):
+    for problem in filter(
+        None, (health.permanent_failure, health.partial_failure, *health.overdue)
+    ):
         found.setdefault(problem.code, f"{problem.message} {problem.next_step}")
     if reason == "statement_backfill_pending" and health.downloaded_at:
         found[reason] = _REST_OF_THE_YEAR  # a plain refresh would skip a second download today
@@ -76,8 +78,8 @@ def steps_by_cause(
 
 def _by_money(evidence: EvidenceSummary, health: RefreshHealth) -> dict[str, str]:
     found = _about_the_statements(evidence, health)
-    unlocks = evidence.query_unlocks_base
-    money = dict.fromkeys(found, _EVERYTHING if unlocks is None else unlocks)
+    waiting = evidence.query_unlocks_base
+    money = dict.fromkeys(found, _EVERYTHING if waiting is None else waiting)
     lacking = [each for each in evidence.missing_closes if not each.marked_no_source]
     if absent := [each for each in lacking if each.reason == "market_data_unavailable"]:
         money["market_data_unavailable"] = _money(absent)

@@ -17,7 +17,7 @@ def without_statements(health: RefreshHealth) -> Status:
         return "action_required", "flex_configuration_required"
     if (failure := health.partial_failure) and failure.code != "statement_generating":
         return "degraded", failure.code
-    if _has_lapsed(health, _STALE):
+    if _is_overdue(health, _STALE):
         return "degraded", _STALE
     return "backfilling", "statement_backfill_pending"
 
@@ -28,14 +28,14 @@ def of_review(evidence: EvidenceSummary, health: RefreshHealth, *, is_behind: bo
     conditions: list[tuple[object, State, str | None]] = [
         (blocking, "action_required", blocking),
         (is_behind, "degraded", "evidence_changed"),
-        (_has_lapsed(health, _STALE), "degraded", _STALE),
+        (_is_overdue(health, _STALE), "degraded", _STALE),
         (is_downloading, "backfilling", "statement_backfill_pending"),
         (not evidence.trades_present, "insufficient_evidence", "trade_history_unproved"),
         (set(evidence.missing_requirements) - {RATES}, "action_required", "flex_query_incomplete"),
         (evidence.is_contradictory, "degraded", "evidence_contradictory"),
         (health.market_data_backfill_pending, "backfilling", "market_data_backfill_pending"),
         (partial, "degraded", partial.code if partial else None),
-        (health.lapses, "degraded", health.lapses[0].code if health.lapses else None),
+        (health.overdue, "degraded", health.overdue[0].code if health.overdue else None),
         (evidence.lacks_closes, "degraded", "market_data_unavailable"),
         (evidence.lists_trades and not evidence.changes_in_year, "current", "no_trade_changes"),
     ]
@@ -46,8 +46,8 @@ def _blocking(health: RefreshHealth) -> str | None:
     """What stops every download until the owner acts."""
     if health.permanent_failure:
         return health.permanent_failure.code
-    return TOKEN_EXPIRED if _has_lapsed(health, TOKEN_EXPIRED) else None
+    return TOKEN_EXPIRED if _is_overdue(health, TOKEN_EXPIRED) else None
 
 
-def _has_lapsed(health: RefreshHealth, code: str) -> bool:
-    return any(lapse.code == code for lapse in health.lapses)
+def _is_overdue(health: RefreshHealth, code: str) -> bool:
+    return any(each.code == code for each in health.overdue)

@@ -98,10 +98,10 @@ def _not_json(name: str, line: int) -> BadInput:
 def _fields(entry: Any) -> dict[str, str]:
     if not isinstance(entry, dict):
         raise ValueError("it is not a JSON object")
-    given = {key.strip().lower(): value for key, value in entry.items()}
+    values = {key.strip().lower(): value for key, value in entry.items()}
     fields = {}
     for name in ("kind", "account", "mode", *ExecutionRecord._fields, *Proposal._fields):
-        value = "" if given.get(name) is None else given[name]
+        value = "" if values.get(name) is None else values[name]
         if not isinstance(value, str) or len(value) > MAX_VALUE:
             raise ValueError(f"{name} must be text of up to {MAX_VALUE} characters")
         text = value.strip().encode(errors="replace").decode()

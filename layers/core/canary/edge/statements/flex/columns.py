@@ -91,12 +91,14 @@ class Columns:
         self, wanted: Field, texts: Mapping[str, Sequence[str | None]]
     ) -> Sequence[str | None]:
         spellings = [texts[name] for name in (wanted.attribute, *wanted.spellings)]
-        given = [each for each in spellings if each[0] is not None or each.count(None) < len(each)]
-        if given:
+        present = [
+            each for each in spellings if each[0] is not None or each.count(None) < len(each)
+        ]
+        if present:
             self.carried.add(wanted.attribute)
-        if len(given) < 2:
-            return (given or spellings)[0]
+        if len(present) < 2:
+            return (present or spellings)[0]
         return [
             next((text for text in row if text and text.strip() not in BLANKS), None)
-            for row in zip(*given, strict=True)
+            for row in zip(*present, strict=True)
         ]

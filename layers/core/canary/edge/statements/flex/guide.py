@@ -33,17 +33,17 @@ _OPTIONS = {
 def requirement(key: str) -> Requirement:
     section_key, _, attribute = key.partition(".")
     section = BY_KEY[section_key]
-    label, unlocks = None, section.unlocks
+    label, needed_for = None, section.needed_for
     if attribute == LEVEL:
         label = f"{(section.level or section.row).title()} (level of detail)"
     if key == DEPOSITS:
         label = "Deposits/Withdrawals (an option at the top of the section)"
     for field in section.fields:
         if field.attribute == attribute:
-            label, unlocks = field.label, field.unlocks
+            label, needed_for = field.label, field.needed_for
     options = [] if attribute else options_of(section)
     return Requirement(
-        key=key, section=section.label, field=label, unlocks=unlocks, options=options
+        key=key, section=section.label, field=label, unlocks=needed_for, options=options
     )
 
 
@@ -96,7 +96,7 @@ def reference_page() -> str:
             f"## {section.label}",
             "",
             f"{'Required' if section.required else 'Optional'}. `{section.container}` in the XML."
-            f"{options} Unlocks {section.unlocks}.",
+            f"{options} Unlocks {section.needed_for}.",
             "",
         ]
         by_use = defaultdict(list)
@@ -104,7 +104,7 @@ def reference_page() -> str:
             label = f"**{field.label}**" if field.required else field.label
             names = "/".join(f"`{name}`" for name in (field.attribute, *field.spellings))
             instead = " with ".join(f"`{name}`" for name in field.instead)
-            by_use[field.unlocks].append(f"{label} {names}" + f" (or {instead})" * bool(instead))
+            by_use[field.needed_for].append(f"{label} {names}" + f" (or {instead})" * bool(instead))
         lines += [f"- For {use}: {', '.join(fields)}" for use, fields in by_use.items()]
     return "\n".join(lines) + "\n"
 

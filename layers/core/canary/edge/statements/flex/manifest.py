@@ -30,7 +30,7 @@ class Field:
     """As the Client Portal names it."""
     column: str
     kind: Kind
-    unlocks: str
+    needed_for: str
     required: bool = False
     spellings: tuple[str, ...] = ()
     """Other attributes that say the same, used where this one is blank."""
@@ -46,22 +46,22 @@ class Section:
     label: str
     container: str
     row: str
-    unlocks: str
+    needed_for: str
     fields: tuple[Field, ...]
     level: str | None = None
     required: bool = True
 
 
-def _need(field: Field, unlocks: str | None = None, instead: tuple[str, ...] = ()) -> Field:
-    return replace(field, required=True, unlocks=unlocks or field.unlocks, instead=instead)
+def _need(field: Field, needed_for: str | None = None, instead: tuple[str, ...] = ()) -> Field:
+    return replace(field, required=True, needed_for=needed_for or field.needed_for, instead=instead)
 
 
-def _extras(unlocks: str, *fields: Field | tuple[str, str, str]) -> tuple[Field, ...]:
+def _extras(needed_for: str, *fields: Field | tuple[str, str, str]) -> tuple[Field, ...]:
     """Fields that never cost a file its import. A triple is a number's attribute, label, column."""
     return tuple(
-        replace(each, unlocks=unlocks, strict=False)
+        replace(each, needed_for=needed_for, strict=False)
         if isinstance(each, Field)
-        else Field(*each, NUMBER, unlocks, strict=False)
+        else Field(*each, NUMBER, needed_for, strict=False)
         for each in fields
     )
 
@@ -214,7 +214,7 @@ SECTIONS = (
             _need(_CONID),
             Field("position", "Quantity", "quantity", NUMBER, _REPLAY, True),
             Field("fifoPnlUnrealized", "Unrealized P/L", "open_pnl", NUMBER, _OPEN, True),
-            _CLASS, _SYMBOL, _CURRENCY, _FX, _REPORT_DAY, replace(_MULTIPLIER, unlocks=_TERMS),
+            _CLASS, _SYMBOL, _CURRENCY, _FX, _REPORT_DAY, replace(_MULTIPLIER, needed_for=_TERMS),
             Field("markPrice", "Mark Price", "mark_price", NUMBER, _OPEN),
             Field("costBasisMoney", "Cost Basis Money", "cost_basis", NUMBER, _OPEN),
             *_CONTRACT_TERMS, _UNDERLYING,
@@ -228,7 +228,7 @@ SECTIONS = (
         fields=(
             Field("reportDate", "Report Date", "day", DAY, "account P/L", True),
             Field("total", "Total", "total", NUMBER, "account P/L", True),
-            replace(_CURRENCY, unlocks="the base currency"), _MODEL,
+            replace(_CURRENCY, needed_for="the base currency"), _MODEL,
             *_extras("checking positions against equity", ("cash", "Cash", "cash"),
                      ("stock", "Stock", "stock"), ("options", "Options", "options")),
             *_extras("accruals in the result",
@@ -295,7 +295,7 @@ SECTIONS = (
             Field("tradePrice", "Trade Price", "price", NUMBER, "an event's price"),
             Field("commisionsAndTax", "Comm/Tax", "commission", NUMBER, "an event's costs",
                   spellings=("commissionsAndTax",)),
-            _CLASS, _SYMBOL, _CURRENCY, _FX, _TRADE_ID, replace(_MULTIPLIER, unlocks=_TERMS),
+            _CLASS, _SYMBOL, _CURRENCY, _FX, _TRADE_ID, replace(_MULTIPLIER, needed_for=_TERMS),
             *_CONTRACT_TERMS, _UNDERLYING,
             *_extras("the cash that settles an index option", ("proceeds", "Proceeds", "proceeds")),
         ),
@@ -322,7 +322,7 @@ SECTIONS = (
         fields=(
             Field("date", "Date", "day", DAY, _CLOSES),
             Field("price", "Price", "price", NUMBER, _CLOSES),
-            replace(_CONID, unlocks=_CLOSES), _SYMBOL, _ISIN, _CURRENCY, _FX,
+            replace(_CONID, needed_for=_CLOSES), _SYMBOL, _ISIN, _CURRENCY, _FX,
         ),
     ),
     Section(
@@ -408,7 +408,7 @@ SECTIONS = (
         "account_information", "Account Information", "AccountInformation", "AccountInformation",
         "the base currency",
         required=False,
-        fields=(replace(_CURRENCY, unlocks="the base currency"), _MODEL,
+        fields=(replace(_CURRENCY, needed_for="the base currency"), _MODEL,
                 *_extras("naming the account by its alias",
                          Field("acctAlias", "Account Alias", "alias", DESCRIPTION, ""))),
     ),

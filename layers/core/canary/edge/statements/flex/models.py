@@ -33,14 +33,14 @@ def whole_account(parts: Sequence[Evidence]) -> Iterator[Evidence]:
             yield from same
             continue
         models = {name: fold([p for p in same if p.statements[0].model == name]) for name in names}
-        whole = models.pop(None, None)
+        account = models.pop(None, None)
         summed = _summed([models[name] for name in sorted(filter(None, models))])
-        if whole and _totals(whole) != _totals(summed):
+        if account and _totals(account) != _totals(summed):
             raise BadInput(
                 "its model portfolios do not add up to the account. "
                 "Run the query for the whole account, without a breakdown by model."
             )
-        yield whole or summed
+        yield account or summed
 
 
 def _totals(evidence: Evidence) -> list[tuple[object, ...]]:
@@ -75,11 +75,11 @@ def _statement(parts: Sequence[Statement]) -> Statement:
 def _sum(rows: Sequence[Any], generated: int) -> Any:
     fields: dict[str, Any] = {}
     for name, values in zip(rows[0]._fields, zip(*rows, strict=True), strict=True):
-        given = [value for value in values if value is not None]
+        stated = [value for value in values if value is not None]
         if name == "twr" and len(rows) > 1:
             fields[name] = None  # returns do not add up
-        elif given and isinstance(given[0], Decimal) and name not in _NOT_AMOUNTS:
-            fields[name] = sum(given) if len(given) == len(rows) else None
+        elif stated and isinstance(stated[0], Decimal) and name not in _NOT_AMOUNTS:
+            fields[name] = sum(stated) if len(stated) == len(rows) else None
         else:
-            fields[name] = next(filter(None, given), values[0])
+            fields[name] = next(filter(None, stated), values[0])
     return rows[0]._make(fields.values())._replace(generated=generated)

@@ -151,9 +151,9 @@ def _gaps(statement: ScannedStatement) -> Iterable[str]:
             wrong_level = columns is not None and columns.other_levels
             yield f"{section.key}.levelOfDetail" if wrong_level else section.key
         if columns is not None and (columns.count or columns.selected):
-            given = columns.carried if columns.count else columns.selected
+            present = columns.carried if columns.count else columns.selected
             for field in section.fields:
-                if field.required and not _is_carried(field, given):
+                if field.required and not _is_carried(field, present):
                     yield f"{section.key}.{field.attribute}"
 
 
