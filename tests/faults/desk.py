@@ -20,11 +20,11 @@ from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.store.market.versions import current_version
 from canary.hedging.store.market.views import open_market
 from canary.hedging.store.runs import StoredRuns
-from canary.prices.jobs.imports import import_prices
 from canary.prices.jobs.series import map_symbol, unmap_symbol
 from canary.prices.store.closes import read_book
 from tests.faults.harness import age, dangling
 from tests.support import backtests, hedging
+from tests.support.closes import keep
 from tests.support.files import zipped
 from tests.support.flex import ACCOUNT, ACME, buy, held, sell, statement
 from tests.support.review import closes
@@ -59,8 +59,8 @@ def importing(content):
     return lambda store: import_statements(store, "statement", io.BytesIO(content), now=NOW)
 
 
-def pricing(content):
-    return lambda store: import_prices(store, "closes.csv", io.BytesIO(content))
+def pricing(content, *, replace=False):
+    return lambda store: keep(store, content, "closes.csv", replace=replace)
 
 
 def protecting(content):
@@ -111,10 +111,12 @@ JOBS = {
 def furnish(store):
     """Leaves a publish due, a snapshot to thin, and old objects that nothing points to."""
     importing(MARCH)(store)
-    for days_ago, job in enumerate((pricing(price_file(51)), pricing(price_file(52)))):
+    for days_ago, job in enumerate(
+        (pricing(price_file(51)), pricing(price_file(52), replace=True))
+    ):
         job(store)
         publish(store, now=NOW.replace(day=2) - timedelta(days=366, minutes=-days_ago))
-    pricing(price_file(54))(store)
+    pricing(price_file(54), replace=True)(store)
     map_symbol(store, "ACME", "ACMF")
     unmap_symbol(store, "ACME")
     protecting(record_file("first"))(store)

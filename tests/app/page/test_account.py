@@ -3,6 +3,8 @@
 from playwright.sync_api import expect
 
 from tests.app.page.browser import as_shown, fact, signed
+from tests.faults.desk import price_file
+from tests.support.closes import keep
 from tests.support.flex import ACME, CALL, PUT, buy, sell, stock
 from tests.support.review import Reviewed, closes
 
@@ -56,7 +58,9 @@ def test_a_part_of_a_sum_is_never_the_answer(desktop, serve, tmp_path):
 
 
 def test_a_price_import_is_news(desktop, serve, tmp_path):
-    held = Reviewed(tmp_path).add(buy("03-03", 100, 50), closes(50)).add(closes(51))
+    held = Reviewed(tmp_path).add(buy("03-03", 100, 50), closes(50))
+    keep(held.store, price_file(51), "closes.csv", replace=True)
+    held.add()
     site = serve(held.store)
     expect(desktop.go(site.link()).page.locator(".news")).to_contain_text("1 change priced anew")
 
