@@ -177,3 +177,24 @@ class TestDepositRowsThatFallShortOfTheTotal:
 
         assert review.account.flows_check == "checked"
         assert review.returns.money_weighted_pct is not None
+
+
+def test_a_period_before_a_change_of_base_currency_has_no_result_of_zero():
+    dollars = statement(cash("03-10", 7, "Dividends"), last="03-31")
+    francs = statement(first="04-01", base="CHF")
+
+    review = built(evidence_of(dollars, francs), as_of=date(2025, 3, 31)).review.figures
+
+    assert (review.attribution.profit_loss_base, review.income.total_base) == (None, None)
+
+
+def test_a_download_that_cannot_reach_the_holiday_at_the_years_start_completes_the_query():
+    days = {"2025-12-31": 100, "2026-01-01": 100, "2026-06-30": 105, "2026-12-31": 110}
+    rows = [equity(day, total) for day, total in days.items()]
+    lacking = {"first": "2025-12-29", "last": "2026-06-30", "without": ["CashTransactions"]}
+    complete = statement(*rows[1:], first="2026-01-02", last="2026-12-31")
+
+    review = built(evidence_of(statement(*rows[:3], **lacking), complete)).review
+
+    assert review.evidence.missing_requirements == []
+    assert review.figures.attribution.profit_loss_base == 10

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.account import built, evidence_of, year
+from tests.support.api import ApiClient
 from tests.support.flex import (
     CALL,
     booked,
@@ -10,6 +11,7 @@ from tests.support.flex import (
     corporate_action,
     event,
     held,
+    option,
     sell,
     stock,
     transfer,
@@ -186,3 +188,13 @@ def test_contracts_that_are_left_out_are_listed_in_one_order_whatever_the_hash_s
 
     by_conid = sorted(stocks, key=lambda each: str(each["conid"]))
     assert [each.symbol for each in view.unavailable] == [each["symbol"] for each in by_conid]
+
+
+def test_a_symbol_with_a_contract_left_out_has_no_total_and_its_sources_say_so(review):
+    rows = buy("03-03", 10, 50), held(10, markPrice=55), buy("03-04", 1, 2, option("C", 60))
+
+    found = ApiClient.of(review(*rows).store).get("/api/edge").json
+
+    [row] = found["against_not_trading"]["by_symbol"]
+    assert (row["shares_base"], row["total_base"]) == (50, None)
+    assert "ACME (as far as valued) +50.00" in found["sentences"]["sources"]

@@ -5,7 +5,9 @@ from datetime import date
 import pytest
 
 from canary.common.calendars.nyse import sessions_between
-from tests.support.account import cents, year
+from canary.edge.review.coverage.closes import needed_stock_closes
+from canary.edge.review.ledger.post import post
+from tests.support.account import built, cents, evidence_of, year
 from tests.support.api import ApiClient
 from tests.support.built import CASES
 from tests.support.flex import (
@@ -13,6 +15,7 @@ from tests.support.flex import (
     BAUM,
     booked,
     buy,
+    cancel,
     cash,
     corporate_action,
     held,
@@ -126,6 +129,35 @@ def test_a_sale_is_followed_through_a_reverse_split_into_a_new_contract(before):
     # The 100 that were sold for 500 would have become 10, worth 450.
     assert habits(review) == {"opening": 150, "closing_at_gain": 50}
     assert habits(review, "beside_index_base") == {"opening": -50, "closing_at_gain": 50}
+
+
+def test_a_spin_off_takes_its_value_off_the_cost():
+    parent, child = stock("OAK", isin="US0000000011"), stock("ELM")
+    text = "OAK(US0000000011) SPINOFF 1 FOR 1 (ELM, ELM INC, US0000000029)"
+
+    review = year(
+        buy("03-03", 100, 50, parent),
+        corporate_action("03-10", 100, child, type="SO", description=text, value=2_000),
+        sell("03-20", 100, 35, parent),
+        held(100, child, markPrice=20),
+    )
+
+    assert habits(review, "count") == {"opening": 1, "delivered": 1, "closing_at_gain": 1}
+    assert review.round_trips.winners.total_base == 500
+
+
+@pytest.mark.parametrize("days", [{"as_of": date(2025, 3, 31)}, {"since": date(2025, 4, 1)}])
+def test_a_trade_that_is_cancelled_across_the_periods_edge_is_no_gain(days):
+    wrong = buy("03-31", 100, 50)
+    evidence = evidence_of(
+        buy("03-03", 10, 50), wrong, cancel(wrong, "04-02"), held(10, markPrice=50)
+    )
+
+    review = built(evidence, {"ACME": path(50)}, **days).review.figures
+
+    assert set(habits(review).values()) == {None}
+    assert set(habits(review, "reason").values()) == {"cancelled_later"}
+    assert review.round_trips.open.total_base == 0
 
 
 def test_no_trip_is_followed_across_days_without_a_statement():
@@ -275,3 +307,10 @@ def test_a_tax_inside_an_activity_csvs_commission_is_told_apart(review):
     edge = review((CASES / "accounts/tax-counted-twice.csv").read_bytes()).edge
 
     assert column(edge["costs"]["rows"][:2], "amount_base") == [cents(-3.6), -120]
+
+
+def test_closes_are_needed_from_the_first_option_on_a_stock():
+    put = option("P", 45, underlyingConid=ACME["conid"])
+    ledger = post(evidence_of(sell("03-03", 1, 2, put), buy("04-10", 100, 45)), None)
+
+    assert [need.first for need in needed_stock_closes(ledger)] == [date(2025, 3, 3)]

@@ -40,12 +40,12 @@ class _Symbol(Record):
     symbol_count: int = Field(1, description="More in the last row of a long list, `Others`.")
     shares_base: Amount | None = Field(description="Every contract that is not an option.")
     options_base: Amount | None
-    total_base: Amount | None
+    total_base: Amount | None = Field(description="Null unless it is `complete`.")
     complete: bool = Field(description="False when shares or options leave out some contract.")
 
 
 class SymbolResult(_Symbol):
-    """Without `complete` it has no total, and its two parts count towards `positions_base`."""
+    """Even without `complete`, its two parts count towards `positions_base`."""
 
     currency_base: Amount | None = Field(description="The part that exchange rates made.")
     shares_currency_base: Amount | None

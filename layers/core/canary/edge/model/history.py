@@ -70,6 +70,7 @@ class Since(Record):
     """Those that the result is about."""
     profit_loss_since_base: Amount | None
     reason: Lack | None
+    rebuilt: bool = False
     time_weighted_pct: Amount | None = None
     flows_base: Amount | None = None
     trade_count: int

@@ -62,6 +62,7 @@ LACKS = REASONS | {
     "flows_undated": "a flow has no known day",
     "result_unknown": "the account's P/L is unknown",
     "statement_gap": "its statements have a gap in these days",
+    "cancelled_later": "a trade was cancelled after the period began or ended",
     "no_daily_equity": "no daily equity",
     "no_equity_invested": "equity was not above zero",
     "nearly_emptied": "the account was nearly emptied in one day",

@@ -47,6 +47,7 @@ Lack = Literal[
     "flows_undated",
     "result_unknown",
     "statement_gap",
+    "cancelled_later",
     "no_daily_equity",
     "no_equity_invested",
     "nearly_emptied",

@@ -95,6 +95,7 @@ def _result(contents: Contents) -> dict[str, Any]:
         "last": result.period_to,
         "profit_loss_since_base": result.profit_loss_base,
         "reason": next(filter(None, reasons), None) if result.profit_loss_base is None else None,
+        "rebuilt": result.rebuilt,
         "time_weighted_pct": figures.returns.time_weighted_pct,
         "flows_base": result.external_flows_base,
         "payment_count": len(payments),

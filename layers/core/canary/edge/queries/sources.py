@@ -36,8 +36,9 @@ def _parts(
         if row.symbol_count == 1:
             name = row.symbol or "A contract without a symbol"
             shares = " shares" * bool(row.options_base and row.symbol in stocks)
-            yield name + shares, row.symbol, row.shares_base
-            yield f"{name} options", row.symbol, row.options_base
+            part = "" if row.complete else " (as far as valued)"
+            yield name + shares + part, row.symbol, row.shares_base
+            yield f"{name} options{part}", row.symbol, row.options_base
     for line, label in LINES.items():
         if line != "positions":
             yield label, None, getattr(attribution, f"{line}_base")

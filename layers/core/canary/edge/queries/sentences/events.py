@@ -96,6 +96,7 @@ def since_text(since: Since, currency: str | None) -> str:
         return f"P/L unknown for {days}: {LACKS[since.reason or 'result_unknown']}."
     rate = f" ({percent(since.time_weighted_pct)})" * (since.time_weighted_pct is not None)
     flows = f" of {money(since.flows_base)}" * bool(since.flows_base)
+    flows += " (rebuilt)" * since.rebuilt
     made = f"P/L {money(since.profit_loss_since_base, currency)}{rate} after flows{flows}, {days}."
     if close_before(since.first) <= since.as_of:
         return made

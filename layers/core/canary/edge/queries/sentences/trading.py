@@ -21,6 +21,7 @@ def against_not_trading_text(figures: Figures) -> str | None:
     if not (view.total_base or left_out or figures.coverage.trade_changes):
         return None
     covered = f", on {_share(view.covered_pct)} of the traded money"
+    covered *= bool(left_out) or view.covered_pct is not None  # bonds and futures have no share
     text = f"{money(view.total_base)} against not trading{covered}."
     return text + f" Left out: {left_out}." * bool(left_out)
 

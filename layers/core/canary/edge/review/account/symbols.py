@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from canary.edge.model.account import SymbolEffect, SymbolResult
 from canary.edge.model.rows import HoldingRow
 from canary.edge.model.terms import OPTION_CLASSES
-from canary.edge.review.arithmetic import ZERO, known, subtotal, sum_if_known, total
+from canary.edge.review.arithmetic import ZERO, known, sum_if_known, total
 
 MAX_SYMBOLS = 50
 OTHERS = "Others"
@@ -45,10 +45,8 @@ def listed(
 
 def symbol_result(symbol: str | None, count: int, rows: Sequence[HoldingRow]) -> SymbolResult:
     shares, options = _shares_and_options(rows)
-    # An assignment moves value between options and shares, so a part says little of the whole.
-    totals = _totals(symbol, count, shares, options, "result_base")
     return SymbolResult(
-        **totals | {"total_base": _sum_of(rows, "result_base")},
+        **_totals(symbol, count, shares, options, "result_base"),
         currency_base=_sum_of(rows, "currency_base"),
         shares_currency_base=_sum_of(shares, "currency_base"),
         options_currency_base=_sum_of(options, "currency_base"),
@@ -82,14 +80,15 @@ def _totals(
     options: Sequence[HoldingRow],
     figure: str,
 ) -> dict[str, Any]:
-    amount, status = subtotal([getattr(row, figure) for row in (*shares, *options)])
+    # An assignment moves value between options and shares, so a part says little of the whole.
+    amount = _sum_of([*shares, *options], figure)
     return {
         "symbol": symbol,
         "symbol_count": count,
         "shares_base": known_part(shares, figure),
         "options_base": known_part(options, figure),
         "total_base": amount,
-        "complete": status == "complete",
+        "complete": amount is not None,
     }
 
 

@@ -39,12 +39,16 @@ def stock_listings(ledger: Ledger) -> list[Listing]:
 
 
 def needed_stock_closes(ledger: Ledger) -> list[NeededCloses]:
-    """For each stock, from the day on which it was first held or traded."""
+    """For each stock, from the day on which it, or an option on it, was first held or traded."""
     needs, (first, last) = [], ledger.held
     for listing in stock_listings(ledger):
         history = ledger.histories[listing.conid]
-        days = [each.day for each in history.postings] or [first]
-        start = min(days[0], previous_session(first)) if history.replay.initial else days[0]
+        own = [history, *ledger.options_by_underlying.get(listing.conid, ())]
+        days = sorted(each.day for h in own for each in (*h.postings[:1], *h.postings[-1:])) or [
+            first
+        ]
+        was_held = any(each.replay.initial for each in own)
+        start = min(days[0], previous_session(first)) if was_held else days[0]
         # What was held when a period opened needs its close at the end too, to be left untouched.
         needs.append(NeededCloses(listing, start, max(last, days[-1])))
     return needs

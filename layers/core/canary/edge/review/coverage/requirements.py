@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from canary.common.calendars.nyse import DAY
+from canary.common.calendars.nyse import next_session
 from canary.edge.model.evidence import Statement
 from canary.edge.model.reporting import DEPOSITS
 from canary.edge.model.terms import OPTION_CLASSES
@@ -30,8 +30,8 @@ def query_gaps(statements: Sequence[Statement], period: Period) -> list[str]:
     latest = [each for each in statements if each.first <= period.last <= each.last + _LATEST]
     latest = latest or list(statements)
     if period == Period.window("365d", period.last):
-        # A download holds 365 days at most, and the window has the day of its opening besides.
-        period = Period(period.first + DAY, period.last)
+        # A download holds 365 days at most, and begins on the session after the window's opening.
+        period = Period(next_session(period.first), period.last)
 
     def is_missing(requirement: str) -> bool:
         if requirement.partition(".")[0] in _LATEST_ONLY:

@@ -44,6 +44,8 @@ def purchases(stock: Stock, moves: Sequence[Move], holdings: Holdings) -> Purcha
     lack = _lack(own, moves)
     if position != reported and not stock.is_balanced:
         lack = lack or Unknown("position_path_unbalanced")
+    if any(map(stock.awaits_a_cancel, (holdings.period.opening, holdings.period.last))):
+        lack = lack or Unknown("cancelled_later")
     shares: dict[HabitKey, Decimal] = {"held_before": position} if position else {}
     results: dict[HabitKey, Decimal] = defaultdict(Decimal)
     results["held_before"] -= opening or ZERO

@@ -22,11 +22,14 @@ def trips_of(stock: Stock, holdings: Holdings, *, with_extremes: bool) -> Iterat
     for start, end in pairwise([0, *ends, None]):
         moves = list(dropwhile(lambda move: not move.quantity, stock.moves[start:end]))
         is_open, is_inherited = end is None, bool(stock.initial) and not start
-        if is_open and not (moves or is_inherited):
+        if is_open and not (moves or is_inherited or stock.awaits_a_cancel(holdings.period.last)):
             continue
         if not is_open and moves[-1].posting.statement_day < holdings.period.first:
             continue
-        is_proved = is_sound and not is_inherited and moves[0].posting.kind != "transfer"
+        is_proved = (
+            is_sound and not is_inherited and bool(moves) and moves[0].posting.kind != "transfer"
+        )
+        is_proved &= not (is_open and stock.awaits_a_cancel(holdings.period.last))
         values = _values(stock, moves, holdings) if is_proved and with_extremes else ()
         yield _trip(stock, moves, holdings, list(values), is_open=is_open, is_proved=is_proved)
 

@@ -59,6 +59,11 @@ class Stock(NamedTuple):
     def is_balanced(self) -> bool:
         return not any(each.replay.imbalance for each in self.histories)
 
+    def awaits_a_cancel(self, day: date) -> bool:
+        """Whether the broker's books hold, at that close, a fill that it cancels later."""
+        cancelled = (p for each in self.histories for p in each.cancelled if p.statement_day <= day)
+        return sum(known(each.quantity for each in cancelled)) != 0
+
     def moves_in(self, period: Period) -> list[Move]:
         return [move for move in self.moves if move.posting.statement_day >= period.first]
 
@@ -142,6 +147,9 @@ def _moves(
             value = values[last]
             cash, cash_base = None, sum_if_known([cash_base, value])
             price = abs(value / quantity / last.rate) if value and quantity and last.rate else None
+        if last.kind == "spun_off":  # what it handed over comes off the cost
+            handed, size = values.get(last), last.rate and last.rate * position
+            cost = cost - handed / size if cost and handed and size else None
         after = position + quantity
         if not quantity or (_carries(last) and position and after):
             cost = cost and cost * position / after if after else cost

@@ -10,6 +10,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from canary.common.calendars.nyse import next_session
 from canary.edge.model.evidence import BASE_SUMMARY, Evidence
 from canary.edge.model.terms import Scope
 from canary.edge.review.arithmetic import stable_id
@@ -61,6 +62,10 @@ class History:
             or each.kind == "spun_off"
             or (each.kind in _MOVING and each.quantity)
         ]
+
+    @cached_property
+    def cancelled(self) -> list[Posting]:
+        return [each for each in self.postings if each.kind == "cancelled"]
 
     def was_flat(self, first: date, before: date) -> bool:
         """Whether the position may have been zero at a close from `first` until `before`."""
@@ -181,11 +186,16 @@ class Ledger:
     def result_period(self, scope: Scope, period: Period) -> Period:
         """The days that the account's result is about: those between two equity dates, or else
         the latest that the statements cover without a break."""
-        if not self.covered.within(period):
+        statements = [s for s in self.reports.statements if s.currency in (None, self.base)]
+        if not CoveredDays(statements).within(period):
             return period
         if len(days := self.equity.proved_days(scope, period)) > 1:
-            return Period.between_closes(days[0], days[-1])
-        statements = [s for s in self.reports.statements if s.currency in (None, self.base)]
+            proved = Period.between_closes(days[0], days[-1])
+            # A download begins on a session, so it may not reach a holiday that opens the window.
+            later = Period.between_closes(days[1], days[-1])
+            is_holiday = scope != "period" and days[1] < min(next_session(days[0]), days[-1])
+            is_listed = self.flows.are_listed
+            return later if is_holiday and is_listed(later) and not is_listed(proved) else proved
         ends = [min(each.last, period.last) for each in statements if each.first <= period.last]
         last = max([period.first, *ends])
         gap = CoveredDays(statements).last_gap(Period(period.first, last))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
+from decimal import Decimal
 
 from canary.edge.model.evidence import (
     CashRow,
@@ -38,15 +39,22 @@ def post_movements(
             yield _event(contracts.completed(named), event.day, rates)
     for action in actions:
         yield from (_action(action, contracts.completed(row), rates) for row in action.rows)
-        yield from (spun_off(conid, action) for conid in sorted(action.parents))
+        for conid in sorted(action.parents):
+            yield spun_off(conid, action, rates.on(contracts[conid].currency, action.day))
     for row in flow_rows(evidence):
         if not isinstance(row, CashRow) and row.quantity and (day := booked_on(row)):
             yield _moved_in(contracts.conid_of(row) or "", row, day, rates)
 
 
-def spun_off(conid: str, action: ActionRows) -> Posting:
+def spun_off(conid: str, action: ActionRows, rate: Decimal | None = None) -> Posting:
     return Posting(
-        conid, "spun_off", action.ex_day, action.day, cause=action.kind, group=action.number
+        conid,
+        "spun_off",
+        action.ex_day,
+        action.day,
+        rate=rate,
+        cause=action.kind,
+        group=action.number,
     )
 
 
