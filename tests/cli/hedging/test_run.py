@@ -328,6 +328,38 @@ def test_notes_come_back_to_a_resumed_run_but_never_to_an_earlier_day(run):
     assert notes == [["2025-01-07"], ["2025-01-06", "2025-01-07", "2025-01-08"]]
 
 
+def test_a_resumed_run_finds_its_notes_without_the_model_and_the_users_edit_wins(run):
+    Path("s.toml").write_text("1")
+    body = "log(text := open('s.toml').read())\nopen('s.toml', 'w').write(text)\nwrite()"
+    run(6, 6, body, "--model=mine")
+
+    Path("s.toml").write_text("2")
+    run(6, 7, body)
+
+    assert logged() == [["1"], ["2"]]
+
+
+def test_uv_may_not_sync_the_users_environment_and_can_build_one_of_its_own(run):
+    make_files("pyproject.toml", "README.md")
+    body = "log(env.get('UV_NO_SYNC'), os.path.exists('README.md'))\nwrite()"
+    run(6, 6, body)
+
+    make_files(".venv/pyvenv.cfg")
+    run(6, 7, body)
+
+    assert logged() == [[None, True], ["1", False]]
+
+
+def test_a_wrapper_named_by_its_whole_path_runs_from_the_copy(hedging, market):
+    wrapper = Path("runner").absolute()
+    wrapper.write_text(f'#!/bin/sh\ncd "$(dirname "$0")" && {agent("log(day); write()")}')
+    wrapper.chmod(0o755)
+
+    hedging("run", "--start=2025-01-06", "--end=2025-01-06", "--agent-cmd", str(wrapper))
+
+    assert (logged(), Path("log.jsonl").exists()) == ([["2025-01-06"]], False)
+
+
 def test_an_edit_of_a_module_that_the_script_imports_is_an_edit_of_the_agent(hedging):
     Path("rules").mkdir()
     Path("rules/__init__.py").write_text("from .limits import ENTRY")

@@ -103,7 +103,7 @@ def outside_agent(
         if visit.decision:
             return None
         if trouble:
-            trouble += f" (if it needs a data file of this folder, list that in {FILE_LIST})"
+            trouble += f" (if it needs another file of this folder, list that in {FILE_LIST})"
         fault = take_record(root, visit, results and results / "rejected")
         return "; ".join(filter(None, (fault, trouble)))
 

@@ -49,8 +49,11 @@ def run(
     home, view, runs = home_of(context), market_of(context), folder_at(output_root)
     if not view.loaded():
         raise nothing_loaded()
-    kept = runs.root / KEPT_FOLDER / run_id(model or DEFAULT_MODEL)
+    # An agent may have recorded a first run under a name of its own.
+    unnamed = runs.root / KEPT_FOLDER / run_id(model or DEFAULT_MODEL)
     model = model or only_model(runs)
+    named = unnamed.with_name(run_id(model or DEFAULT_MODEL))
+    kept = named if named.exists() else unnamed
     decider = BenchmarkAgent(retries=retries, timeout=timeout, transport=transport)
     working = outside_agent(
         home, decider, agent_cmd, model or DEFAULT_MODEL, kept, threading.Event(), runs.root

@@ -59,6 +59,8 @@ def agent_environment(*, on_stack: bool) -> dict[str, str]:
     """This process's, less all that names or opens the store, the data and the real pool."""
     dropped = ("CANARY_", "HEDGING_", "OLDPWD", *(["AWS_"] if on_stack else []))
     kept = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+    if Path(".venv").is_dir():  # uv would install the project there from the agent's own folder.
+        kept["UV_NO_SYNC"] = "1"
     return kept | (_NO_AWS if on_stack else {})
 
 
@@ -101,9 +103,10 @@ def run_command(
 def _seen_from(folder: Path, word: str) -> str:
     """A path as the agent needs it in its own folder."""
     path, here = Path(word), Path.cwd()
-    if path.suffix in SCRIPTS and path.is_relative_to(here):  # It may write beside itself.
+    if path.is_relative_to(here):  # A program may write beside itself.
         copy = folder / path.relative_to(here)
-        return str(copy) if os.access(copy, os.R_OK) else word
+        is_copied = os.access(copy, os.R_OK) and copy.is_file() and folder in copy.resolve().parents
+        return str(copy) if is_copied else word
     return str(path.absolute()) if word.startswith("../") else word
 
 

@@ -46,8 +46,10 @@ class AgentFolder:
         self.path, self._kept = path, kept
         self._day: date | None = None
         path.mkdir()
-        named = (Path(word.rpartition("=")[2]) for word in words)
-        for source in (*_needed(), *filter(_is_readable, named), *_listed()):
+        named = list(filter(_is_readable, (Path(word.rpartition("=")[2]) for word in words)))
+        beside = {each.parent for each in named if each.suffix in SCRIPTS and not each.anchor}
+        needed = (each for top in {Path(), *beside} for each in _needed(top))
+        for source in (*needed, *named, *_readme(), *_listed()):
             self._hand_over(source)
         for entry in filter(os.path.isdir, Path().glob("[!.]*")):  # Such as logs/, to write in.
             (path / entry).mkdir(exist_ok=True)
@@ -59,7 +61,9 @@ class AgentFolder:
             last = self._kept / _LAST_DAY
             if resumed and last.is_file() and last.read_text() <= str(day):
                 for path in set(_walk(self._kept, hidden=True, links=False)) - {last}:
-                    _copy(path, self.path / path.relative_to(self._kept))
+                    own = path.relative_to(self._kept)
+                    if not _is_edited_since(self.path / own, path):
+                        _copy(path, self.path / own)
             else:
                 self._kept.rename(free_name(self._kept))
         self._day = day
@@ -95,8 +99,19 @@ def free_name(path: Path) -> Path:
     return next(name for name in names if not name.exists())
 
 
-def _needed() -> Iterator[Path]:
-    for path in _walk(Path(), hidden=False, limit=_MAX_FOLDERS):
+def _is_edited_since(handed: Path, kept: Path) -> bool:
+    """Then the user's own file wins over the agent's earlier version of it."""
+    return handed.is_file() and handed.stat().st_mtime_ns > kept.stat().st_mtime_ns
+
+
+def _readme() -> list[Path]:
+    """A project that is not yet installed cannot be built without it."""
+    must_be_built = Path("pyproject.toml").is_file() and not Path(".venv").is_dir()
+    return list(filter(_is_readable, Path().glob("README*"))) if must_be_built else []
+
+
+def _needed(top: Path) -> Iterator[Path]:
+    for path in _walk(top, hidden=False, limit=_MAX_FOLDERS):
         if path.is_dir() or _NEEDED.match(f"/{path.as_posix()}") or _is_script(path):
             yield path
 
