@@ -8,7 +8,17 @@ import pytest
 
 from tests.generators.account import SampleAccount
 from tests.support.account import built, cents, evidence_of, year
-from tests.support.flex import BAUM, balance, cash, change_in_nav, equity, sell, statement
+from tests.support.flex import (
+    BAUM,
+    balance,
+    cash,
+    change_in_nav,
+    equity,
+    held,
+    sell,
+    statement,
+    transfer,
+)
 
 CASES = Path(__file__).parents[3] / "cases"
 FELL_BY_4000 = [equity("02-28", 100_000), equity("04-30", 96_000)]
@@ -198,3 +208,13 @@ def test_a_download_that_cannot_reach_the_holiday_at_the_years_start_completes_t
 
     assert review.evidence.missing_requirements == []
     assert review.figures.attribution.profit_loss_base == 10
+
+
+def test_a_transfer_does_not_excuse_deposits_that_no_row_lists():
+    rows = transfer("03-10", 10, worth=500), held(10, markPrice=50)
+    report = balance("BASE_SUMMARY", 1_000, 2_000, depositWithdrawals=1_000)
+    evidence = evidence_of(equity("02-28", 1_000), equity("04-30", 2_500), report, *rows)
+
+    account = built(evidence).review.figures.account
+
+    assert (account.profit_loss_base, account.flows_check) == (None, "withheld")

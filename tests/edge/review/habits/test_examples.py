@@ -160,6 +160,24 @@ def test_a_trade_that_is_cancelled_across_the_periods_edge_is_no_gain(days):
     assert review.round_trips.open.total_base == 0
 
 
+def test_two_cancels_that_leave_no_shares_are_no_gain_either():
+    wrong = buy("03-31", 100, 50), sell("03-31 11:00", 100, 50)
+    rows = *wrong, *(cancel(each, "04-02") for each in wrong), buy("03-03", 10, 50)
+    evidence = evidence_of(*rows, held(10, markPrice=50))
+
+    review = built(evidence, {"ACME": path(50)}, as_of=date(2025, 3, 31)).review.figures
+
+    assert habits(review, "reason") == {"opening": "cancelled_later"}
+
+
+def test_without_open_positions_the_summary_says_what_was_held():
+    rows = marked((100, 50), (160, 57)), buy("03-10", 60, 55)
+
+    review = year(*rows, without=["OpenPositions"])
+
+    assert habits(review) == {"held_before": 700, "adding_unknown": 120}
+
+
 def test_no_trip_is_followed_across_days_without_a_statement():
     review = year(
         statement(buy("03-03", 100, 50), last="03-07"),

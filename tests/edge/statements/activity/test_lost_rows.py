@@ -7,6 +7,7 @@ import pytest
 from canary.common.errors import BadInput
 from canary.edge.statements.files import read_file
 from tests.support.activity import MARCH, edited, saved, without
+from tests.support.built import CASES
 
 
 @pytest.mark.parametrize(
@@ -36,3 +37,18 @@ def test_a_section_whose_first_columns_were_moved_is_refused(section, moved):
 
     with pytest.raises(BadInput, match=f"{section}: its columns were moved"):
         read_file("x", lambda: [saved(text)])
+
+
+def test_income_whose_rows_are_lost_is_unknown_and_not_none(review):
+    found = review(saved(without("Dividends"))).edge
+
+    assert found["sentences"]["income"] == "Income: unknown."
+
+
+def test_without_a_cash_report_a_stamp_duty_is_still_counted_once(review):
+    text = (CASES / "accounts" / "tax-counted-twice.csv").read_text("utf-8-sig")
+
+    found = review(saved(without("Cash Report", text=text))).edge
+
+    assert found["costs"]["total_base"] == pytest.approx(-123.6)
+    assert found["attribution"]["positions_base"] == pytest.approx(1076.4)

@@ -87,8 +87,9 @@ def _happened(contents: Contents, days: Period) -> dict[str, Any]:
 
 
 def _result(contents: Contents) -> dict[str, Any]:
-    figures, payments = contents.figures, sorted(contents.details().payments, key=lambda e: e.day)
-    result = figures.attribution
+    figures, result = contents.figures, contents.figures.attribution
+    paid = (each for each in contents.details().payments if each.day > result.period_from)
+    payments = sorted(paid, key=lambda each: each.day)
     reasons = [*(e.reason for e in figures.by_account), *(e.reason for e in result.unvalued)]
     return {
         "first": result.period_from + DAY,

@@ -154,7 +154,7 @@ def payments_text(name: str, payments: PaymentRows) -> str:
         return f"{name}: {'unknown' if payments.total_base is None else 'none'}."
     if payments.total_base is None:
         unknown = [each.label.lower() for each in payments.rows if each.amount_base is None]
-        return f"{name}: no total, as {some_of(unknown, _NAMED)} lack a figure. Known: {kinds}."
+        return f"{name}: no total, for want of {some_of(unknown, _NAMED)}. Known: {kinds}."
     shares = [each.pct_of_equity for each in known if each.pct_of_equity is not None]
     of_equity = f", or {share(abs(sum(shares, ZERO)))} of average equity" * bool(shares)
     return f"{name}: {money(payments.total_base)}{of_equity} ({kinds})."

@@ -42,10 +42,10 @@ def purchases(stock: Stock, moves: Sequence[Move], holdings: Holdings) -> Purcha
     reported = sum(known(each.opening_quantity for each in own), ZERO)
     position = moves[0].before if moves else reported
     lack = _lack(own, moves)
-    if position != reported and not stock.is_balanced:
-        lack = lack or Unknown("position_path_unbalanced")
     if any(map(stock.awaits_a_cancel, (holdings.period.opening, holdings.period.last))):
         lack = lack or Unknown("cancelled_later")
+    elif position != reported:
+        lack = lack or Unknown("position_path_unbalanced")
     shares: dict[HabitKey, Decimal] = {"held_before": position} if position else {}
     results: dict[HabitKey, Decimal] = defaultdict(Decimal)
     results["held_before"] -= opening or ZERO

@@ -14,9 +14,9 @@ from canary.edge.review.arithmetic import ZERO, known, sum_if_known
 from canary.edge.review.evidence.contracts import Contract
 from canary.edge.review.habits.opening_cost import opening_cost
 from canary.edge.review.ledger.corporate import UNNAMED_PARENT
-from canary.edge.review.ledger.ledger import History
+from canary.edge.review.ledger.ledger import History, Ledger
 from canary.edge.review.ledger.posting import Posting
-from canary.edge.review.period import Period
+from canary.edge.review.period import Period, close_before
 from canary.edge.review.unknown import amount_of, attempt
 from canary.edge.review.valuation.daily import DailyCloses
 from canary.edge.review.valuation.holdings import Holdings
@@ -62,7 +62,7 @@ class Stock(NamedTuple):
     def awaits_a_cancel(self, day: date) -> bool:
         """Whether the broker's books hold, at that close, a fill that it cancels later."""
         cancelled = (p for each in self.histories for p in each.cancelled if p.statement_day <= day)
-        return sum(known(each.quantity for each in cancelled)) != 0
+        return sum(each.side * (each.quantity or ZERO) for each in cancelled) != 0
 
     def moves_in(self, period: Period) -> list[Move]:
         return [move for move in self.moves if move.posting.statement_day >= period.first]
@@ -80,14 +80,23 @@ def stocks_of(holdings: Holdings) -> Iterator[Stock]:
         steps = _steps(histories, period.last)
         # Nothing is followed across days without trades, or from before it was last flat.
         unproved = [step for step in steps if step[-1].statement_day <= gap] if gap else []
-        start = max(len(unproved), _last_flat(steps, period) if len(line) == 1 else 0)
-        initial = sum((each.replay.initial for each in histories), ZERO)
+        is_replayed = len(line) == 1 and histories[0].replay.is_anchored
+        start = max(len(unproved), _last_flat(steps, period) if is_replayed else 0)
+        initial = sum((_initial(each, ledger) for each in histories), ZERO)
         initial += sum(known(each.quantity for step in steps[:start] for each in step))
         cost = None
         if histories[0].replay.initial and not start and not gap:
             cost = opening_cost(book.of(line[0]), ledger.options_by_underlying.get(line[0], ()))
         moves = list(_moves(steps[start:], initial, cost, values))
         yield Stock(histories, initial, moves, DailyCloses(list(map(book.of, line)), period.last))
+
+
+def _initial(history: History, ledger: Ledger) -> Decimal:
+    """Without Open Positions, the mark-to-market summary may still say what was held."""
+    if history.replay.is_anchored:
+        return history.replay.initial
+    stated = ledger.positions.of(history.contract, close_before(ledger.held.first))
+    return history.replay.initial if stated is None else stated
 
 
 def _lines(book: PriceBook, last: date) -> Iterator[list[str]]:

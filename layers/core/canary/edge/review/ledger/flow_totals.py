@@ -141,8 +141,8 @@ def _shortfall(totals: Totals, flows: Sequence[Flow]) -> _Shortfall | None:
     absent = {line for line, amount in totals.lines.items() if amount and line not in listed}
     if "deposits" in listed and totals.has_every_transfer and _deposits_differ(totals, flows):
         absent.add(SOME_DEPOSITS)
-    if absent & {"deposits", SOME_DEPOSITS} and "transfers" in listed - totals.lines.keys():
-        return None  # the broker files some transfers under deposits
+    if absent & {"deposits", SOME_DEPOSITS} and may_hold_a_transfer(totals, flows):
+        return None
     flows = [flow for flow in flows if flow.line in totals.lines]
     # Over all lines at once, since the broker and the rows may file one flow under two names.
     amount = sum(totals.lines.values(), ZERO)
@@ -152,6 +152,11 @@ def _shortfall(totals: Totals, flows: Sequence[Flow]) -> _Shortfall | None:
         return _Shortfall(totals, ZERO, set(), set())
     days = unvalued.union(totals.period.weekdays() if absent else ())
     return _Shortfall(totals, amount, absent, days) if days else None
+
+
+def may_hold_a_transfer(totals: Totals, flows: Sequence[Flow]) -> bool:
+    """The broker files some under deposits, so a total without their line may prove nothing."""
+    return "transfers" not in totals.lines and any(flow.line == "transfers" for flow in flows)
 
 
 def _deposits_differ(totals: Totals, flows: Sequence[Flow]) -> bool:

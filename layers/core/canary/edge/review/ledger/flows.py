@@ -9,7 +9,13 @@ from canary.common.figures import money
 from canary.edge.model.evidence import Evidence
 from canary.edge.model.terms import FlowsCheck
 from canary.edge.review.arithmetic import known
-from canary.edge.review.ledger.flow_totals import Flow, UnlistedFlows, flow_totals, names_of
+from canary.edge.review.ledger.flow_totals import (
+    Flow,
+    UnlistedFlows,
+    flow_totals,
+    may_hold_a_transfer,
+    names_of,
+)
 from canary.edge.review.ledger.posting import Posting
 from canary.edge.review.period import CoveredDays, Period, proving
 from canary.edge.review.unknown import Figure, Unknown, amount_of, reason_of
@@ -31,7 +37,11 @@ class Flows:
         self._days = [flow.day for flow in self._flows]
         totals = [each for each in flow_totals(reports) if self.are_listed(each.period)]
         self.unlisted = UnlistedFlows((each, self._rows(each.period)) for each in totals)
-        checked = {each.period for each in totals if "deposits" in each.lines}
+        checked = {
+            each.period
+            for each in totals
+            if "deposits" in each.lines and not may_hold_a_transfer(each, self._rows(each.period))
+        }
         self._checked = CoveredDays(s for s in statements if (s.first, s.last) in checked)
 
     def total(self, period: Period) -> Figure:

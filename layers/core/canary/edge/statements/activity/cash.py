@@ -97,7 +97,8 @@ def _cash_row(source: Source, row: Row, kind: str) -> CashRow:
 def read_transaction_taxes(source: Source, inside: Mapping[str | None, Inside]) -> Iterator[Tax]:
     for row in source.sheet.data(TRANSACTION_FEES, "Currency", "Amount"):
         currency, day = currency_in(row), source.values.day(row, "Date/Time")
-        if inside.get(currency, Inside()).transaction_tax:
+        # Without a Cash Report to tell, it is inside Comm/Fee, as in the real files that are known.
+        if currency not in inside or inside[currency].transaction_tax:
             continue
         booked, symbol = source.booked(day), row.text("Symbol")
         contract = (
