@@ -41,7 +41,7 @@ EARLIER, NOW = datetime(2025, 2, 15, 12, tzinfo=UTC), datetime(2025, 4, 1, 12, t
 
 
 def add_account(store):
-    account = SampleAccount(first=FIRST, last=LAST)
+    account = SampleAccount(1, first=FIRST, last=LAST)
     import_statements(store, "a.xml", io.BytesIO(account.statement(FIRST, MIDDLE)), now=EARLIER)
     publish(store, now=EARLIER)
     import_statements(store, "b.xml", io.BytesIO(account.statement(MIDDLE, LAST)), now=NOW)

@@ -56,6 +56,8 @@ FIGURES = {
     "first is scored": True,
     "linked": 4,
 }
+# The sample account of format 3 also runs a wheel, and ends with 280,406.552864.
+WITH_A_WHEEL = FIGURES | {"profit": 1934.552864, "changes": 32}
 OF_A_BUILD = (".snapshot_id", ".built_at", ".fingerprint")
 # Its headline held only for the decisions that were left alone.
 OF_A_BUILD += (".review_", ".market_context", ".headline")
@@ -73,22 +75,28 @@ class TestAStoreOfEachFormat:
     def store(self, version, home_folder):
         return unpack(version, home_folder)
 
-    def test_its_review_and_history_read_as_they_were_stored(self, canary, store, tmp_path):
+    @pytest.fixture
+    def stored(self, version):
+        return FIGURES if version < 3 else WITH_A_WHEEL
+
+    def test_its_review_and_history_read_as_they_were_stored(self, canary, store, stored, tmp_path):
         assert not dangling(store)
-        assert figures(canary) == FIGURES
+        assert figures(canary) == stored
         latest, earlier = canary("edge", "--snapshots", "--json").json["snapshots"]
         assert (latest["current"], earlier["current"]) == (True, False)
         assert canary("edge", "--snapshot", earlier["id"], "--json").json["as_of"] == "2025-02-14"
         assert canary("edge", "--since", "previous", "--window", "90d", "--json").json["since"]
-        assert canary("export", tmp_path / "rows", "--json").json["rows"]["changes"] == 29
+        exported = canary("export", tmp_path / "rows", "--json").json["rows"]
+        assert exported["changes"] == stored["changes"]
         api = ApiClient.of(store)
         assert api.get("/api/edge/equity").json["points"][-1]["day"] == "2025-03-31"
         assert api.get("/api/edge/prices", symbol="TANNE").json["lines"]
         assert len(api.get("/api/reporting").json["local"]["refused_files"]) == 1
 
-    def test_its_months_and_habits_are_worked_out_before_any_rebuild(self, canary):
-        assert "2025-02  -4,450.19" in canary("edge", "--months").out
-        assert "Adding at a gain: 4 orders made -1,636.45" in canary("habits").out
+    def test_its_months_and_habits_are_worked_out_before_any_rebuild(self, canary, version):
+        february, adds = ("-4,450.19", "-1,636.45") if version < 3 else ("-4,436.32", "-1,526.35")
+        assert f"2025-02  {february}" in canary("edge", "--months").out
+        assert f"Adding at a gain: 4 orders made {adds}" in canary("habits").out
 
     @pytest.mark.parametrize("rebuilt", [False, True])
     def test_every_field_and_figure_that_it_gave_is_still_given(self, canary, version, rebuilt):
@@ -96,9 +104,8 @@ class TestAStoreOfEachFormat:
             assert canary("rebuild").status == 0
         for command, kept in kept_answers(version).items():
             answer = canary(*command.split(), "--json").json
-            for run in answer.get(
-                "runs", ()
-            ):  # The figure at a run's own prices now stands beside.
+            # The figure at a run's own prices stands beside since format 3.
+            for run in answer.get("runs", ()) if version < 3 else ():
                 run["score"] = run["recorded"]
             now = dict(leaves(answer))
             differing = {
@@ -110,10 +117,10 @@ class TestAStoreOfEachFormat:
             }
             assert differing == {}, command
 
-    def test_its_closes_are_all_there(self, canary):
+    def test_its_closes_are_all_there(self, canary, version):
         held = canary("prices", "list", "--json").json
         sources = {each["symbol"]: (each["source"], each["closes"]) for each in held["series"]}
-        assert len(sources) == 14
+        assert len(sources) == (14 if version < 3 else 15)
         assert (sources["ALDER"], sources["SPY.US"]) == (("file", 69), ("eodhd", 69))
         assert [(each["symbol"], each["use"]) for each in held["mappings"]] == [("OLD", "NEW")]
 
@@ -132,13 +139,14 @@ class TestAStoreOfEachFormat:
         for part in ("", "/days/2025-01-03"):
             assert api.get(f"/api/hedging/backtests/sample/windows/2025-01-02{part}").status == 200
 
-    def test_its_evidence_and_its_originals_give_the_same_review(self, canary):
+    def test_its_evidence_and_its_originals_give_the_same_review(self, canary, stored):
         assert canary("rebuild").status == 0
         assert canary("verify", "--json").json["identical"]
-        assert figures(canary) == FIGURES
+        assert figures(canary) == stored
 
-    def test_it_takes_further_imports(self, canary, store, tmp_path):
-        rows = buy("04-02", 10, 50, stock("ZZZ")), equity("04-30", "280477.536544")
+    def test_it_takes_further_imports(self, canary, store, stored, tmp_path):
+        closing = 258_472 + 20_000 + stored["profit"] + 100
+        rows = buy("04-02", 10, 50, stock("ZZZ")), equity("04-30", f"{closing:.6f}")
         files = {
             "import": statement(*rows, first="04-01", account="U0001234"),
             "prices import": price_file(51, of="ZZZ"),
@@ -149,8 +157,8 @@ class TestAStoreOfEachFormat:
             (tmp_path / "file").write_bytes(content)
             assert canary(*command.split(), tmp_path / "file").status == 0
         after = figures(canary)
-        assert (after["as of"], after["changes"]) == ("2025-04-30", 30)
-        assert after["profit"] == pytest.approx(FIGURES["profit"] + 100)
+        assert (after["as of"], after["changes"]) == ("2025-04-30", stored["changes"] + 1)
+        assert after["profit"] == pytest.approx(stored["profit"] + 100)
         assert canary("hedging", "pool", "--json").json["symbols"][0]["prices"] == 62
         assert canary("verify", "--json").json["identical"]
         assert len(read_catalog(store).accounts) == 1
