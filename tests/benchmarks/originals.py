@@ -3,9 +3,11 @@
 python -m tests.benchmarks.originals
 """
 
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from tests.benchmarks.processes import BUILD, CANARY, account, best, measure
 
@@ -31,7 +33,10 @@ with open("statement.csv", "wb") as file:
 def made(file, script, *arguments):
     if not file.exists():
         file.parent.mkdir(parents=True, exist_ok=True)
-        subprocess.run([sys.executable, "-c", script, *arguments], cwd=file.parent, check=True)
+        program, checkout = [sys.executable, "-c", script, *arguments], Path(__file__).parents[2]
+        subprocess.run(
+            program, cwd=file.parent, env=os.environ | {"PYTHONPATH": str(checkout)}, check=True
+        )
     return file
 
 

@@ -50,7 +50,9 @@ def months(store):
 def habits(store):
     book = stored_book(store, read_catalog(store).accounts[0].snapshot)
     build.build_review(book, "365d", book.ledger.year)
-    valued = build._valued(book, "365d", book.ledger.year)
+    valued = build._valued(
+        book, book.ledger.year, book.ledger.result_period("365d", book.ledger.year)
+    )
     with without_collector():  # as in an import
         return min(seconds(lambda: habit_tables(*valued)) for _ in range(RUNS))
 
