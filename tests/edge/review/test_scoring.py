@@ -327,3 +327,11 @@ def test_the_worked_example_of_the_manual(example):
     assert impacts(result.change) == [-37.8, 103.8, None]
     percents = column(result.change["scores"], "decision_impact_pct")
     assert percents == pytest.approx([-2.1, 5.9, None], abs=0.005)
+
+
+def test_a_fill_of_another_class_than_its_contract_is_not_scored(example):
+    as_a_bond = ACME | {"assetCategory": "BOND"}
+
+    [first, _] = example(buy("03-03", 10, 50), buy("03-20", 10, 50, as_a_bond), closes(50)).changes
+
+    assert reasons(first) == ["query_field_missing"] * 3

@@ -91,7 +91,9 @@ class Attribution(Record):
 class SymbolEffect(_Symbol):
     purchases_base: Amount | None = Field(description="With the next two, `shares_base`.")
     sales_base: Amount | None
-    deliveries_base: Amount | None = Field(description="Whatever the broker booked by itself.")
+    deliveries_base: Amount | None = Field(
+        description="Whatever the broker booked by itself, less what it would have without a trade."
+    )
 
 
 class Unavailable(Record):

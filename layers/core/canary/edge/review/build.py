@@ -1,6 +1,6 @@
 """The review of one period: the stages in a row.
 
-evidence -> ledger.post -> PriceBook -> decisions, account, options and habits -> coverage
+evidence -> ledger.post -> PriceBook -> decisions, account, habits and options -> coverage
 """
 
 from datetime import date
@@ -54,8 +54,10 @@ def build_review(
         account.gate_equity,
         is_rebuilt=account.attribution.rebuilt,
     )
-    options = options_view(ledger, period, account.movements)
     habits = habit_tables(holdings, to_end)
+    evidence = evidence_summary(holdings, period, changes.scored, account, habits.written)
+    del holdings, to_end  # their memory serves the options' rows
+    options = options_view(ledger, period, account.movements)
 
     covered = ledger.covered.within(period)
     figures = Figures(
@@ -106,7 +108,6 @@ def build_review(
         same_flows=account.same_flows,
         held_prices=account.held_prices,
     )
-    evidence = evidence_summary(holdings, period, changes.scored, account, habits.written)
     review = PeriodReview(
         figures=figures, evidence=evidence, fingerprint=fingerprint(figures, tables)
     )

@@ -13,6 +13,8 @@ T = TypeVar("T")
 class Unknown(Exception):
     """Whoever catches this reports the reason in place of the figure."""
 
+    __slots__ = ("day", "reason")
+
     def __init__(self, reason: Lack, day: date | None = None) -> None:
         self.reason: Lack = reason
         self.day = day

@@ -29,7 +29,7 @@ def scores_of(
     scores = []
     for day, close, source, problem, remark in later.horizons:
         if day is None:
-            scores.append(_undated(defect or problem))
+            scores.append(_undated(defect or problem or "query_field_missing"))
             continue
         rate = rates.on(last.currency, day)
         lack = defect or problem or (None if rate else "missing_fx")

@@ -153,12 +153,12 @@ class Prices:
     @cached_property
     def broker(self) -> Closes:
         on_fills = {each.day: each.close for each in self.history.postings if each.close}
-        return {**on_fills, **self.daily, **self._marks}
+        return {**on_fills, **self.daily, **self._marks()}
 
-    @cached_property
     def _marks(self) -> Closes:
         """A statement may end on a Sunday or a holiday, with the close of the session before."""
-        return {self.last_session(d): mark for d, mark in self.reported.items()} | {**self.reported}
+        on_sessions = {self.last_session(day): mark for day, mark in self.reported.items()}
+        return {**on_sessions, **self.reported}
 
     @cached_property
     def series(self) -> list[Series]:
@@ -167,7 +167,7 @@ class Prices:
         brokers = BrokerCloses(
             self.broker if self.outside or self.daily else {},
             sorted(self.daily),
-            {*self.daily, *self._marks},
+            {*self.daily, *self._marks()},
             [each.day for each in self.splits],
             self.history.was_flat,
         )
