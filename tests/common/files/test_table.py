@@ -115,6 +115,13 @@ def test_files_past_the_limits_are_refused(monkeypatch):
         document(bytes(2**20 + 1)).read(2**20)
 
 
+def test_parquet_text_that_is_not_utf8_is_refused():
+    damaged = pa.array([b"\x8b"]).view(pa.string())
+
+    with pytest.raises(BadInput, match="damaged"):
+        read(parquet(date=["2025-01-02"], note=damaged))
+
+
 def test_parquet_values_are_read_as_they_print():
     tokyo_midnight = datetime(2022, 1, 3, 15, tzinfo=UTC)
     table = read(

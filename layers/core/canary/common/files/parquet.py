@@ -63,6 +63,7 @@ def as_text(array: Any, shelve: Callable[[str], str] | None = None) -> Any:
     """Each value as it prints. A null is the empty text, and a list or an object is JSON."""
     if pa.types.is_dictionary(array.type):
         array = array.cast(array.type.value_type)
+    array.validate(full=True)  # Reading does not check that a text is UTF-8.
     kind = array.type
     is_plain = pa.types.is_floating, pa.types.is_integer, pa.types.is_date, pa.types.is_string
     if any(test(kind) for test in is_plain) and not shelve:
