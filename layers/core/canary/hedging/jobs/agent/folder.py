@@ -13,6 +13,7 @@ from contextlib import suppress
 from datetime import date
 from itertools import count
 from pathlib import Path
+from threading import Lock
 
 from canary.common.errors import BadInput
 from canary.hedging.jobs.agent.command import SCRIPTS
@@ -37,6 +38,8 @@ _PATTERNS = (*(f"*{suffix}" for suffix in _SOURCE), *_SETTINGS, *_INSTRUCTIONS)
 _NEEDED = re.compile("|".join(fnmatch.translate(f"*/{each}") for each in _PATTERNS), re.IGNORECASE)
 _AGENT_FOLDERS = {".agents", ".claude", ".codex", ".cursor", ".gemini", ".opencode"}
 _MAX_FOLDERS = 2_000
+_COPYING = Lock()
+"""Windows that copy at once only hold each other up, and none can start."""
 
 
 class AgentFolder:
@@ -49,8 +52,10 @@ class AgentFolder:
         named = list(filter(_is_readable, (Path(word.rpartition("=")[2]) for word in words)))
         beside = {each.parent for each in named if each.suffix in SCRIPTS and not each.anchor}
         needed = (each for top in {Path(), *beside} for each in _needed(top))
-        for source in (*needed, *named, *_readme(), *_listed()):
-            self._hand_over(source)
+        asked = map(_with_its_environment, (*named, *_readme(), *_listed()))
+        with _COPYING:
+            for source in (*needed, *asked):
+                self._hand_over(source)
         for entry in filter(os.path.isdir, Path().glob("[!.]*")):  # Such as logs/, to write in.
             (path / entry).mkdir(exist_ok=True)
         self._handed = set(self._versions())
@@ -77,7 +82,6 @@ class AgentFolder:
             _copy(path, self._kept / path.relative_to(self.path))
 
     def _hand_over(self, source: Path) -> None:
-        source = next(filter(_is_environment, source.parents[:-1]), source)
         target = self.path / source
         if self.path not in target.resolve().parents or target.exists():
             return  # It is reached by its own path, or through a link, or is there already.
@@ -97,6 +101,10 @@ class AgentFolder:
 def free_name(path: Path) -> Path:
     names = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
     return next(name for name in names if not name.exists())
+
+
+def _with_its_environment(path: Path) -> Path:
+    return next(filter(_is_environment, path.parents[:-1]), path)
 
 
 def _is_edited_since(handed: Path, kept: Path) -> bool:
