@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -12,9 +11,9 @@ from canary.edge.model.habit_rows import HabitDetails
 from canary.edge.model.queries import PeriodQuery
 from canary.edge.model.reporting import EvidenceSummary
 from canary.edge.model.review import Built
-from canary.edge.model.terms import Scope, Window
+from canary.edge.model.terms import Window
 from canary.edge.queries.periods import check_currency, resolve
-from canary.edge.review.period import CoveredDays, Period
+from canary.edge.review.period import CoveredDays, Part, Period
 from canary.edge.store.accounts import Account, Snapshot
 from canary.edge.store.snapshots import (
     Contents,
@@ -72,7 +71,7 @@ class Reviews:
         if query.is_a_window and (stored := self._stored(account, snapshot, query.window)):
             return stored
         ledger = self.book(account, snapshot).ledger
-        return self._build(account, snapshot, *resolve(query, ledger.held, ledger.covered))[1]
+        return self._build(account, snapshot, Part(*resolve(query, ledger.held, ledger.covered)))[1]
 
     def together(
         self,
@@ -101,7 +100,7 @@ class Reviews:
         covered = CoveredDays(s for each in ledgers.values() for s in each.reports.statements)
         scope, period = resolve(query, Period(min(days).first, max(e.last for e in days)), covered)
         parts = {
-            key: (*held[key], *part)
+            key: (*held[key], part)
             for key, part in household.parts_in(ledgers, scope, period).items()
         }
         members = [
@@ -120,41 +119,28 @@ class Reviews:
     def _stored(self, account: Account, snapshot: Snapshot, window: Window) -> Contents | None:
         def load() -> Contents | None:
             stored = stored_review(self._store, snapshot, window)
-            asked = account, snapshot, window, Period.window(window, snapshot.as_of)
+            asked = account, snapshot, Part(window, Period.window(window, snapshot.as_of))
             return stored and Contents(*stored, partial(self._details, *asked))
 
         return self._stored_windows.get((*snapshot.objects.values(), window), load, _rows)
 
     def _build(
-        self,
-        account: Account,
-        snapshot: Snapshot,
-        scope: Scope,
-        period: Period,
-        result_from: date | None = None,
-        book: "PriceBook | None" = None,
+        self, account: Account, snapshot: Snapshot, part: Part, book: "PriceBook | None" = None
     ) -> tuple[Built, Contents]:
         from canary.edge.review.build import build_review
 
         def build() -> tuple[Built, Contents]:
-            built = build_review(book or self.book(account, snapshot), scope, period, result_from)
-            details = partial(self._details, account, snapshot, scope, period, result_from)
+            built = build_review(book or self.book(account, snapshot), *part)
+            details = partial(self._details, account, snapshot, part)
             return built, Contents(built.review, partial(table_of, built), details)
 
-        key = (_name(account, snapshot), scope, period, result_from)
+        key = (_name(account, snapshot), part)
         return self._built.get(key, build, lambda made: _rows(made[1]))
 
-    def _details(
-        self,
-        account: Account,
-        snapshot: Snapshot,
-        scope: Scope,
-        period: Period,
-        result_from: date | None = None,
-    ) -> HabitDetails:
+    def _details(self, account: Account, snapshot: Snapshot, part: Part) -> HabitDetails:
         from canary.edge.review.build import build_details
 
-        return build_details(self.book(account, snapshot), scope, period, result_from)
+        return build_details(self.book(account, snapshot), *part)
 
     def book(self, account: Account, snapshot: Snapshot) -> "PriceBook":
         def load() -> "PriceBook":

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from canary.common.calendars.nyse import DAY, is_weekday
 from canary.edge.model.evidence import Statement
-from canary.edge.model.terms import WINDOW_DAYS, Window
+from canary.edge.model.terms import WINDOW_DAYS, Scope, Window
 
 
 class Period(NamedTuple):
@@ -40,6 +40,15 @@ class Period(NamedTuple):
 
     def weekdays(self) -> Iterator[date]:
         return filter(is_weekday, self.days())
+
+
+class Part(NamedTuple):
+    """What to review of one account."""
+
+    scope: Scope
+    period: Period
+    result_from: date | None = None
+    """The first day of its result, where that is not the account's own choice."""
 
 
 class Dated(Protocol):

@@ -16,7 +16,7 @@ from canary.edge.review.account.result import Result
 from canary.edge.review.account.symbols import by_group, known_part, listed, symbol_result
 from canary.edge.review.arithmetic import ZERO, known, sum_if_known
 from canary.edge.review.ledger.ledger import Ledger
-from canary.edge.review.period import CoveredDays, Period, spanning
+from canary.edge.review.period import Period, spanning
 from canary.edge.review.unknown import Figure, Unknown, amount_of, attempt, reason_of, required
 from canary.edge.review.valuation.holdings import Holdings
 
@@ -110,10 +110,9 @@ def attribution_of(ledger: Ledger, result: Result, sources: Sources) -> Attribut
     equity = result.starting if isinstance(result.starting, Unknown) else result.ending
     unvalued = _unvalued({"equity": equity, "flows": result.flows}) + sources.unvalued()
     is_rebuilt, groups = result.is_rebuilt and gain is not None, by_group(rows)
-    flawed = CoveredDays(each for each in ledger.reports.statements if each.discrepancies)
     notes = (
         REBUILT * is_rebuilt,
-        DOUBTED * bool(flawed.within(period)),
+        DOUBTED * ledger.fails_its_checks(period),
         FROM_SUMMARY * sources.is_summary,
         ledger.flows.check(period)[1] if is_rebuilt else None,
         result.cash_gap,

@@ -87,7 +87,7 @@ def costs_and_income(
         totals["transaction_taxes"], counts["transaction_taxes"] = stated, None
     if sources.is_summary and not _add_up(totals, sources):
         totals |= dict.fromkeys(_ONLY_FROM_ROWS)
-    if CoveredDays(s for s in reports.statements if s.discrepancies).within(holdings.period):
+    if holdings.ledger.fails_its_checks(holdings.period):
         totals |= {key: None for key in totals if counts[key] == 0}  # their rows may be missing
     return payment_totals(totals, counts, average_equity(holdings.ledger, result))
 

@@ -44,9 +44,8 @@ def needed_stock_closes(ledger: Ledger) -> list[NeededCloses]:
     for listing in stock_listings(ledger):
         history = ledger.histories[listing.conid]
         own = [history, *ledger.options_by_underlying.get(listing.conid, ())]
-        days = sorted(each.day for h in own for each in (*h.postings[:1], *h.postings[-1:])) or [
-            first
-        ]
+        ends = (posting for each in own for posting in (*each.postings[:1], *each.postings[-1:]))
+        days = sorted(posting.day for posting in ends) or [first]
         was_held = any(each.replay.initial for each in own)
         start = min(days[0], previous_session(first)) if was_held else days[0]
         # What was held when a period opened needs its close at the end too, to be left untouched.

@@ -38,14 +38,16 @@ class _Account:
         if (self._entered and day < self._entered) or (self._left and day > self._left):
             return ZERO
         latest = self.days[max(bisect_right(self.days, day) - 1, 0)]
-        # Daily equity may skip a holiday. A statement's end stands only for the weekend after it.
-        is_daily = self._ledger.equity.is_daily(Period.between_closes(latest, day))
-        if latest != day and (
-            latest < (previous_session(day + DAY) if is_daily else last_weekday(day))
-            or self._ledger.flows.total(Period.between_closes(latest, day)) != 0
-        ):
+        if latest != day and not self._stands_until(latest, day):
             raise Unknown("no_daily_equity")
         return self._converted(self._on[latest], day)
+
+    def _stands_until(self, valued: date, day: date) -> bool:
+        """Daily equity may skip a holiday. A statement's end stands only for the weekend after."""
+        between = Period.between_closes(valued, day)
+        is_daily = self._ledger.equity.is_daily(between)
+        last_move = previous_session(day + DAY) if is_daily else last_weekday(day)
+        return valued >= last_move and self._ledger.flows.total(between) == 0
 
     def is_daily(self, day: date) -> bool:
         near = Period(day - _LONG_WEEKEND, day)

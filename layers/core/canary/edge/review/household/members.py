@@ -11,7 +11,7 @@ from canary.edge.model.terms import Scope
 from canary.edge.review.arithmetic import ZERO
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.rates import Quotes, Rates
-from canary.edge.review.period import Period, close_before, last_weekday
+from canary.edge.review.period import Part, Period, close_before, last_weekday
 from canary.edge.review.valuation.prices import PriceBook
 
 _WEEK = 7 * DAY
@@ -29,15 +29,6 @@ class Member(NamedTuple):
         """Those of its result."""
         result = self.built.review.figures.attribution
         return Period(result.period_from + DAY, result.period_to)
-
-
-class Part(NamedTuple):
-    """What to review of one account."""
-
-    scope: Scope
-    period: Period
-    result_from: date | None = None
-    """The first day of its result, where that is not the account's own choice."""
 
 
 def parts_in(ledgers: Mapping[str, Ledger], scope: Scope, period: Period) -> dict[str, Part]:

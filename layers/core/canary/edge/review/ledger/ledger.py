@@ -171,6 +171,11 @@ class Ledger:
         """And whether no statement is missing between the period's first and its last."""
         return self.lists_trades(period) and self.covered.covers(period.cut_to(self.held))
 
+    def fails_its_checks(self, period: Period) -> bool:
+        """Whether some statement of these days does not add up to its own totals."""
+        flawed = CoveredDays(each for each in self.reports.statements if each.discrepancies)
+        return bool(flawed.within(period))
+
     def payments_in(self, period: Period) -> Sequence[Posting]:
         ends = (
             bisect_right(self.payments, day, key=attrgetter("day"))
