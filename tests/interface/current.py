@@ -2,12 +2,11 @@
 
 import json
 import tempfile
-from importlib import import_module
 from pathlib import Path
 
 import typer.main
 
-from canary.cli.root import COMMANDS, app
+from canary.cli.root import COMMANDS, app, load_command
 from canary.common.store.folder import FolderStore
 from tests.support.api import ApiClient
 
@@ -23,9 +22,8 @@ def openapi():
 def flags():
     """A line for each argument and option of each command."""
     lines = list(_own_flags("canary", typer.main.get_command(app)))
-    for name, (module, _) in COMMANDS.items():
-        command = typer.main.get_command(import_module(f"canary.cli.{module}").app)
-        lines += _all_flags(f"canary {name}", command)
+    for name in COMMANDS:
+        lines += _all_flags(f"canary {name}", load_command(name))
     return "".join(f"{line}\n" for line in sorted(lines))
 
 

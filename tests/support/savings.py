@@ -9,7 +9,6 @@ from functools import cache, lru_cache, partial
 import botocore.client
 import botocore.hooks
 import botocore.session
-import typer.main
 
 from canary.common.store.folder import FolderStore
 
@@ -59,11 +58,9 @@ def keep_the_index_open(patch):
 
 def build_each_command_once(patch):
     """`canary` itself is built each time, as running a command changes its table."""
-    from canary.cli.root import app as root
+    from canary.cli import root
 
-    build = typer.main.get_command
-    once = cache(build)
-    patch.setattr(typer.main, "get_command", lambda app: (build if app is root else once)(app))
+    patch.setattr(root, "load_command", cache(root.load_command))
 
 
 def load_each_aws_model_once(patch):

@@ -6,13 +6,9 @@ from canary.app.check.report import Finding
 from canary.app.check.run import check_stack
 from canary.cli.common import JsonFlag, region_of
 from canary.cli.output import fail, print_json, say, wrapped
-from canary.cli.root import new_app
-
-app = new_app()
 
 
-@app.command()
-def check(context: typer.Context, as_json: JsonFlag = False) -> None:
+def command(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Prove a deployed stack from end to end, and name what fails.
 
     It changes no data and does not call IBKR. The report holds no secret, account number or

@@ -14,7 +14,6 @@ from canary.cli.edge.review.summary import show_summary
 from canary.cli.hedging.backtest.read import present
 from canary.cli.hedging.backtest.run import run_with_progress
 from canary.cli.output import print_heading, print_json, print_paragraph, say
-from canary.cli.root import new_app
 from canary.cli.serve import DEFAULT_PORT, Port, serve_home
 from canary.common.errors import BadInput
 from canary.edge.jobs.imports.protection import import_protection
@@ -39,11 +38,8 @@ BACKTEST = {
     "strategies": [{"name": "cointegration"}],
 }
 
-app = new_app()
 
-
-@app.command()
-def demo(
+def command(
     keep: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Keep the sample store there, to use as CANARY_HOME."),

@@ -20,9 +20,6 @@ from canary.app.wiring.home import Home
 from canary.app.wiring.refresh import refresh_services
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.output import fail, note, print_json, say, wrapped
-from canary.cli.root import new_app
-
-app = new_app()
 
 TERMINAL_WAIT_MINUTES = 3
 _NOTHING_SET_UP = """Nothing is set up to refresh.
@@ -31,8 +28,7 @@ _NOTHING_SET_UP = """Nothing is set up to refresh.
 CANARY_FLEX_TOKEN and CANARY_FLEX_QUERY_ID work in place of `canary setup`."""
 
 
-@app.command()
-def refresh(
+def command(
     context: typer.Context,
     force: Annotated[
         bool,

@@ -16,7 +16,7 @@ from canary.app.as_of import check_as_of
 from canary.cli.pipes import guard_output
 from canary.common.errors import CanaryError
 
-# The command `name` is the Typer object `app` of the module `canary.cli.<module>`.
+# Each module, under `canary.cli`, has a function `command`, or else a group of them, `app`.
 COMMANDS = {
     "import": ("edge.store.statements", "Keep statements and rebuild the review."),
     "prices": ("prices", "Import, fetch and map daily closes."),
@@ -51,14 +51,20 @@ class _LazyGroup(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] in COMMANDS:
             check_as_of(args)
-            module, _ = COMMANDS[args[0]]
-            command = import_module(f"canary.cli.{module}").app
-            self.add_command(typer.main.get_command(command), args[0])
+            self.add_command(load_command(args[0]), args[0])
         return super().resolve_command(ctx, args)
 
 
+def load_command(name: str) -> Any:
+    module = import_module(f"canary.cli.{COMMANDS[name][0]}")
+    if not (loaded := getattr(module, "app", None)):
+        loaded = new_app()
+        loaded.command(name)(module.command)
+    return typer.main.get_command(loaded)
+
+
 def new_app(summary: str | None = None) -> typer.Typer:
-    """A command, or with a summary a group of commands, with Canary's settings."""
+    """With Canary's settings. A summary makes it a group, even of one command."""
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     if summary:
         app.callback(help=summary, no_args_is_help=True)(lambda: None)

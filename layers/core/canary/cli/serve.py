@@ -11,7 +11,6 @@ import typer
 from canary.app.wiring.home import Home
 from canary.cli.common import home_of
 from canary.cli.output import note, say
-from canary.cli.root import new_app
 from canary.common.environment import environment
 from canary.common.errors import BadInput
 
@@ -22,11 +21,8 @@ Port = Annotated[
     typer.Option(min=0, max=65535, metavar="N", help="The port on 127.0.0.1; 0 takes a free one."),
 ]
 
-app = new_app()
 
-
-@app.command()
-def serve(context: typer.Context, port: Port = DEFAULT_PORT) -> None:
+def command(context: typer.Context, port: Port = DEFAULT_PORT) -> None:
     """Serve the API, MCP and the web page on this machine, until Ctrl-C.
 
     The token is CANARY_API_TOKEN, or else a fresh one that is printed. The token of

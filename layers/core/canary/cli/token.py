@@ -7,14 +7,10 @@ import typer
 from canary.app.tokens import issue_owner_token, replace_signing_key
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.output import note, print_json, say
-from canary.cli.root import new_app
 from canary.common.api.access import TRUSTED_FOR
 
-app = new_app()
 
-
-@app.command()
-def token(
+def command(
     context: typer.Context,
     revoke_dated: Annotated[
         bool, typer.Option("--revoke-dated", help="Also end every dated hedging token.")

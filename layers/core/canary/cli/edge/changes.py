@@ -17,7 +17,6 @@ from canary.cli.edge.export import rows_of, warn_unless_current
 from canary.cli.edge.flags import with_query
 from canary.cli.edge.tables import NONE, figure, show_movements, show_rows
 from canary.cli.output import GAP, note, print_heading, print_json, print_paragraph, screen_width
-from canary.cli.root import new_app
 from canary.common.environment import environment
 from canary.common.figures import counted, money, number, share
 from canary.common.files.csv_out import write_csv
@@ -32,12 +31,9 @@ from canary.edge.queries.locate import Published
 from canary.edge.queries.reader import EdgeReader, change_rows
 from canary.edge.queries.sentences.account import covered_days_text
 
-app = new_app()
 
-
-@app.command()
 @with_query
-def changes(
+def command(
     context: typer.Context,
     query: ChangeFilter,
     as_json: JsonFlag = False,

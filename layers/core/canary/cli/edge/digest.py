@@ -6,17 +6,13 @@ from canary.app.wiring.edge import edge_reader
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.edge.flags import with_query
 from canary.cli.output import print_json, print_paragraph
-from canary.cli.root import new_app
 from canary.common.calendars.nyse import new_york_day
 from canary.edge.model.queries import DigestQuery
 from canary.edge.queries.digest import digest_of
 
-app = new_app()
 
-
-@app.command()
 @with_query
-def digest(context: typer.Context, query: DigestQuery, as_json: JsonFlag = False) -> None:
+def command(context: typer.Context, query: DigestQuery, as_json: JsonFlag = False) -> None:
     """Tell the statements' last seven days: result, trades, payments, and what needs attention."""
     home = home_of(context)
     found = digest_of(edge_reader(home), query, new_york_day(home.clock()))

@@ -12,7 +12,6 @@ from canary.app.wiring.edge import edge_reader
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.edge.flags import with_query
 from canary.cli.output import plain, print_json, say, warn
-from canary.cli.root import new_app
 from canary.cli.saving import ForceFlag, save_files
 from canary.common.errors import BadInput
 from canary.common.figures import counted
@@ -23,12 +22,9 @@ from canary.edge.model.queries import PeriodQuery
 from canary.edge.queries.locate import Located
 from canary.edge.store.exports import EXPORTED_TABLES, export_tables
 
-app = new_app()
 
-
-@app.command()
 @with_query
-def export(
+def command(
     context: typer.Context,
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", file_okay=False, help="Made if it is new.")

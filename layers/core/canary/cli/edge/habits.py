@@ -11,7 +11,6 @@ from canary.cli.edge.flags import with_query
 from canary.cli.edge.review.summary import show_summary
 from canary.cli.edge.tables import figure, show_rows, show_title
 from canary.cli.output import print_json, print_paragraph
-from canary.cli.root import new_app
 from canary.common.figures import money, number
 from canary.edge.api.replies import part_of
 from canary.edge.model.habit_rows import HabitKind
@@ -25,12 +24,9 @@ from canary.edge.queries.sentences.habits import by_effect
 _KINDS: tuple[HabitKind, ...] = ("round_trips", "orders", "payments")
 _WRITTEN = 2
 
-app = new_app()
 
-
-@app.command()
 @with_query
-def habits(
+def command(
     context: typer.Context,
     query: PeriodQuery,
     everything: Annotated[

@@ -16,19 +16,15 @@ from canary.cli.edge.review.option_tables import show_option_tables
 from canary.cli.edge.review.summary import show_summary
 from canary.cli.edge.tables import show_movements, show_title
 from canary.cli.output import print_json, print_section
-from canary.cli.root import new_app
 from canary.cli.saving import ForceFlag, HtmlFile, save_page
 from canary.edge.model.queries import ChangeFilter, EdgeQuery, SymbolsQuery
 from canary.edge.model.review import Review
 from canary.edge.model.sentences import Sentences
 from canary.edge.queries.reader import EdgeReader
 
-app = new_app()
 
-
-@app.command()
 @with_query
-def edge(
+def command(
     context: typer.Context,
     query: EdgeQuery,
     months: Annotated[bool, typer.Option("--months", help="Each month and year.")] = False,

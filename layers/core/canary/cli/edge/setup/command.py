@@ -18,7 +18,6 @@ from canary.cli.edge.setup.answers import Answers, from_flags, from_questions
 from canary.cli.edge.setup.guide import query_guide, token_guide
 from canary.cli.output import fail, note, print_json, say, wrapped
 from canary.cli.refresh import TERMINAL_WAIT_MINUTES, Watcher, run_refresh, stop_if_failed
-from canary.cli.root import new_app
 from canary.common.record import Record
 from canary.common.store.health import read_health
 from canary.edge.jobs.publish import publish
@@ -28,8 +27,6 @@ from canary.edge.queries.reader import EdgeReader
 from canary.edge.statements.flex.faults import NOT_VALIDATED
 from canary.edge.statements.flex.guide import TICK, explained
 from canary.prices.store.settings import write_source_names
-
-app = new_app()
 
 
 class SetupReport(Record):
@@ -43,8 +40,7 @@ class SetupReport(Record):
     """Those of the check, and then of the first refresh."""
 
 
-@app.command()
-def setup(
+def command(
     context: typer.Context,
     query_id: Annotated[
         str | None, typer.Option(metavar="ID[,ID]", help="The Activity Flex query, or several.")

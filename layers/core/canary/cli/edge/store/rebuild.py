@@ -7,18 +7,14 @@ import typer
 from canary.app import recovery
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.output import print_json, say, warn
-from canary.cli.root import new_app
 from canary.common.errors import Unreadable
 from canary.common.figures import counted
 from canary.edge.jobs.publish import publish
 from canary.hedging.jobs.backtest.summary import upgrade_reports
 from canary.prices.store.closes import read_book
 
-app = new_app()
 
-
-@app.command()
-def rebuild(
+def command(
     context: typer.Context,
     from_originals: Annotated[
         bool,

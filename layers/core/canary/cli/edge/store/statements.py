@@ -10,18 +10,14 @@ from canary.app.wiring.home import Home
 from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.file_flags import DateFormat
 from canary.cli.output import note, print_json, print_paragraph, print_section, say, warn
-from canary.cli.root import new_app
 from canary.common.figures import counted
 from canary.edge.jobs.imports.files import import_files
 from canary.edge.jobs.imports.statements import Imported
 from canary.edge.model.queries import EdgeQuery, PeriodQuery
 from canary.edge.queries.reader import EdgeReader
 
-app = new_app()
 
-
-@app.command()
-def import_statements(
+def command(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="FILE", help="Statements, or folders.")],
     date_format: DateFormat = None,

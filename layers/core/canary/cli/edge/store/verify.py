@@ -5,7 +5,6 @@ import typer
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.edge.flags import with_query
 from canary.cli.output import print_json, say
-from canary.cli.root import new_app
 from canary.common.errors import BadInput
 from canary.common.figures import counted
 from canary.common.store.base import IndexReport
@@ -16,12 +15,9 @@ from canary.edge.model.queries import AccountQuery
 from canary.edge.store.accounts import read_catalog
 from canary.edge.store.names import choices_of, named
 
-app = new_app()
 
-
-@app.command()
 @with_query
-def verify(context: typer.Context, query: AccountQuery, as_json: JsonFlag = False) -> None:
+def command(context: typer.Context, query: AccountQuery, as_json: JsonFlag = False) -> None:
     """Check the index, then rebuild the current review from the kept statements and compare.
 
     Stores nothing, and exits 1 when an item is damaged or the reviews differ.
