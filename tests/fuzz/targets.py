@@ -18,7 +18,13 @@ from canary.cli import main
 from canary.common.errors import BadInput, NotFound
 from canary.common.store.folder import FolderStore
 from canary.edge.jobs.imports.uploads import read_uploads
-from canary.edge.model.queries import ChangeFilter, EdgeQuery, PeriodQuery, PricesQuery
+from canary.edge.model.queries import (
+    AccountQuery,
+    ChangeFilter,
+    EdgeQuery,
+    PeriodQuery,
+    PricesQuery,
+)
 from canary.edge.queries.reader import EdgeReader
 from canary.edge.statements.protection import read_protection
 from canary.hedging.data.files import read_stream
@@ -109,7 +115,11 @@ def _read_the_review(store, folder):
     for account in (choice.key for choice in reader.locate(PeriodQuery()).choices):
         review = reader.review(EdgeQuery(account=account, window="90d", horizon_sessions=1))
         assert review.fingerprint, review.reason
-        answers = [review, reader.reporting(), reader.equity(PeriodQuery(account=account))]
+        answers = [
+            review,
+            reader.reporting(AccountQuery()),
+            reader.equity(PeriodQuery(account=account)),
+        ]
         for change in reader.changes(ChangeFilter(account=account)).changes[:3]:
             answers.append(reader.review(EdgeQuery(account=account, change_id=change.id)))
             answers.append(reader.prices(PricesQuery(account=account, change_id=change.id)))

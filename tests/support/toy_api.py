@@ -6,6 +6,7 @@ from typing import Literal
 from aws_lambda_powertools.event_handler import Response
 from pydantic import BaseModel, Field
 
+from canary.common.api.arguments import from_json
 from canary.common.api.mcp import Server, Tool
 from canary.common.api.mcp_transports import serve_stdio
 from canary.common.errors import NotFound
@@ -55,17 +56,17 @@ def server(as_of=None):
 
 
 def register(app, _services):
-    @app.operation("GET", "/api/word", "A word", query=Query, reply=Word)
-    def get_word():
-        return word(app.query(Query))
+    @app.operation("GET", "/api/word", "A word")
+    def get_word(query: Query) -> Word:
+        return word(query)
 
     @app.operation("POST", "/api/word", "A word", body=Query, reply=Word)
     def post_word():
-        return word(app.body(Query))
+        return word(from_json(Query, app.json_body()))
 
     @app.operation("GET", "/api/query", "The query", query=Query, reply=Query)
-    def get_query():
-        return app.query(Query)
+    def get_query(query):
+        return query
 
     @app.operation("GET", "/api/words/<text>/<times>", "A repeated word", reply=Word)
     def repeated(text: str, times: int) -> Word:

@@ -20,8 +20,7 @@ from canary.common.api.limits import (
     RequestTooLarge,
     check_reply_size,
 )
-from canary.common.api.replies import Reply
-from canary.common.api.routing import App, MethodNotAllowed, Request
+from canary.common.api.routing import App, MethodNotAllowed, Reply, Request
 from canary.common.api.services import Services
 from canary.common.errors import BadInput, CanaryError
 

@@ -5,8 +5,7 @@ import hashlib
 from aws_lambda_powertools.event_handler import Response
 
 from canary.app.page import bundle as page_bundle
-from canary.common.api.replies import Reply
-from canary.common.api.routing import App
+from canary.common.api.routing import App, Reply
 from canary.common.api.services import Services
 
 POLICY = (

@@ -5,14 +5,14 @@ import re
 from typing import Any
 
 from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 from pydantic.json_schema import JsonSchemaMode
 
 from canary.common.api.access import is_dated, is_public
 from canary.common.api.arguments import shape_of
-from canary.common.api.replies import Error
 from canary.common.api.routing import App, Operation
 from canary.common.api.services import INTERFACE_VERSION
+from canary.common.record import Record
 
 Json = dict[str, Any]
 
@@ -36,6 +36,11 @@ _BEARER = (
     "The owner's token, from `canary token`, opens everything. A dated token, from "
     "`canary hedging token`, opens the hedging tools up to its date."
 )
+
+
+class Error(Record):
+    code: str = Field(description="Stable, for programs.")
+    message: str = Field(description="Names the cause, for people.")
 
 
 def is_described(path: str) -> bool:
@@ -118,7 +123,7 @@ def _responses(operation: Operation, schemas: dict[Any, Json]) -> Json:
     responses = {"200": answer} | {
         str(status): {"description": _ERRORS[status], "content": error} for status in statuses
     }
-    if operation.mcp:
+    if operation.rule.startswith("/mcp/"):
         responses["202"] = {"description": "A notification was accepted."}
         for status in ("400", "404"):
             responses[status] = {"description": "A JSON-RPC error.", "content": _json({})}

@@ -11,7 +11,7 @@ from canary.common.calendars.nyse import new_york_day
 from canary.common.record import Record
 from canary.edge.api import replies
 from canary.edge.model.changes import ChangeList
-from canary.edge.model.queries import ChangesQuery, EdgeQuery, PeriodQuery
+from canary.edge.model.queries import AccountQuery, ChangesQuery, EdgeQuery, PeriodQuery
 from canary.edge.model.reporting import Reporting
 from canary.edge.model.review import Brief, Review
 from canary.edge.queries.brief import brief_of
@@ -93,7 +93,7 @@ def edge_server(reader: EdgeReader, clock: Callable[[], datetime]) -> Server:
             "next steps." + _MANNERS,
             arguments=NoArguments,
             reply=_outline(Reporting),
-            call=lambda _: _without_the_guide(reader.reporting()),
+            call=lambda _: _without_the_guide(reader.reporting(AccountQuery())),
         ),
     ]
     return Server("canary_edge", tools, _INSTRUCTIONS)

@@ -62,6 +62,7 @@ class EdgeReader:
         self.locate = self.locator.locate
 
     def review(self, query: EdgeQuery) -> Review:
+        """Answers 200 in every state, with whatever the evidence proves."""
         tables = CHANGE_TABLES * bool(query.change_id) + _OPTION_TABLES * bool(query.option_id)
         found = self.locate(query, tables)
         if found.published is None or not (query.change_id or query.option_id or query.since):
@@ -141,6 +142,7 @@ class EdgeReader:
         )
 
     def symbols(self, query: SymbolsQuery) -> SymbolList:
+        """Each symbol's result and its effect against not trading, with its contracts."""
         found = self.locate(query, ["holdings"])
         if found.published is None:
             return SymbolList(state=found.state)
@@ -149,6 +151,7 @@ class EdgeReader:
         return symbol_list(found.state, found.published, query)
 
     def options(self, query: OptionsQuery) -> OptionList:
+        """A page of all option rows of one kind, with their details, the largest first."""
         found = self.locate(query, [*_OPTION_TABLES, "cycles", "ended_options"])
         if found.published is None:
             return OptionList(state=found.state)
@@ -157,6 +160,7 @@ class EdgeReader:
         return option_list(found.state, found.published, query)
 
     def habits(self, query: HabitsQuery) -> HabitList:
+        """A page of round trips, of a habit's orders, of the wheels' days, or of payments."""
         found = self.locate(query)
         if found.published is None:
             return HabitList(state=found.state)
@@ -172,6 +176,7 @@ class EdgeReader:
         return review
 
     def snapshots(self, query: AccountQuery) -> SnapshotList:
+        """Pass an id as `snapshot` to read that review as it stood."""
         asked = PeriodQuery(account=query.account)
         found = self.locate(PeriodQuery() if asked.names_all_accounts else asked)
         entries = []
@@ -183,6 +188,7 @@ class EdgeReader:
         return SnapshotList(state=found.state, reason=found.reason, snapshots=entries)
 
     def equity(self, query: PeriodQuery) -> EquityCurve:
+        """Equity and flows over the days of the account result, beside the same flows in SPY."""
         found = self.locate(query, ["equity", "same_flows"])
         if found.published is None:
             return EquityCurve(state=found.state)
@@ -191,6 +197,7 @@ class EdgeReader:
         return equity_curve(found.state, found.published)
 
     def prices(self, query: PricesQuery) -> PriceChart:
+        """A contract's closes, with its decisions and their horizons marked."""
         found = self.locate(query, [*CHANGE_TABLES, "price_lines"])
         if found.published is None:
             return PriceChart(state=found.state)
@@ -209,8 +216,9 @@ class EdgeReader:
             lines = held_lines(found.published, query.symbol)
         return PriceChart(state=found.state, fingerprint=found.published.fingerprint, lines=lines)
 
-    def reporting(self, query: AccountQuery | None = None) -> Reporting:
-        found = self._neediest(query.account if query else None)
+    def reporting(self, query: AccountQuery) -> Reporting:
+        """The last refresh, what the evidence lacks, and the next step."""
+        found = self._neediest(query.account)
         evidence = found.evidence
         keys = edge_setup.to_tick(evidence) if evidence else []
         return Reporting(

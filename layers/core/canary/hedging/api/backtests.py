@@ -46,44 +46,35 @@ class CompareQuery(ComparisonQuery):
 def register(app: App, services: Services) -> None:
     reader = BacktestReader(services.store, services.clock, environment.stack)
 
-    @app.operation("GET", _ROOT, "The backtests", query=PageQuery, reply=BacktestList)
-    def backtests() -> BacktestList:
+    @app.operation("GET", _ROOT, "The backtests")
+    def backtests(query: PageQuery) -> BacktestList:
         """Newest first."""
-        page = app.query(PageQuery)
-        return reader.listing(page.offset, page.limit)
+        return reader.listing(query.offset, query.limit)
 
-    @app.operation("GET", f"{_ROOT}/<backtest_id>", "A backtest's report", reply=BacktestReport)
+    @app.operation("GET", f"{_ROOT}/<backtest_id>", "A backtest's report")
     def report(backtest_id: str) -> BacktestReport:
         """With the first page of its windows."""
         return reader.report(backtest_id, limit=ROWS, full_curves=False)
 
-    @app.operation(
-        "GET", f"{_ROOT}/<backtest_id>/windows", "Its windows", query=WindowsQuery, reply=WindowPage
-    )
-    def windows(backtest_id: str) -> WindowPage:
+    @app.operation("GET", f"{_ROOT}/<backtest_id>/windows", "Its windows")
+    def windows(backtest_id: str, query: WindowsQuery) -> WindowPage:
         """Ordered by strategy, then by start."""
-        page = app.query(WindowsQuery)
-        return reader.windows(backtest_id, page.strategy, page.offset, page.limit)
+        return reader.windows(backtest_id, query.strategy, query.offset, query.limit)
 
-    @app.operation(
-        "GET", f"{_ROOT}/<backtest_id>/comparison", "Who won", query=CompareQuery, reply=Comparison
-    )
-    def comparison(backtest_id: str) -> Comparison:
+    @app.operation("GET", f"{_ROOT}/<backtest_id>/comparison", "Who won")
+    def comparison(backtest_id: str, query: CompareQuery) -> Comparison:
         """Each strategy's difference from a baseline, with its interval."""
-        asked = app.query(CompareQuery)
-        return compare(reader, [backtest_id, *filter(None, asked.others.split(","))], asked)
+        return compare(reader, [backtest_id, *filter(None, query.others.split(","))], query)
 
-    @app.operation("GET", _WINDOW, "One window's run", query=StrategyQuery, reply=WindowDetail)
-    def window(backtest_id: str, start: str) -> WindowDetail:
+    @app.operation("GET", _WINDOW, "One window's run")
+    def window(backtest_id: str, start: str, query: StrategyQuery) -> WindowDetail:
         """Its curves, its selection, and each day's action and reason."""
-        return reader.window(backtest_id, day_in_path(start), app.query(StrategyQuery).strategy)
+        return reader.window(backtest_id, day_in_path(start), query.strategy)
 
-    @app.operation("GET", f"{_WINDOW}/days/<day>", "One day", query=StrategyQuery, reply=DayReport)
-    def decision(backtest_id: str, start: str, day: str) -> DayReport:
+    @app.operation("GET", f"{_WINDOW}/days/<day>", "One day")
+    def decision(backtest_id: str, start: str, day: str, query: StrategyQuery) -> DayReport:
         """With the agent's transcript."""
-        return reader.day(
-            backtest_id, day_in_path(start), day_in_path(day), app.query(StrategyQuery).strategy
-        )
+        return reader.day(backtest_id, day_in_path(start), day_in_path(day), query.strategy)
 
 
 def day_in_path(text: str) -> date:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from canary.common.api.routing import App
 from canary.common.api.services import Services
@@ -26,19 +26,18 @@ def register(app: App, services: Services) -> None:
     runs = StoredRuns(services.store)
     add_tools(app, lambda tool, arguments: tool.call(market.view(app.as_of), arguments))
 
-    @app.operation("GET", "/api/hedging/runs", "The stored runs", query=PageQuery, reply=RunList)
-    def list_runs() -> RunList:
+    @app.operation("GET", "/api/hedging/runs", "The stored runs")
+    def list_runs(query: PageQuery) -> RunList:
         """In the order of their ids, each with the benchmark's score at the loaded prices."""
-        return runs.listing(market.view(), **dict(app.query(PageQuery)))
+        return runs.listing(market.view(), **dict(query))
 
-    @app.operation("GET", "/api/hedging/runs/<id>", "One run", query=RunQuery, reply=RunDetail)
-    def one_run(id: str) -> RunDetail:  # noqa: A002 (the path's own name for it)
+    @app.operation("GET", "/api/hedging/runs/<id>", "One run")
+    def one_run(id: str, query: RunQuery) -> RunDetail:  # noqa: A002 (the path's name)
         """Scores and curves in both cost views, beside the pair held, and each day's reasons."""
-        asked = app.query(RunQuery)
-        costs = Costs(**asked.model_dump(exclude={"reprice"}))
-        return detail_of(runs.get(id), market.view(), costs, reprice=asked.reprice)
+        costs = Costs(**query.model_dump(exclude={"reprice"}))
+        return detail_of(runs.get(id), market.view(), costs, reprice=query.reprice)
 
-    @app.operation("GET", "/api/hedging/runs/<id>/days/<day>", "A run's day", reply=DayReport)
+    @app.operation("GET", "/api/hedging/runs/<id>/days/<day>", "A run's day")
     def run_day(id: str, day: str) -> DayReport:  # noqa: A002
         """With the agent's transcript, or an outside agent's tool calls."""
         return one_day(runs.get(id), day_in_path(day))
@@ -68,8 +67,8 @@ def _add_tool(app: App, call: Callable[[Tool, Any], Any], tool: Tool) -> None:
     def post() -> Any:
         return call(tool, app.json_body())
 
-    def get() -> Any:
-        return call(tool, app.query(tool.arguments).model_dump(mode="json", exclude_unset=True))
+    def get(query: BaseModel) -> Any:
+        return call(tool, query.model_dump(mode="json", exclude_unset=True))
 
     post.__doc__ = get.__doc__ = tool.description
     app.operation("POST", path, summary, body=tool.arguments, reply=tool.reply)(post)
