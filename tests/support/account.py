@@ -6,7 +6,7 @@ from decimal import Decimal
 from canary.edge.review.evidence.merge import fold
 from canary.edge.review.ledger.post import post
 from canary.edge.review.period import Period
-from canary.edge.statements.flex.reader import read_statements
+from canary.edge.statements.files import read_file
 from canary.prices.model.closes import CloseSeries, OutsideCloses
 from tests.support.built import reviewed
 from tests.support.flex import Row, iso, statement
@@ -19,7 +19,7 @@ def evidence_of(*items, **options):
     files = [item for item in items if isinstance(item, bytes)]
     if rows := [item for item in items if isinstance(item, Row)]:
         files.append(statement(*rows, **options))
-    readings = (read_statements("x", lambda xml=xml: [xml]) for xml in files)
+    readings = (read_file("x", lambda xml=xml: [xml]) for xml in files)
     return fold([evidence for reading in readings for evidence in reading.accounts.values()])
 
 

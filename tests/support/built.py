@@ -7,7 +7,7 @@ from pathlib import Path
 from canary.edge.review.build import build_review
 from canary.edge.review.ledger.post import post
 from canary.edge.review.valuation.prices import PriceBook
-from canary.edge.statements.flex.reader import read_statements
+from canary.edge.statements.files import read_file
 from canary.prices.model.closes import CloseSeries, OutsideCloses
 from tests.support.agreement import assert_views_agree
 from tests.support.flex import ACME, statement
@@ -19,7 +19,7 @@ WEEKDAYS = [day for day in MARCH if day.weekday() < 5]
 
 def built(*rows, closes=None, of=ACME, adjusted=False, xml=None):
     """The pure review of one statement. Without `closes`, every weekday closes at 50."""
-    [evidence] = read_statements("x", lambda: [xml or statement(*rows)]).accounts.values()
+    [evidence] = read_file("x", lambda: [xml or statement(*rows)]).accounts.values()
     closes = {day: Decimal(str(c)) for day, c in (closes or dict.fromkeys(WEEKDAYS, 50)).items()}
     series = CloseSeries(source="file", split_adjusted=adjusted, closes=closes)
     return reviewed(post(evidence, None), OutsideCloses(by_conid={of["conid"]: [series]}))

@@ -14,7 +14,7 @@ from canary.edge.review.coverage.closes import stock_listings
 from canary.edge.review.evidence.merge import fold
 from canary.edge.review.ledger.post import post
 from canary.edge.review.valuation.prices import PriceBook
-from canary.edge.statements.flex.reader import read_statements
+from canary.edge.statements.files import read_file
 from canary.edge.statements.protection import read_protection
 from canary.prices.model.book import CloseBook, Finder
 from tests.support.agreement import assert_views_agree
@@ -57,7 +57,7 @@ class Example:
 
     def __init__(self, evidence, options, through_the_jobs):
         statements, prices, records = files_of(evidence, options)
-        readings = [read_statements("example.xml", lambda xml=xml: [xml]) for xml in statements]
+        readings = [read_file("example.xml", lambda xml=xml: [xml]) for xml in statements]
         [number] = {number for each in readings for number in each.accounts}
         parts = [part for each in readings for part in each.accounts.values()]
         ledger = post(fold(parts), _records_of(number, records))

@@ -12,7 +12,7 @@ from canary.common.store.originals import all_originals
 from canary.edge.jobs.imports import uploads
 from canary.edge.jobs.imports.statements import import_statements, refold
 from canary.edge.jobs.upkeep import originals
-from canary.edge.statements.flex.reader import read_statements
+from canary.edge.statements.files import read_file
 from canary.edge.store.accounts import read_catalog
 from canary.edge.store.evidence import get_evidence
 from tests.faults.desk import price_file
@@ -30,7 +30,7 @@ def keep(store, xml):
 
 def symbol(xml):
     chunks = [xml[at : at + 2**16] for at in range(0, len(xml), 2**16)]
-    return read_statements("s.xml", lambda: chunks).accounts[ACCOUNT].trades[0].symbol
+    return read_file("s.xml", lambda: chunks).accounts[ACCOUNT].trades[0].symbol
 
 
 def test_xml_goes_by_its_declaration_and_the_import_names_it(store):
@@ -74,7 +74,7 @@ def test_an_encoding_that_is_given_replaces_the_first_reading_and_is_kept(canary
 def test_a_malformed_value_that_only_adds_detail_is_missing():
     xml = statement(Row("ChangeInNAV", {"startingValue": 1, "twr": "NaN", "billPay": "-5"}))
 
-    [change] = read_statements("s.xml", lambda: [xml]).accounts[ACCOUNT].nav_changes
+    [change] = read_file("s.xml", lambda: [xml]).accounts[ACCOUNT].nav_changes
 
     assert (change.starting, change.twr, change.bill_pay) == (1, None, -5)
 

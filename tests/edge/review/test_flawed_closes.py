@@ -9,7 +9,7 @@ from canary.edge.review.decisions.changes import changes_in
 from canary.edge.review.ledger.post import post
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.review.valuation.to_end import ToEnd
-from canary.edge.statements.flex.reader import read_statements
+from canary.edge.statements.files import read_file
 from canary.prices.model.closes import CloseSeries, OutsideCloses
 from canary.sample.chance import Chance
 from tests.generators.eventful import EventfulAccount
@@ -57,7 +57,7 @@ def test_every_score_is_the_true_one_or_withheld_with_a_reason(seed):
             for stock, closes in spoiled.items()
         }
     )
-    [evidence] = read_statements("generated", lambda: [statement]).accounts.values()
+    [evidence] = read_file("generated", lambda: [statement]).accounts.values()
     book = PriceBook(post(evidence, None), outside)
     ledger, year = book.ledger, book.ledger.year
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from canary.common.errors import BadInput
-from canary.edge.statements.flex.reader import read_statements
+from canary.edge.statements.files import read_file
 from tests.support.review import pick
 
 CASES = Path(__file__).parents[3] / "cases"
@@ -21,7 +21,7 @@ def file_of(*statements):
 
 
 def read(xml):
-    return read_statements("s.xml", lambda: [xml]).accounts["U0001234"]
+    return read_file("s.xml", lambda: [xml]).accounts["U0001234"]
 
 
 def test_the_models_of_one_file_are_summed(review):

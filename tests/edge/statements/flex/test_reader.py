@@ -11,7 +11,7 @@ from decimal import Decimal
 import pytest
 
 from canary.common.errors import BadInput
-from canary.edge.statements.flex.reader import read_statements
+from canary.edge.statements.files import read_file
 from tests.support.edge_sample import everything_in
 from tests.support.flex import ACCOUNT, ACME, Row, buy, cash, equity, held, statement, stock
 from tests.support.review import column
@@ -35,7 +35,7 @@ EITHER_WAY = statement(buy("03-04", 100, 50), first="02-02", last="11-11", worth
 
 
 def read(xml, date_format=None, account=ACCOUNT):
-    return read_statements("s.xml", lambda: [xml], date_format).accounts[account]
+    return read_file("s.xml", lambda: [xml], date_format).accounts[account]
 
 
 def spelled(xml, dates, times="%H%M%S", separator=";"):
@@ -273,7 +273,7 @@ def test_where_the_chunks_of_a_file_end_changes_nothing(encoding, size):
     xml = ACCENTED.encode(encoding)
     chunks = [xml[at : at + size] for at in range(0, len(xml), size)]
 
-    assert read_statements("s.xml", lambda: chunks).accounts[ACCOUNT] == read(ACCENTED.encode())
+    assert read_file("s.xml", lambda: chunks).accounts[ACCOUNT] == read(ACCENTED.encode())
 
 
 PACKED = {

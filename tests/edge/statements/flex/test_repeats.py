@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from canary.common.errors import BadInput
+from canary.edge.statements.files import read_file
 from canary.edge.statements.flex import repeats
-from canary.edge.statements.flex.reader import read_statements
 
 HEAD = (
     '<FlexQueryResponse type="AF"><FlexStatements>'
@@ -26,7 +26,7 @@ def outcome(text, chunk=2**20):
     data = text.encode()
     chunks = [data[at : at + chunk] for at in range(0, len(data), chunk)]
     try:
-        return read_statements("big.xml", lambda: chunks).accounts["U1"]
+        return read_file("big.xml", lambda: chunks).accounts["U1"]
     except BadInput as error:
         return error.message.partition(", column")[0]
 

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from canary.common.errors import BadInput
 from canary.common.files.text import BLOCK_BYTES, Decoded
 from canary.common.files.unpack import Document
+from canary.edge.model.evidence import Evidence
 from canary.edge.statements.activity.guide import ACTIVITY_CSV
 from canary.edge.statements.activity.reader import read_activity
 from canary.edge.statements.activity.sheet import is_sectioned
 from canary.edge.statements.flex.dates import order_named
-from canary.edge.statements.flex.reader import Reading, read_statements, refusing
+from canary.edge.statements.flex.reader import read_flex
 
 READING = 2
 """Raised when the readers take more from a file, so that the kept originals are read again."""
@@ -31,6 +33,14 @@ _LOOK_ALIKES = {
 }
 
 
+class Reading(NamedTuple):
+    accounts: dict[str, Evidence]
+    """By account number."""
+    date_format: str | None
+    """The order that was asked for, kept so that the original can be read again."""
+    encoding: str = "utf-8"
+
+
 def read_file(
     name: str,
     chunks: Callable[[], Iterable[bytes]],
@@ -40,14 +50,19 @@ def read_file(
     """Raises `BadInput` naming the file and the cause. `chunks` is called more than once."""
     head, order = next(iter(chunks()), b"")[:BLOCK_BYTES], order_named(date_format)
     opening = "%PDF" if head.startswith(b"%PDF") else Document.of(name, head).opening
-    with refusing(name):
+    text = Decoded(chunks(), encoding)
+    try:
         if is_sectioned(opening):
-            text = Decoded(chunks(), encoding)
             return Reading(read_activity(text, order), order, text.encoding)
         for pattern, refusal in _LOOK_ALIKES.items():
             if pattern.match(opening):
                 raise BadInput(refusal)
-    return read_statements(name, chunks, date_format, encoding)
+        accounts = read_flex(text, order, read_again=lambda: Decoded(chunks(), encoding))
+        return Reading(accounts, order, text.encoding)
+    except BadInput as error:
+        if error.message.startswith((f"{name} ", f"{name}:")):
+            raise
+        raise BadInput(f"{name} was refused: {error.message}", code=error.code) from None
 
 
 def is_statement(document: Document) -> bool:

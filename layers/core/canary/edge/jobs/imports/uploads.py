@@ -13,9 +13,8 @@ from canary.common.files.intake import Intake
 from canary.common.files.unpack import Document, documents
 from canary.common.store.base import MAX_WRITES, Store
 from canary.common.store.originals import Archive, Original, find_original
-from canary.edge.statements.files import is_statement, read_file
+from canary.edge.statements.files import Reading, is_statement, read_file
 from canary.edge.statements.flex.dates import order_named
-from canary.edge.statements.flex.reader import Reading
 
 MAX_ACCOUNTS = MAX_WRITES - 10
 """In one file, since a file lands in one transaction."""

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from canary.edge.model.evidence import BASE_SUMMARY, CashBalance, CashRow, Fill, Tax
 from canary.edge.statements.activity.contracts import class_in
-from canary.edge.statements.activity.heading import currency_in
 from canary.edge.statements.activity.sheet import Row
-from canary.edge.statements.activity.source import CENT, Source
+from canary.edge.statements.activity.source import Source
+from canary.edge.statements.activity.values import CENT
 from canary.edge.statements.purposes import purpose_of
 
 DEPOSITS = "Deposits & Withdrawals"
@@ -71,48 +71,43 @@ def _cash_row(source: Source, row: Row, kind: str) -> CashRow:
     amount, description = source.number(row, "Amount"), row.text("Description")
     if amount is None:
         raise row.refusal("the row has no Amount. If the file was cut short, get it again.")
-    settle_day = source.values.day(row, "Settle Date")
-    day = source.values.day(row, "Date") or settle_day
+    settle_day = source.day(row, "Settle Date")
+    day = source.day(row, "Date") or settle_day
     if kind == "DIVIDENDS" and "in lieu" in description.lower():
         kind = "PAYMENT IN LIEU OF DIVIDENDS"
     elif kind == "BROKER INTEREST RECEIVED" and amount < 0:
         kind = "BROKER INTEREST PAID"
     subject = SUBJECT.match(description)
-    contract = source.contracts.listed(subject[2], subject[1]) if subject else None
-    return CashRow(
+    lent = "lending_income" if kind == "BROKER FEES" and amount > 0 else None
+    return source.record(
+        CashRow,
+        source.contracts.listed(subject[2], subject[1]) if subject else None,
         kind=kind,
         amount=amount,
+        currency=row.currency(),
         report_day=source.booked(day),
         settle_day=settle_day,
         day=day,
-        transaction_id=None,
-        purpose=purpose_of(description)
-        or ("lending_income" if kind == "BROKER FEES" and amount > 0 else None),
-        conid=contract.conid if contract else None,
-        symbol=contract.symbol if contract else None,
-        **source.event(currency_in(row)),
+        purpose=purpose_of(description) or lent,
     )
 
 
 def read_transaction_taxes(source: Source, inside: Mapping[str | None, Inside]) -> Iterator[Tax]:
     for row in source.sheet.data(TRANSACTION_FEES, "Currency", "Amount"):
-        currency, day = currency_in(row), source.values.day(row, "Date/Time")
+        currency, day = row.currency(), source.day(row, "Date/Time")
         # Without a Cash Report to tell, it is inside Comm/Fee, as in the real files that are known.
         if currency not in inside or inside[currency].transaction_tax:
             continue
         booked, symbol = source.booked(day), row.text("Symbol")
-        contract = (
-            source.contracts.find(class_in(row), symbol, currency, booked) if symbol else None
-        )
-        yield Tax(
+        yield source.record(
+            Tax,
+            source.contracts.find(class_in(row), symbol, currency, booked) if symbol else None,
             amount=source.number(row, "Amount"),
+            currency=currency,
             day=day,
             report_day=booked,
-            conid=contract.conid if contract else None,
-            symbol=contract.symbol if contract else None,
             quantity=source.number(row, "Quantity"),
             source="STANDALONE",
-            **source.event(currency),
         )
 
 
@@ -123,9 +118,7 @@ def read_sales_taxes(
     for currency, balance in _by_currency(source, balances).items():
         amount = (balance.sales_tax or 0) - inside[currency].sales_tax
         if abs(amount) >= CENT:
-            yield Tax(
-                amount=amount, day=None, report_day=source.heading.last, **source.event(currency)
-            )
+            yield source.record(Tax, amount=amount, currency=currency, report_day=source.last)
 
 
 def taxes_in_commissions(
@@ -154,4 +147,4 @@ def taxes_in_commissions(
 
 def _by_currency(source: Source, balances: Sequence[CashBalance]) -> dict[str | None, CashBalance]:
     own = {each.currency: each for each in balances if each.currency != BASE_SUMMARY}
-    return own if own or not balances else {source.heading.currency: balances[0]}
+    return own if own or not balances else {source.base: balances[0]}

@@ -10,11 +10,12 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from canary.common.errors import BadInput
+from canary.common.files.cells import heading_key
 from canary.common.files.dates import parse_date
 from canary.common.files.numbers import is_missing
 from canary.edge.model.evidence import Instrument
 from canary.edge.review.evidence.overlaps import stand_in
-from canary.edge.statements.activity.sheet import Row, Sheet, key_of
+from canary.edge.statements.activity.sheet import Row
 from canary.edge.statements.activity.values import Values
 from canary.edge.statements.flex.values import MAX_TEXT
 from canary.prices.model.venues import VENUES
@@ -22,20 +23,17 @@ from canary.prices.model.venues import VENUES
 INSTRUMENTS = "Financial Instrument Information"
 
 _CLASSES = {
-    key_of(category): code
-    for category, code in {
-        "Stocks": "STK",
-        "Equity and Index Options": "OPT",
-        "Options On Futures": "FOP",
-        "Futures": "FUT",
-        "Forex": "CASH",
-        "CFDs": "CFD",
-        "Forex CFDs": "FXCFD",
-        "Warrants": "WAR",
-        "Structured Products": "IOPT",
-        "Mutual Funds": "FUND",
-        "Commodities": "CMDTY",
-    }.items()
+    "stocks": "STK",
+    "equityandindexoptions": "OPT",
+    "optionsonfutures": "FOP",
+    "futures": "FUT",
+    "forex": "CASH",
+    "cfds": "CFD",
+    "forexcfds": "FXCFD",
+    "warrants": "WAR",
+    "structuredproducts": "IOPT",
+    "mutualfunds": "FUND",
+    "commodities": "CMDTY",
 }
 _DESCRIBED = re.compile(r"(\S+) +(\d\d)([A-Z]{3})(\d\d) +(\d{1,9}(?:\.\d{1,9})?) +([CP])", re.ASCII)
 _OCC = re.compile(r"(\S{1,6}?) *(\d{6})([CP])(\d{8})", re.ASCII)
@@ -60,8 +58,8 @@ class Option(NamedTuple):
 
 
 class Contracts:
-    def __init__(self, sheet: Sheet, values: Values, generated: int) -> None:
-        self._sheet, self._generated = sheet, generated
+    def __init__(self, values: Values, generated: int) -> None:
+        self._sheet, self._generated = values.sheet, generated
         self._named: dict[object, list[Instrument]] = defaultdict(list)
         self._loosely: dict[object, set[Instrument]] = defaultdict(set)
         self._found: dict[str | None, Instrument] = {}
@@ -69,7 +67,7 @@ class Contracts:
         self._retired: dict[str | None, date] = {}
         self.currencies: dict[str | None, str] = {}
         """By conid, as the rows have shown them so far."""
-        for row in sheet.data(INSTRUMENTS, "Symbol"):
+        for row in values.sheet.data(INSTRUMENTS, "Symbol"):
             self._list(row, values)
 
     @property
@@ -218,7 +216,7 @@ def option_in(symbol: str) -> Option | None:
 @lru_cache(maxsize=64)
 def _asset_class(category: str) -> str | None:
     """Some name their custodian too: `Stocks - Held with ...`."""
-    key = key_of(category.partition(" - ")[0])
+    key = heading_key(category.partition(" - ")[0])
     debt = "BILL" if "bill" in key else "BOND" if _DEBT.search(key) else None
     return _CLASSES.get(key) or debt or key.upper()[:20] or None
 

@@ -10,9 +10,8 @@ from canary.common.calendars.nyse import DAY
 from canary.edge.model.evidence import CorporateAction, Evidence, Grant, Position, Transfer
 from canary.edge.statements.activity.cash import SUBJECT
 from canary.edge.statements.activity.contracts import class_in
-from canary.edge.statements.activity.heading import currency_in
-from canary.edge.statements.activity.sheet import Row, Sheet, key_of
-from canary.edge.statements.activity.source import Source, terms
+from canary.edge.statements.activity.sheet import Row, Sheet
+from canary.edge.statements.activity.source import Source
 from canary.edge.statements.flex.values import MAX_TEXT
 
 POSITIONS = "Open Positions"
@@ -37,7 +36,7 @@ _GRANT_KINDS = re.compile(r"GRANT FOR CASH DEPOSIT|RETURN FOR CASH WITHDRAWAL|VE
 
 def position_rows(sheet: Sheet) -> list[Row]:
     rows = sheet.data(POSITIONS, "Currency", "Symbol", "Quantity")
-    return [row for row in rows if key_of(row.text("DataDiscriminator")) in ("summary", "")]
+    return [row for row in rows if row.key("DataDiscriminator") in ("summary", "")]
 
 
 def net_quantities(evidence: Evidence) -> dict[str | None, Decimal]:
@@ -54,27 +53,26 @@ def net_quantities(evidence: Evidence) -> dict[str | None, Decimal]:
 
 
 def read_positions(source: Source, rates: Mapping[str | None, Decimal]) -> Iterator[Position]:
-    last = source.heading.last
     for row in position_rows(source.sheet):
-        contract, currency = source.contract(row, last), currency_in(row)
-        contract = contract._replace(multiplier=source.number(row, "Mult") or contract.multiplier)
-        yield Position(
-            **terms(contract),
+        contract, currency = source.contract(row, source.last), row.currency()
+        yield source.record(
+            Position,
+            contract,
+            multiplier=source.number(row, "Mult") or contract.multiplier,
             currency=currency,
-            report_day=last,
+            report_day=source.last,
             quantity=source.number(row, "Quantity"),
             mark_price=source.number(row, "Close Price"),
             cost_basis=source.number(row, "Cost Basis"),
             open_pnl=source.number(row, "Unrealized P/L"),
             value=source.number(row, "Value"),
-            fx=source.event(currency)["fx"] or rates.get(currency),
-            day=last,
-            generated=source.heading.generated,
+            fx=source.rate(currency) or rates.get(currency),
+            day=source.last,
         )
 
 
 def read_actions(source: Source) -> list[CorporateAction]:
-    """To be read before the trades: it settles which contract a reused symbol means."""
+    """To be read before the trades: it decides which contract a reused symbol means."""
     together: dict[str | None, list[CorporateAction]] = defaultdict(list)
     for row in source.sheet.data(ACTIONS, "Description", "Quantity"):
         action = _action(source, row)
@@ -92,9 +90,9 @@ def read_actions(source: Source) -> list[CorporateAction]:
 
 
 def _action(source: Source, row: Row) -> CorporateAction:
-    text, currency = row.text("Description")[: 2 * MAX_TEXT], currency_in(row)
-    day = source.values.day(row, "Date/Time")
-    reported = source.booked(source.values.day(row, "Report Date") or day)
+    text, currency = row.text("Description")[: 2 * MAX_TEXT], row.currency()
+    day = source.day(row, "Date/Time")
+    reported = source.booked(source.day(row, "Report Date") or day)
     subject = SUBJECT.match(text)
     # The name may have brackets of its own, so the deed ends at the first that opens a symbol.
     own = _OWN_CONTRACT.search(text)
@@ -106,13 +104,14 @@ def _action(source: Source, row: Row) -> CorporateAction:
     contract = contract or source.contracts.find(class_in(row), symbol, currency, reported)
     if currency:
         source.contracts.currencies.setdefault(contract.conid, currency)
-    return CorporateAction(
-        **terms(contract._replace(symbol=symbol)),
-        **source.event(currency),
+    return source.record(
+        CorporateAction,
+        contract,
+        symbol=symbol,
+        currency=currency,
         quantity=source.number(row, "Quantity"),
         report_day=reported,
         day=day,
-        transaction_id=None,
         kind=next((k for k, words in _ACTION_KINDS.items() if words.search(deed.upper())), None),
         action_id=hashlib.sha256(f"{reported} {deed}".encode()).hexdigest()[:12],
         description=subject[0] if subject else None,
@@ -124,43 +123,37 @@ def _action(source: Source, row: Row) -> CorporateAction:
 
 def read_transfers(source: Source) -> Iterator[Transfer]:
     for row in source.sheet.data(TRANSFERS, "Currency", "Date", "Direction"):
-        day, event = source.values.day(row, "Date"), source.event(currency_in(row))
+        day, currency = source.day(row, "Date"), row.currency()
         quantity, value = source.number(row, "Qty"), source.number(row, "Market Value")
-        contract = terms(source.contract(row, source.booked(day))) if quantity else {"conid": None}
-        yield Transfer(
-            **contract,
-            **event,
-            kind=key_of(row.text("Type")).upper()[:20] or None,
-            direction={"in": "IN", "out": "OUT"}.get(key_of(row.text("Direction"))),
+        yield source.record(
+            Transfer,
+            source.contract(row, source.booked(day)) if quantity else None,
+            currency=currency,
+            kind=row.key("Type").upper()[:20] or None,
+            direction={"in": "IN", "out": "OUT"}.get(row.key("Direction")),
             quantity=quantity,
             cash=source.number(row, "Cash Amount"),
             position_value=value,
-            position_value_base=value if event["fx"] or not value else None,
+            position_value_base=value if source.rate(currency) or not value else None,
             report_day=source.booked(day),
-            settle_day=None,
             day=day,
-            transaction_id=None,
         )
 
 
 def read_grants(source: Source) -> Iterator[Grant]:
     """To be read after the positions, which give the currency."""
     for row in source.sheet.data(GRANTS, "Symbol", "Report Date", "Quantity"):
-        reported = source.booked(source.values.day(row, "Report Date"))
+        reported = source.booked(source.day(row, "Report Date"))
         contract = source.contracts.find("STK", row.text("Symbol"), None, reported)
         kind = _GRANT_KINDS.search(row.text("Description").upper())
-        yield Grant(
-            conid=contract.conid,
-            symbol=contract.symbol,
-            asset_class=contract.asset_class,
-            isin=contract.isin,
-            exchange=contract.exchange,
-            multiplier=contract.multiplier,
+        yield source.record(
+            Grant,
+            contract,
+            currency=source.contracts.currencies.get(contract.conid),
             kind=f"STOCK AWARD {kind[0]}" if kind else None,
             quantity=source.number(row, "Quantity"),
             price=source.number(row, "Price"),
             value=source.number(row, "Value"),
             report_day=reported,
-            day=source.values.day(row, "Award Date"),
-            **source.event(source.contracts.currencies.get(contract.conid)),
+            day=source.day(row, "Award Date"),
         )

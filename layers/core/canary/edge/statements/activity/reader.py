@@ -12,9 +12,8 @@ from canary.edge.review.evidence.identity import EVENTS, canonical_text, identit
 from canary.edge.review.evidence.merge import fold, ranked
 from canary.edge.statements.activity import cash, holdings, reports
 from canary.edge.statements.activity.contracts import INSTRUMENTS
-from canary.edge.statements.activity.heading import INFORMATION, STATEMENT
-from canary.edge.statements.activity.sheet import key_of, read_sheets
-from canary.edge.statements.activity.source import Source
+from canary.edge.statements.activity.sheet import read_sheets
+from canary.edge.statements.activity.source import INFORMATION, STATEMENT, VALUE, Source
 from canary.edge.statements.activity.totals import discrepancies
 from canary.edge.statements.activity.trades import TRADES, order_rows, read_fills
 from canary.edge.statements.flex.manifest import SECTIONS
@@ -27,12 +26,12 @@ _SECTIONS = (
 )
 
 
-def read_activity(texts: Iterable[str], order: DateOrder | None = None) -> dict[str, Evidence]:
+def read_activity(texts: Iterable[str], order: DateOrder | None) -> dict[str, Evidence]:
     """By account number. Raises `BadInput` with the cause."""
     parts = defaultdict(list)
     for sheet in read_sheets(texts, _SECTIONS):
         source = Source(sheet, order)
-        parts[source.heading.account].append(_marked(_outranked(_evidence(source))))
+        parts[source.account].append(_marked(_outranked(_evidence(source))))
     return {number: fold(evidence) for number, evidence in parts.items()}
 
 
@@ -66,16 +65,14 @@ def _evidence(source: Source) -> Evidence:
     present = observed.union(_known_to_be_empty(source, evidence))
     needed = [section.key for section in SECTIONS if section.required and section.key != "equity"]
     alias = source.sheet.field(INFORMATION, "Account Alias")
-    statement = Statement(
-        first=source.heading.first,
-        last=source.heading.last,
-        currency=source.heading.currency,
+    statement = source.record(
+        Statement,
+        currency=source.base,
         present=tuple(sorted(present)),
         observed=tuple(sorted(observed)),
         gaps=tuple(section for section in needed if section not in present),
-        generated=source.heading.generated,
         source="activity_csv",
-        alias=alias.text("Field Value")[:200] or None if alias else None,
+        alias=alias.text(VALUE)[:200] or None if alias else None,
         discrepancies=discrepancies(source, evidence, orders, families),
     )
     accruals = [] if statement.discrepancies else list(reports.read_accruals(source))
@@ -102,7 +99,7 @@ def _holds_only_cash(source: Source, evidence: Evidence) -> bool:
     if any(row.conid and row.closing_quantity for row in evidence.mark_to_market):
         return False
     rows = [row for row in reports.equity_rows(source) if row.kind == "data"]
-    classes = [key_of(r.text(reports.CLASS)) for r in rows if source.number(r, "Current Total")]
+    classes = [r.key(reports.CLASS) for r in rows if source.number(r, "Current Total")]
     is_shown = bool(rows or evidence.mark_to_market)
     return is_shown and all("cash" in name or "accrual" in name for name in classes)
 

@@ -1,12 +1,13 @@
 """The broker's own accounts of the period: Change in NAV, the Cash Report, and mark-to-market."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from canary.common.files.cells import heading_key
 from canary.edge.model.evidence import (
     BASE_SUMMARY,
     NAV_FLOWS,
@@ -20,10 +21,10 @@ from canary.edge.model.evidence import (
 from canary.edge.review.period import close_before
 from canary.edge.statements.activity.cash import DEPOSITS
 from canary.edge.statements.activity.contracts import class_in
-from canary.edge.statements.activity.heading import VALUE, currency_in
-from canary.edge.statements.activity.sheet import Row, key_of
-from canary.edge.statements.activity.source import Source, agree, terms, total
+from canary.edge.statements.activity.sheet import Row
+from canary.edge.statements.activity.source import VALUE, Source
 from canary.edge.statements.activity.trades import TRADES
+from canary.edge.statements.activity.values import agree, total
 from canary.edge.statements.flex.manifest import NAV_FLOW_LINES, NAV_RESULT_LINES
 
 NAV = "Net Asset Value"
@@ -36,7 +37,7 @@ PNL = "Mark-to-Market P/L"
 
 
 def _by_key(labels: dict[str, str]) -> dict[str, str]:
-    return {key_of(label): field for label, field in labels.items()}
+    return {heading_key(label): field for label, field in labels.items()}
 
 
 _NAV_LINES = _by_key(
@@ -75,6 +76,16 @@ _CASH_LINES = _by_key(
 )
 
 
+def _summed(
+    source: Source, rows: Sequence[Row], field_of: Callable[[Row], str | None], heading: str
+) -> dict[str, Any]:
+    lines: dict[str, Any] = {}
+    for row in rows:
+        if (field := field_of(row)) and (amount := source.number(row, heading)) is not None:
+            lines[field] = lines.get(field, 0) + amount
+    return lines
+
+
 def nav_lines(source: Source) -> list[Decimal | None]:
     """The starting value and every line that leads from it to the ending one."""
     rows = source.sheet.data(NAV_CHANGE)
@@ -82,27 +93,20 @@ def nav_lines(source: Source) -> list[Decimal | None]:
 
 
 def read_nav_change(source: Source) -> NavChange | None:
-    lines: dict[str, Any] = {}
-    unknown = []
-    for row in source.sheet.data(NAV_CHANGE, "Field Name", VALUE):
-        amount, field = source.number(row, VALUE), _nav_line(row)
-        if field and amount is not None:
-            lines[field] = lines.get(field, 0) + amount
-        elif amount:
-            unknown.append(row.text("Field Name")[:60])
+    rows = source.sheet.data(NAV_CHANGE, "Field Name", VALUE)
+    lines = _summed(source, rows, _nav_line, VALUE)
+    unknown = [row for row in rows if not _nav_line(row) and source.number(row, VALUE)]
     if not lines:
         return None
     # An unused line is left out, which is known to mean zero only if the others add up.
     adds_up = {"starting", "ending"} <= lines.keys() and agree(lines["ending"], nav_lines(source))
     unused = dict.fromkeys(NAV_FLOWS + NAV_RESULTS, Decimal(0) if adds_up else None)
-    return NavChange(
-        **{"starting": None, "ending": None} | unused | lines,
-        first=source.heading.first,
-        last=source.heading.last,
-        generated=source.heading.generated,
-        currency=source.heading.currency,
+    return source.record(
+        NavChange,
+        **unused | lines,
+        currency=source.base,
         twr=_time_weighted_return(source),
-        unknown_lines=tuple(unknown[:10]),
+        unknown_lines=tuple(row.text("Field Name")[:60] for row in unknown[:10]),
     )
 
 
@@ -113,31 +117,25 @@ def cash_report(source: Source) -> dict[str | None, list[Row]]:
     for row in source.sheet.data(CASH_REPORT, "Currency Summary", "Currency", "Total"):
         # Inside the base summary, a sales tax bears the currency's own code.
         if not (rows and cash_line(rows[-1]) != "ending" and cash_line(row) == "sales_tax"):
-            is_summary = key_of(row.text("Currency")).startswith("base")
-            rows = report[BASE_SUMMARY if is_summary else currency_in(row)]
+            is_summary = row.key("Currency").startswith("base")
+            rows = report[BASE_SUMMARY if is_summary else row.currency()]
         if not rows or cash_line(rows[-1]) != "ending":
             rows.append(row)
     return report
 
 
 def cash_line(row: Row) -> str | None:
-    return _CASH_LINES.get(key_of(row.text("Currency Summary")))
+    return _CASH_LINES.get(row.key("Currency Summary"))
 
 
 def read_cash_balances(source: Source) -> Iterator[CashBalance]:
-    first, last, generated = source.heading[2:]
     for currency, rows in cash_report(source).items():
-        lines: dict[str, Any] = {}
-        for row in rows:
-            if (field := cash_line(row)) and (amount := source.number(row, "Total")) is not None:
-                lines[field] = lines.get(field, 0) + amount
-        lines = {"starting": None, "ending": None} | lines
-        yield CashBalance(first=first, last=last, currency=currency, generated=generated, **lines)
+        lines = _summed(source, rows, cash_line, "Total")
+        yield source.record(CashBalance, currency=currency, **lines)
 
 
 def read_summary(source: Source, moved: Mapping[str | None, Decimal]) -> Iterator[MarkToMarket]:
     """Its rows have no currency, so `moved` tells apart the contracts that share a symbol."""
-    first, last, generated = source.heading[2:]
     listed: set[str | None] = set()
     rows = source.sheet.data(SUMMARY, "Asset Category", "Symbol")
     found = (source.contracts.named(class_in(row), row.text("Symbol")) for row in rows)
@@ -146,8 +144,9 @@ def read_summary(source: Source, moved: Mapping[str | None, Decimal]) -> Iterato
         held, named = source.number(row, "Current Quantity"), row.text("Symbol")
         opening = source.number(row, "Prior Quantity")
         about: dict[str, Any] = {"label": row.text("Asset Category")[:60]}
+        contract = None
         if named and class_in(row) == "CASH":
-            about = {"symbol": currency_in(row, "Symbol"), "asset_class": "CASH"}
+            about = {"symbol": row.currency("Symbol"), "asset_class": "CASH"}
         elif named:
             change = (held or 0) - (opening or 0)
             contract = min(
@@ -159,11 +158,10 @@ def read_summary(source: Source, moved: Mapping[str | None, Decimal]) -> Iterato
                     contract, [c for c in unnamed if moved[c] == change]
                 )
             listed.add(contract.conid)
-            about = terms(contract) | {"currency": source.contracts.currencies.get(contract.conid)}
-        yield MarkToMarket(
-            first,
-            last,
-            generated,
+            about = {"currency": source.contracts.currencies.get(contract.conid)}
+        yield source.record(
+            MarkToMarket,
+            contract,
             opening_quantity=opening,
             opening_price=source.number(row, "Prior Price"),
             closing_quantity=held,
@@ -179,8 +177,7 @@ def read_summary(source: Source, moved: Mapping[str | None, Decimal]) -> Iterato
 
 def read_base_totals(source: Source) -> Iterator[BaseTotal]:
     """Each stock's realized P/L, and the row under each foreign total of Trades."""
-    (first, last, generated), base = source.heading[2:], source.heading.currency
-    total_of = partial(BaseTotal, first, last, generated)
+    total_of, base = partial(BaseTotal, source.first, source.last, source.generated), source.base
     for row in source.sheet.data(PERFORMANCE):
         amount, symbol = source.number(row, "Realized Total"), row.text("Symbol")
         if amount is not None and symbol and class_in(row) == "STK":
@@ -203,7 +200,7 @@ def read_base_totals(source: Source) -> Iterator[BaseTotal]:
 
 def closing_rates(source: Source) -> dict[str | None, Decimal]:
     rows = (row for row in source.sheet.data(SUMMARY) if class_in(row) == "CASH")
-    rates = {currency_in(row, "Symbol"): source.number(row, "Current Price") for row in rows}
+    rates = {row.currency("Symbol"): source.number(row, "Current Price") for row in rows}
     return {currency: rate for currency, rate in rates.items() if rate and rate > 0}
 
 
@@ -214,20 +211,22 @@ def equity_rows(source: Source) -> Sequence[Row]:
 def read_accruals(source: Source) -> Iterator[Equity]:
     """At both ends, for a period that several files make up. The totals are in Change in NAV."""
     rows = [row for row in equity_rows(source) if row.kind == "data"]
-    first, last, generated = source.heading[2:]
-    for day, heading in ((close_before(first), "Prior Total"), (last, "Current Total")):
+    for day, heading in (
+        (close_before(source.first), "Prior Total"),
+        (source.last, "Current Total"),
+    ):
         dividends, interest = (
-            total(source.number(row, heading) for row in rows if key_of(row.text(CLASS)) == name)
+            total(source.number(row, heading) for row in rows if row.key(CLASS) == name)
             for name in ("dividendaccruals", "interestaccruals")
         )
         if rows and rows[0].has(heading):
-            yield Equity(
-                day, None, None, generated, dividend_accruals=dividends, interest_accruals=interest
+            yield source.record(
+                Equity, day=day, dividend_accruals=dividends, interest_accruals=interest
             )
 
 
 def _nav_line(row: Row) -> str | None:
-    return _NAV_LINES.get(key_of(row.text("Field Name")))
+    return _NAV_LINES.get(row.key("Field Name"))
 
 
 def _time_weighted_return(source: Source) -> Decimal | None:

@@ -5,14 +5,13 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from canary.common.errors import BadInput
 from canary.common.files.cells import heading_key
 from canary.common.files.numbers import bare
-from canary.edge.statements.flex.scan import MAX_ROWS, MAX_STATEMENTS
+from canary.edge.statements.flex.scan import MAX_ROWS, check_statement_count
 
 MAX_LINE = 2**16
 
@@ -20,9 +19,7 @@ _HEADER = re.compile(r"""([,;\t|])[ "'=]*Header[ "]*\1""", re.IGNORECASE)
 _ANOTHER_ROW = re.compile(r"""[,;\t|]"?(Data|Header)"?[,;\t|]""")
 _KINDS = ("header", "data", "subtotal", "total")
 _TOTAL = re.compile(r"Total\b")
-_ORIGINAL = "Import the file as it was downloaded."
-
-key_of = lru_cache(maxsize=1024)(heading_key)
+ORIGINAL = "Import the file as it was downloaded."
 
 
 class Row(NamedTuple):
@@ -36,11 +33,21 @@ class Row(NamedTuple):
 
     def text(self, heading: str) -> str:
         """Blank where the column or the cell is absent."""
-        at = self.columns.get(key_of(heading))
+        at = self.columns.get(heading_key(heading))
         return "" if at is None or at >= len(self.cells) else self.cells[at]
 
+    def key(self, heading: str) -> str:
+        """The cell without its case, spaces and punctuation."""
+        return heading_key(self.text(heading))
+
     def has(self, heading: str) -> bool:
-        return key_of(heading) in self.columns
+        return heading_key(heading) in self.columns
+
+    def currency(self, heading: str = "Currency") -> str | None:
+        code = self.text(heading).upper()
+        if code and not (len(code) == 3 and code.isascii() and code.isalpha()):
+            raise self.refusal(f"{heading} is not a currency's code.")
+        return code or None
 
     def refusal(self, problem: str) -> BadInput:
         """Never quotes a cell: in a row that has slipped, any cell may hold a name."""
@@ -66,14 +73,12 @@ class Sheet:
         rows = [row for row in self.rows(section) if row.kind == "data"]
         for row in {id(row.columns): row for row in reversed(rows)}.values():
             if lacking := [heading for heading in needed if not row.has(heading)]:
-                raise row.refusal(f"its header has no column {lacking[0]}. {_ORIGINAL}")
+                raise row.refusal(f"its header has no column {lacking[0]}. {ORIGINAL}")
         return rows
 
     def field(self, section: str, name: str) -> Row | None:
-        named = (
-            row for row in self.rows(section) if key_of(row.text("Field Name")) == key_of(name)
-        )
-        return next(named, None)
+        wanted = heading_key(name)
+        return next((row for row in self.rows(section) if row.key("Field Name") == wanted), None)
 
 
 def is_sectioned(opening: str) -> bool:
@@ -87,52 +92,46 @@ def read_sheets(texts: Iterable[str], wanted: Collection[str]) -> list[Sheet]:
     head = next(texts, "")
     header = _HEADER.search(head)
     separator = header[1] if header else ","
-    names = {key_of(name): name for name in wanted}
-    names |= {key_of(f"{side} Open Positions"): "Open Positions" for side in ("Long", "Short")}
+    names = {heading_key(name): name for name in wanted}
+    names |= {heading_key(f"{side} Open Positions"): "Open Positions" for side in ("Long", "Short")}
     sheets = [Sheet(separator)]
-    headers: dict[str, tuple[dict[str, int], int]] = {}
+    headers: dict[str, dict[str, int]] = {}
     for line, cells in _records(chain([head], texts), separator):
-        section, kind = names.get(key_of(cells[0][:100])), key_of(cells[1][:20])
+        section, kind = names.get(heading_key(cells[0][:100])), heading_key(cells[1][:20])
         if kind not in _KINDS and {"Header", "Data"} & set(cells):
-            for moved in filter(None, (names.get(key_of(cell[:100])) for cell in cells)):
-                raise BadInput(f"line {line}, {moved}: its columns were moved. {_ORIGINAL}")
+            for moved in filter(None, (names.get(heading_key(cell[:100])) for cell in cells)):
+                raise BadInput(f"line {line}, {moved}: its columns were moved. {ORIGINAL}")
         if section is None:
             sheets[-1].has_other_sections |= kind == "header"
             continue
         if kind == "header":
             if section == "Statement" and sheets[-1].has(section):
-                if len(sheets) == MAX_STATEMENTS:
-                    raise BadInput(
-                        f"it holds more than the limit of {MAX_STATEMENTS:,} statements."
-                    )
+                check_statement_count(len(sheets) + 1)
                 sheets.append(Sheet(separator))
-            columns = {key_of(text): at for at, text in reversed(list(enumerate(cells))) if at > 1}
-            headers[section] = columns, len(cells)
+            columns = {heading_key(cells[at]): at for at in reversed(range(2, len(cells)))}
+            headers[section] = columns
             sheets[-1].sections.setdefault(section, [])
         elif kind in _KINDS:
-            sheets[-1].sections[section].append(_row(section, kind, line, cells, headers))
+            sheets[-1].sections[section].append(
+                _row(section, kind, line, cells, headers.get(section))
+            )
     return sheets
 
 
 def _row(
-    section: str,
-    kind: str,
-    line: int,
-    cells: list[str],
-    headers: Mapping[str, tuple[dict[str, int], int]],
+    section: str, kind: str, line: int, cells: list[str], columns: Mapping[str, int] | None
 ) -> Row:
-    if section not in headers:
-        raise BadInput(f"line {line}, {section}: the section has no header. {_ORIGINAL}")
-    columns, width = headers[section]
+    if columns is None:
+        raise BadInput(f"line {line}, {section}: the section has no header. {ORIGINAL}")
     cells = list(map(bare, cells))
     if kind == "data" and len(cells) > 2 and _is_total(cells):
         kind = "total"
     elif any(cell.endswith("Lot:") for cell in cells[2:7]):
         kind = "lot"
     row = Row(section, kind, line, columns, cells)
-    is_too_long = "".join(cells[max(columns.values(), default=width) + 1 :])
+    is_too_long = "".join(cells[max(columns.values(), default=0) + 1 :])
     if is_too_long and kind == "data" and not row.has("Field Name") and row.has("Currency"):
-        raise row.refusal(f"the row has more cells than its header. {_ORIGINAL}")
+        raise row.refusal(f"the row has more cells than its header. {ORIGINAL}")
     return row
 
 
@@ -152,14 +151,14 @@ def _records(texts: Iterable[str], separator: str) -> Iterator[tuple[int, list[s
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error:
-        raise BadInput(f"line {line}: a quote is opened and never closed. {_ORIGINAL}") from None
+        raise BadInput(f"line {line}: a quote is opened and never closed. {ORIGINAL}") from None
 
 
 def _refuse_merged_cells(line: int, cells: list[str]) -> None:
     if any("\n" in cell and _ANOTHER_ROW.search(cell) for cell in cells):
-        raise BadInput(f"line {line}: a quote is opened and never closed. {_ORIGINAL}")
+        raise BadInput(f"line {line}: a quote is opened and never closed. {ORIGINAL}")
     if _ANOTHER_ROW.search(cells[0]):
-        raise BadInput(f"line {line}: a spreadsheet has put the whole row in one cell. {_ORIGINAL}")
+        raise BadInput(f"line {line}: a spreadsheet has put the whole row in one cell. {ORIGINAL}")
 
 
 def _lines(texts: Iterable[str]) -> Iterator[str]:
@@ -171,6 +170,6 @@ def _lines(texts: Iterable[str]) -> Iterator[str]:
         if count > MAX_ROWS:
             raise BadInput(f"it has more than the limit of {MAX_ROWS:,} rows. Split its period.")
         if max(map(len, [*lines, rest])) > MAX_LINE:
-            raise BadInput(f"it has a line of more than {MAX_LINE:,} characters. {_ORIGINAL}")
+            raise BadInput(f"it has a line of more than {MAX_LINE:,} characters. {ORIGINAL}")
         # Statements that were joined end to end keep their byte order marks.
         yield from (line.removeprefix("\ufeff") + "\n" for line in lines)

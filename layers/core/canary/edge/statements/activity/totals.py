@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 
 from canary.common.figures import counted, money, number
 from canary.edge.model.evidence import BASE_SUMMARY, CashRow, Evidence, NavChange
@@ -11,8 +12,9 @@ from canary.edge.statements.activity.cash import FAMILIES
 from canary.edge.statements.activity.holdings import POSITIONS, net_quantities, position_rows
 from canary.edge.statements.activity.reports import CASH_REPORT, NAV, NAV_CHANGE, PNL, SUMMARY
 from canary.edge.statements.activity.sheet import Row
-from canary.edge.statements.activity.source import Source, agree, total
+from canary.edge.statements.activity.source import Source
 from canary.edge.statements.activity.trades import TRADES, commission_column
+from canary.edge.statements.activity.values import agree, total
 
 MAX_NAMED = 4
 
@@ -24,12 +26,12 @@ _ALSO_IN = {
 }
 """The other lines of Change in NAV that a section's rows may be counted in."""
 
+CashRows = Mapping[str, Sequence[CashRow]]
+_amount = partial(money, signed=False)
+
 
 def discrepancies(
-    source: Source,
-    evidence: Evidence,
-    orders: Sequence[Row],
-    cash: Mapping[str, Sequence[CashRow]],
+    source: Source, evidence: Evidence, orders: Sequence[Row], cash: CashRows
 ) -> tuple[str, ...]:
     """Names the first failure of each check."""
     change = next(iter(evidence.nav_changes), None)
@@ -48,7 +50,7 @@ def discrepancies(
         _cash_report(source),
     ]
     failures = [found for check in checks if (found := list(check))]
-    subject = f"The Activity CSV of {source.heading.first} to {source.heading.last}"
+    subject = f"The Activity CSV of {source.first} to {source.last}"
     named = [f"{first} (and {len(more)} more)" if more else first for first, *more in failures]
     if others := named[MAX_NAMED:]:
         named[MAX_NAMED:] = [f"and {counted(len(others), 'more check')} of its totals failed"]
@@ -59,10 +61,6 @@ def discrepancies(
             f"money moved in or out: {', '.join(change.unknown_lines)}."
         )
     return tuple(sentences)
-
-
-def _amount(value: Decimal) -> str:
-    return money(value, signed=False)
 
 
 def _change_in_nav(source: Source, change: NavChange | None) -> Iterator[str]:
@@ -169,9 +167,7 @@ def _trades_left_out(
 
 
 def _cash_against_nav(
-    evidence: Evidence,
-    change: NavChange | None,
-    cash: Mapping[str, Sequence[CashRow]],
+    evidence: Evidence, change: NavChange | None, cash: CashRows
 ) -> Iterator[str]:
     """Only rows in base currency can be compared, since the others have no rate."""
     for line, rows in cash.items():

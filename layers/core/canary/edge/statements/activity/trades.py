@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from canary.common.calendars.nyse import DAY, is_weekday
 from canary.edge.model.evidence import Fill
-from canary.edge.statements.activity.heading import currency_in
-from canary.edge.statements.activity.sheet import Row, Sheet, key_of
+from canary.edge.review.arithmetic import ZERO
+from canary.edge.statements.activity.sheet import Row, Sheet
 from canary.edge.statements.activity.source import Source
 
 TRADES = "Trades"
@@ -16,14 +16,13 @@ TRADES = "Trades"
 _CUT_OFF = time(20, 20)
 """What happens later in New York is reported on the next day."""
 _BOOKED = frozenset({"A", "Ex", "Ep"})
-_ZERO = Decimal(0)
 
 
 def order_rows(sheet: Sheet) -> Iterator[Row]:
     """An order's executions and closed lots follow it, and repeat what it says."""
     ordered = None
     for row in sheet.data(TRADES, "Currency", "Symbol", "Date/Time", "Quantity", "T. Price"):
-        level = key_of(row.text("DataDiscriminator"))
+        level = row.key("DataDiscriminator")
         if level == "order":
             ordered = row.text("Symbol")
         if level in ("order", "") or (level == "trade" and row.text("Symbol") != ordered):
@@ -45,22 +44,24 @@ def read_fills(source: Source, rows: Sequence[Row]) -> list[Fill]:
 
 
 def _fill(source: Source, row: Row) -> Fill:
-    day, stamp = source.values.moment(row, "Date/Time")
+    day, stamp = source.moment(row, "Date/Time")
     quantity, number = source.number(row, "Quantity"), source.number
     if day is None or quantity is None:
         raise row.refusal(
             "the order has no date or no quantity. If it was cut short, get it again."
         )
     reported = source.booked(_reported(day, stamp))
-    contract, currency = source.contract(row, reported), currency_in(row)
+    contract, currency = source.contract(row, reported), row.currency()
     codes = [code for code in map(str.strip, row.text("Code").split(";")) if len(code) <= 4]
     heading, commission_currency = commission_column(row)
     commission, proceeds = number(row, heading), number(row, "Proceeds")
     # As in Flex, where only what is paid for outright has net cash.
     is_paid = contract.asset_class not in ("CASH", "FUT", "CFD", "FXCFD")
     has_cash = is_paid and proceeds is not None and commission is not None
-    return Fill(
-        *contract._replace(currency=currency)[:-1],
+    return source.record(
+        Fill,
+        contract,
+        currency=currency,
         day=day,
         time=stamp,
         report_day=None if reported == day else reported,
@@ -73,21 +74,10 @@ def _fill(source: Source, row: Row) -> Fill:
         close_price=number(row, "C. Price"),
         commission=commission,
         commission_currency=commission_currency or currency,
-        taxes=_ZERO,  # those charged with the trade are inside Comm/Fee
+        taxes=ZERO,  # those charged with the trade are inside Comm/Fee
         proceeds=proceeds,
-        net_cash=(proceeds or _ZERO) + (commission or _ZERO) if has_cash else None,
+        net_cash=(proceeds or ZERO) + (commission or ZERO) if has_cash else None,
         realized_pnl=number(row, "Realized P/L"),
-        fx=source.event(currency)["fx"],
-        transaction_id=None,
-        execution_id=None,
-        trade_id=None,
-        order_id=None,
-        brokerage_order_id=None,
-        original_transaction_id=None,
-        original_trade_id=None,
-        query="",
-        rank=0,
-        generated=source.heading.generated,
         day_inferred=True,
     )
 
@@ -119,7 +109,7 @@ def _with_cancels(fills: list[Fill]) -> list[Fill]:
     """A row marked `Ca` undoes the opposite order, which may bear the same mark."""
 
     def order(fill: Fill, sign: int = 1) -> tuple[object, ...]:
-        return fill.conid, fill.time, fill.price, sign * (fill.quantity or _ZERO)
+        return fill.conid, fill.time, fill.price, sign * (fill.quantity or ZERO)
 
     marked = [at for at, fill in enumerate(fills) if "Ca" in (fill.notes or "").split(";")]
     later = Counter(order(fills[at]) for at in marked)

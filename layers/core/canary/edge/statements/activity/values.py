@@ -1,7 +1,7 @@
-"""A cell's number or date. What a spreadsheet has made ambiguous is settled once for the file."""
+"""A cell's number or date. What a spreadsheet has made ambiguous is decided once for the file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -10,12 +10,12 @@ from functools import cached_property
 from canary.common.errors import BadInput
 from canary.common.files.dates import DateOrder, ParsedDate, parse_date
 from canary.common.files.numbers import DecimalMark, is_missing, parse_number, telling_mark
-from canary.edge.statements.activity.sheet import Row, Sheet
-from canary.edge.statements.flex.values import MAX_DIGITS, Malformed, number
+from canary.edge.statements.activity.sheet import ORIGINAL, Row, Sheet
+from canary.edge.statements.flex.dates import YEARS
+from canary.edge.statements.flex.values import MAX_DIGITS, Malformed, is_plain, number
 
-YEARS = range(1970, 2200)
+CENT = Decimal("0.01")
 
-_PLAIN = re.compile(r"-?\d{1,15}(\.\d{1,18})?", re.ASCII).fullmatch
 _ISO = re.compile(r"(\d{4}-\d\d-\d\d)(?:[, ]+(\d\d:\d\d:\d\d)(?: [A-Z]{3})?)?", re.ASCII).fullmatch
 _NOT_NUMBERS = ("date", "description", "symbol", "open", "expiry", "code")
 _DATE_COLUMNS = ("Date", "Date/Time", "Settle Date", "Report Date")
@@ -23,8 +23,8 @@ _SLACK = timedelta(days=7)
 
 
 class Values:
-    def __init__(self, sheet: Sheet, order: DateOrder | None = None) -> None:
-        self._sheet = sheet
+    def __init__(self, sheet: Sheet, order: DateOrder | None) -> None:
+        self.sheet = sheet
         self._asked = order
         self._numbers: dict[str, Decimal | None] = {"": None}
         self.period: tuple[date, date] | None = None
@@ -57,17 +57,15 @@ class Values:
         return day, datetime.combine(day, clock) if clock != time.min else None
 
     def _number(self, row: Row, heading: str, text: str) -> Decimal | None:
-        if self._mark is DecimalMark.POINT and _PLAIN(text):
+        if self._mark is DecimalMark.POINT and is_plain(text):
             return Decimal(text)
         if is_missing(text):
             return None
         marks = [self._mark] if self._mark else list(DecimalMark)
         found = {parse_number(text.removesuffix("%"), mark) for mark in marks}
         if len(found) > 1:
-            raise row.refusal(
-                f"nothing tells whether {heading} has a decimal point or a decimal comma. "
-                "Import the file as it was downloaded."
-            )
+            doubt = f"nothing tells whether {heading} has a decimal point or a decimal comma."
+            raise row.refusal(f"{doubt} {ORIGINAL}")
         if (value := found.pop()) is None:
             raise row.refusal(f"{heading} is not a number with a decimal {marks[0]}.")
         try:
@@ -83,7 +81,7 @@ class Values:
             for heading, at in row.columns.items()
             if at < len(row.cells) and not any(word in heading for word in _NOT_NUMBERS)
         )
-        return telling_mark(cells) or (DecimalMark.POINT if self._sheet.separator == "," else None)
+        return telling_mark(cells) or (DecimalMark.POINT if self.sheet.separator == "," else None)
 
     def _reading(self, parsed: ParsedDate) -> date | None:
         if len(set(parsed.readings.values())) == 1:
@@ -109,6 +107,15 @@ class Values:
         return orders[0]
 
     def _rows(self, *skipped: str) -> Iterator[Row]:
-        for section, rows in self._sheet.sections.items():
+        for section, rows in self.sheet.sections.items():
             if section not in skipped:
                 yield from rows
+
+
+def total(amounts: Iterable[Decimal | None]) -> Decimal:
+    return sum(filter(None, amounts), Decimal(0))
+
+
+def agree(stated: Decimal, amounts: list[Decimal | None]) -> bool:
+    """Allows for each figure's having been rounded to the cent."""
+    return abs(stated - total(amounts)) <= CENT * (len(amounts) + 2) / 2

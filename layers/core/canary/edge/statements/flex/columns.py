@@ -1,26 +1,26 @@
 """One section's rows, gathered as columns of converted values."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from canary.common.errors import BadInput
 from canary.edge.statements.flex.manifest import Field, Kind, Section
-from canary.edge.statements.flex.values import BLANKS, Malformed, forgiving
+from canary.edge.statements.flex.values import BLANKS, Converter, Malformed, forgiving
 
-TRADE_TIME = Field("tradeTime", "Trade Time", "trade_time", Kind.TEXT, "older files' times")
+TRADE_TIME = Field("tradeTime", "Trade Time", "trade_time", Kind.TIME, "older files' times")
 LEVEL_MARKS = ("accountId", "levelOfDetail")
 
 _BATCH = 512
 _LONG_RUN = 32
 
 Attributes = Mapping[str, str]
+Texts = Sequence[str | None]
 
 
 class Columns:
     """One section of one statement."""
 
-    def __init__(self, section: Section, convert: Mapping[Kind, Any]) -> None:
+    def __init__(self, section: Section, convert: Mapping[Kind, Converter]) -> None:
         self.section = section
         self.fields = section.fields + ((TRADE_TIME,) if section.key == "trades" else ())
         self.values: dict[str, list[Any]] = {each.column: [] for each in self.fields}
@@ -62,22 +62,23 @@ class Columns:
         if batch:
             self._append(dict(zip(self._names, zip(*batch, strict=True), strict=True)), len(batch))
 
-    def _append(self, texts: Mapping[str, Sequence[str | None]], count: int) -> None:
+    def _append(self, texts: Mapping[str, Texts], count: int) -> None:
         for each in self.fields:
-            column, convert = self._first_given(each, texts), self._convert[each.kind]
-            if not each.strict:
-                convert = partial(forgiving, convert)
+            column = self._column_of(each, texts)
             is_constant = column[0] == column[-1] and column.count(column[0]) == count
-            try:
-                values = convert(column[:1]) * count if is_constant else convert(column)
-            except Malformed as error:
-                raise self.refusal(each, self.count + column.index(error.text), error) from None
-            self.values[each.column] += values
+            distinct = column[:1] if is_constant else column
+            values = self.converted(each, self._convert[each.kind], distinct, self.count)
+            self.values[each.column] += values * count if is_constant else values
         self.count += count
 
-    def refusal(self, culprit: Field, at: int, error: Malformed) -> BadInput:
-        row = f"{self.section.container}/{self.section.row} row {at + 1}"
-        return BadInput(f"{row}, attribute {culprit.attribute}: {error}.")
+    def converted(self, field: Field, convert: Converter, texts: Texts, skip: int = 0) -> list[Any]:
+        """`skip` rows come before these, which a refusal counts in."""
+        try:
+            return convert(texts) if field.strict else forgiving(convert, texts)
+        except Malformed as error:
+            at = skip + texts.index(error.text) + 1
+            row = f"{self.section.container}/{self.section.row} row {at}"
+            raise BadInput(f"{row}, attribute {field.attribute}: {error}.") from None
 
     def _is_right_level(self, attributes: Attributes) -> bool:
         wanted, level = self.section.level, attributes.get("levelOfDetail", "")
@@ -87,9 +88,7 @@ class Columns:
             return wanted != "DETAIL" or attributes.get("accountId") != "-"
         return level.strip().upper() == wanted
 
-    def _first_given(
-        self, wanted: Field, texts: Mapping[str, Sequence[str | None]]
-    ) -> Sequence[str | None]:
+    def _column_of(self, wanted: Field, texts: Mapping[str, Texts]) -> Texts:
         spellings = [texts[name] for name in (wanted.attribute, *wanted.spellings)]
         present = [
             each for each in spellings if each[0] is not None or each.count(None) < len(each)

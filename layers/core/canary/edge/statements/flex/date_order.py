@@ -1,6 +1,7 @@
-"""Whether a file's 03/04/2025 is in March or in April: settled once, for the whole file."""
+"""Whether a file's 03/04/2025 is in March or in April: decided once, for the whole file."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from canary.common.errors import BadInput
 from canary.common.files.dates import DateOrder
@@ -8,13 +9,13 @@ from canary.common.files.text import Decoded
 from canary.edge.statements.flex import xml
 from canary.edge.statements.flex.dates import ORDERS, parse_stamp, witnesses
 from canary.edge.statements.flex.manifest import Kind
-from canary.edge.statements.flex.scan import HEADER_DATES, ScannedStatement
+from canary.edge.statements.flex.scan import HEADER_DATES, Scanned
 from canary.edge.statements.flex.values import Malformed
 
+_NAMES_A_DATE = re.compile("date|time|when|expiry|maturity", re.IGNORECASE).search
 
-def settle_order(
-    statements: Sequence[ScannedStatement], read_again: Callable[[], Iterable[bytes] | Decoded]
-) -> DateOrder:
+
+def find_order(statements: Sequence[Scanned], read_again: Callable[[], Decoded]) -> DateOrder:
     found = witnesses(_date_texts(statements))
     if found.keys() == {None}:
         others = _OtherDates()
@@ -39,18 +40,16 @@ def settle_order(
     )
 
 
-def _date_texts(statements: Sequence[ScannedStatement]) -> Iterator[str]:
+def _date_texts(statements: Sequence[Scanned]) -> Iterator[str]:
     for statement in statements:
-        yield from (statement.header.get(name, "").strip() for name in HEADER_DATES)
+        yield from (statement.header[name] for name in HEADER_DATES)
         for columns in statement.sections.values():
             for field in columns.fields:
                 if field.strict and field.kind in (Kind.DAY, Kind.MOMENT):
-                    yield from (
-                        text for text in columns.values[field.column] if text and "/" in text
-                    )
+                    yield from filter(None, columns.values[field.column])
 
 
-def _holds_together(statement: ScannedStatement, order: DateOrder) -> bool:
+def _holds_together(statement: Scanned, order: DateOrder) -> bool:
     """Whether, read this way, the period runs forwards and its rows were booked inside it."""
     booked = {
         text
@@ -60,10 +59,7 @@ def _holds_together(statement: ScannedStatement, order: DateOrder) -> bool:
         if text
     }
     try:
-        first, last = (
-            parse_stamp(statement.header.get(name, "").strip(), order)[0]
-            for name in HEADER_DATES[:2]
-        )
+        first, last = (parse_stamp(statement.header[name], order)[0] for name in HEADER_DATES[:2])
         return first <= last and all(first <= parse_stamp(day, order)[0] <= last for day in booked)
     except Malformed:
         return True  # it is reported, with its row, when the dates are read
@@ -76,12 +72,8 @@ class _OtherDates:
         self.found: dict[DateOrder | None, str] = {}
 
     def start(self, _tag: str, attributes: Mapping[str, str]) -> None:
-        dates = (text for name, text in attributes.items() if _names_a_date(name.lower()))
+        dates = (text for name, text in attributes.items() if _NAMES_A_DATE(name))
         self.found = witnesses(dates) | self.found
 
     def close(self) -> None:
         pass
-
-
-def _names_a_date(attribute: str) -> bool:
-    return any(word in attribute for word in ("date", "time", "when", "expiry", "maturity"))

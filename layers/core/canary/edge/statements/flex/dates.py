@@ -18,18 +18,17 @@ _TIME_ALONE = re.compile(_TIME, re.ASCII).fullmatch
 _ISO_STAMP = r"(?:19[7-9]|2[01]\d)\d(?:\d{4}|-\d\d-\d\d)[;, T](?:[01]\d|2[0-3])(?:\d{4}|:\d\d:\d\d)"
 _ALL_ISO = re.compile(rf"(?:{_ISO_STAMP}\0)*+", re.ASCII).fullmatch
 _SLASHED = re.compile(r"(\d\d?)/(\d\d?)/\d\d", re.ASCII).match
-_YEARS = range(1970, 2200)
+_SHORT_YEAR = re.compile(r"^(\d\d?[/-]\w+[/-])(\d\d)$")
 
-
+YEARS = range(1970, 2200)
 ORDERS = {DateOrder.MDY: "MM/dd/yyyy", DateOrder.DMY: "dd/MM/yyyy"}
 """Those that a query can choose, by the Client Portal's names."""
 
 
 def order_named(date_format: str | None) -> DateOrder | None:
     """None also for a format that needs no order."""
-    return (
-        order if date_format is not None and (order := date_order(date_format)) in ORDERS else None
-    )
+    order = None if date_format is None else date_order(date_format)
+    return order if order in ORDERS else None
 
 
 def witnesses(texts: Iterable[str]) -> dict[DateOrder | None, str]:
@@ -47,12 +46,10 @@ def witnesses(texts: Iterable[str]) -> dict[DateOrder | None, str]:
 
 def parse_stamp(text: str, order: DateOrder) -> tuple[date, datetime | None]:
     """The date, and the timestamp if there is a time of day."""
-    try:
+    with suppress(ValueError):
         if found := _STAMP(text):
             day = _day(found[1], order)
             return day, datetime.combine(day, time.fromisoformat(found[2])) if found[2] else None
-    except ValueError:
-        pass
     reading = f" read as {ORDERS[order]}" if "/" in text else ""
     raise Malformed(text, f"is not a date{reading}")
 
@@ -71,31 +68,16 @@ def parse_moments(texts: Sequence[Any], order: DateOrder) -> list[datetime | dat
 
 
 def parse_time(text: str) -> time:
-    try:
+    with suppress(ValueError):
         if found := _TIME_ALONE(text):
             return time.fromisoformat(found[1])
-    except ValueError:
-        pass
     raise Malformed(text, "is not a time of day")
 
 
 @lru_cache(maxsize=4096)
 def _day(text: str, order: DateOrder) -> date:
-    if "/" in text:
-        first, second, year = text.split("/")
-        day, month = (first, second) if order is DateOrder.DMY else (second, first)
-        found = date(_year(year), int(month), int(day))
-    elif "-" in text[:3]:
-        day, month, year = text.split("-")
-        if not (parsed := parse_date(f"{day} {month} {_year(year)}")):
-            raise ValueError(text)
-        found = parsed.readings[DateOrder.DMY]
-    else:
-        found = date.fromisoformat(text)
-    if found.year not in _YEARS:
+    parsed = parse_date(_SHORT_YEAR.sub(r"\g<1>20\2", text))
+    day = parsed.readings.get(order) if parsed else None
+    if day is None or day.year not in YEARS:
         raise ValueError(text)
-    return found
-
-
-def _year(text: str) -> int:
-    return int(text) + (2000 if len(text) == 2 else 0)
+    return day

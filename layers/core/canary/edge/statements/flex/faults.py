@@ -5,6 +5,7 @@ The words are ours: a reply's own text is never repeated, since it might echo th
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 
 from canary.common.errors import CanaryError
 from canary.common.health import Problem
@@ -61,14 +62,10 @@ class FlexError(CanaryError):
 
 _NEW_TOKEN = "Generate a token in the Client Portal, then run `canary setup`."
 _FORCE = "then run `canary refresh --force`."
+_ACTIVITY_QUERY = "Create an Activity Flex query, and give its id to `canary setup`."
 
-
-def _token(code: str, message: str, next_step: str, rest_days: int = 7) -> Fault:
-    return Fault(Remedy.FIX_TOKEN, code, message, next_step, rest_days)
-
-
-def _query(code: str, message: str, next_step: str, rest_days: int = 7) -> Fault:
-    return Fault(Remedy.FIX_QUERY, code, message, next_step, rest_days)
+_token = partial(Fault, Remedy.FIX_TOKEN, rest_days=7)
+_query = partial(Fault, Remedy.FIX_QUERY, rest_days=7)
 
 
 def _pending(what: str) -> Fault:
@@ -100,7 +97,7 @@ NOT_XML = _query(
 NOT_ACTIVITY = _query(
     "query_not_activity",
     "The Flex query gives trade confirmations, not an Activity statement.",
-    "Create an Activity Flex query, and give its id to `canary setup`.",
+    _ACTIVITY_QUERY,
 )
 
 _BY_NUMBER = {
@@ -114,11 +111,7 @@ _BY_NUMBER = {
     1007: _pending("the mark-to-market P/L"),
     1008: _pending("the FIFO and mark-to-market P/L"),
     1009: Fault(Remedy.RETRY, "service_unavailable", "IBKR's server is overloaded."),
-    1010: _query(
-        "query_legacy",
-        "The Flex query is of a legacy type.",
-        "Create an Activity Flex query, and give its id to `canary setup`.",
-    ),
+    1010: _query("query_legacy", "The Flex query is of a legacy type.", _ACTIVITY_QUERY),
     1011: _token(
         "service_inactive",
         "The Flex Web Service is switched off.",

@@ -17,6 +17,7 @@ class Kind(Enum):
     NUMBER = auto()
     DAY = auto()
     MOMENT = auto()
+    TIME = auto()
     DESCRIPTION = auto()
     """Text that is cut short rather than refused."""
     PURPOSE = auto()
@@ -66,7 +67,7 @@ def _extras(needed_for: str, *fields: Field | tuple[str, str, str]) -> tuple[Fie
     )
 
 
-TEXT, CODE, ID, NUMBER, DAY, MOMENT, DESCRIPTION, PURPOSE = Kind
+TEXT, CODE, ID, NUMBER, DAY, MOMENT, TIME, DESCRIPTION, PURPOSE = Kind
 
 _SCORES = "decision scores"
 _REPLAY = "positions before and after each trade"

@@ -11,6 +11,8 @@ from canary.edge.model.evidence import ROW_TYPES, Evidence, Statement
 from canary.edge.review.evidence.merge import fold, ranked
 from canary.edge.review.evidence.portfolios import SEPARATOR
 
+WITHOUT_MODELS = "Run the query for the whole account, without a breakdown by model."
+
 # What a row is about. Every number in it is an amount, except those in `_NOT_AMOUNTS`.
 _SUMMED: dict[str, Callable[[Any], Hashable]] = {
     "equity": lambda row: row.day,
@@ -36,10 +38,7 @@ def whole_account(parts: Sequence[Evidence]) -> Iterator[Evidence]:
         account = models.pop(None, None)
         summed = _summed([models[name] for name in sorted(filter(None, models))])
         if account and _totals(account) != _totals(summed):
-            raise BadInput(
-                "its model portfolios do not add up to the account. "
-                "Run the query for the whole account, without a breakdown by model."
-            )
+            raise BadInput(f"its model portfolios do not add up to the account. {WITHOUT_MODELS}")
         yield account or summed
 
 

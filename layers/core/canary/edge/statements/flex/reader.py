@@ -2,9 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from typing import Any
 
@@ -15,85 +13,53 @@ from canary.common.record import rows_of
 from canary.edge.model.evidence import ROW_TYPES, Evidence, Statement
 from canary.edge.review.evidence.merge import fold, ranked
 from canary.edge.review.evidence.portfolios import SEPARATOR
-from canary.edge.statements.flex.columns import TRADE_TIME, Columns
-from canary.edge.statements.flex.date_order import settle_order
-from canary.edge.statements.flex.dates import (
-    order_named,
-    parse_moments,
-    parse_stamp,
-    parse_time,
-)
+from canary.edge.statements.flex.columns import Columns
+from canary.edge.statements.flex.date_order import find_order
+from canary.edge.statements.flex.dates import parse_moments, parse_stamp, parse_time
 from canary.edge.statements.flex.manifest import SECTIONS, Field, Kind
-from canary.edge.statements.flex.models import whole_account
-from canary.edge.statements.flex.scan import ScannedStatement, scan
-from canary.edge.statements.flex.values import BLANKS, Malformed, Memo, forgiving
+from canary.edge.statements.flex.models import WITHOUT_MODELS, whole_account
+from canary.edge.statements.flex.scan import Scanned, scan
+from canary.edge.statements.flex.values import BLANKS, Converter, Malformed, Memo
 
 _IDENTIFIERS = ("transaction_id", "execution_id", "trade_id")
 
 
-@dataclass(frozen=True)
-class Reading:
-    accounts: dict[str, Evidence]
-    """By account number."""
-    date_format: str | None
-    """The order that was asked for, kept so that the original can be read again."""
-    encoding: str = "utf-8"
-
-
-def read_statements(
-    name: str,
-    chunks: Callable[[], Iterable[bytes]],
-    date_format: str | None = None,
-    encoding: str | None = None,
-) -> Reading:
-    """Raises `BadInput` naming the file and the cause. `chunks` may be called twice."""
-    asked = order_named(date_format)
-    with refusing(name):
-        text = Decoded(chunks(), encoding)
-        statements = scan(text)
-        order = asked or settle_order(statements, lambda: Decoded(chunks(), encoding))
-        parts: dict[str, list[Evidence]] = defaultdict(list)
-        for statement in statements:
-            parts[_account_number(statement)].append(_evidence(statement, order))
-        accounts = {number: _account(evidence) for number, evidence in parts.items()}
-    return Reading(accounts, asked, text.encoding)
-
-
-@contextmanager
-def refusing(name: str) -> Iterator[None]:
-    """Puts the file's name before a cause."""
-    try:
-        yield
-    except BadInput as error:
-        if error.message.startswith((f"{name} ", f"{name}:")):
-            raise
-        raise BadInput(f"{name} was refused: {error.message}", code=error.code) from None
+def read_flex(
+    text: Decoded, order: DateOrder | None, read_again: Callable[[], Decoded]
+) -> dict[str, Evidence]:
+    """By account number. Raises `BadInput` with the cause."""
+    statements = scan(text)
+    order = order or find_order(statements, read_again)
+    parts: dict[str, list[Evidence]] = defaultdict(list)
+    for statement in statements:
+        if statement.header["accountId"] in BLANKS:
+            raise BadInput("a FlexStatement has no accountId.")
+        parts[statement.header["accountId"].upper()].append(_evidence(statement, order))
+    return {number: _account(evidence) for number, evidence in parts.items()}
 
 
 def _account(statements: Sequence[Evidence]) -> Evidence:
+    """Model portfolios that the query does not name cannot be told from a restatement."""
     parts = list(whole_account(statements))
-    _refuse_conflicting_equity(parts)
+    totals: dict[tuple[date, int], object] = {}
+    for row in (row for part in parts for row in part.equity):
+        if row.day is None or row.total is None:
+            continue
+        if totals.setdefault((row.day, row.generated), row.total) != row.total:
+            raise BadInput(f"it gives two different equity totals for {row.day}. {WITHOUT_MODELS}")
     return fold(parts)
 
 
-def _account_number(statement: ScannedStatement) -> str:
-    number = statement.header.get("accountId", "").strip()
-    if number in BLANKS:
-        raise BadInput("a FlexStatement has no accountId.")
-    return number.upper()
-
-
-def _evidence(scanned: ScannedStatement, order: DateOrder) -> Evidence:
+def _evidence(scanned: Scanned, order: DateOrder) -> Evidence:
     first, last, generated = _period(scanned, order)
     usable = {key: each for key, each in scanned.sections.items() if _is_usable(each)}
-    model = _model(usable.values())
+    models = {name for each in usable.values() for name in each.values.get("model", ())}
+    shared = {"rank": 0, "generated": generated, "first": first, "last": last, "day": last}
     tables: dict[str, Any] = {}
     for key, columns in usable.items():
         if key in ROW_TYPES and columns.count:
             _read_dates(columns, order)
-            shared = {"query": _query(columns), "rank": 0, "generated": generated}
-            period = {"first": first, "last": last, "day": last}
-            tables[key] = ranked(key, _rows(columns, shared | period))
+            tables[key] = ranked(key, _rows(columns, shared | {"query": _query(columns)}))
     if "mark_to_market" in tables:
         tables["mark_to_market"] = [
             row._replace(label=None) if row.conid or row.symbol else row
@@ -111,20 +77,15 @@ def _evidence(scanned: ScannedStatement, order: DateOrder) -> Evidence:
         observed=tuple(sorted(key for key, columns in usable.items() if columns.count)),
         gaps=tuple(_gaps(scanned)),
         generated=generated,
-        model=model,
+        model=SEPARATOR.join(sorted(filter(None, models))) or None,
         alias=next(iter(information.values.get("alias", ())), None) if information else None,
     )
     return Evidence(statements=[statement], **tables)
 
 
-def _model(sections: Iterable[Columns]) -> str | None:
-    names = {name for columns in sections for name in columns.values.get("model", ())}
-    return SEPARATOR.join(sorted(filter(None, names))) or None
-
-
-def _period(statement: ScannedStatement, order: DateOrder) -> tuple[date, date, int]:
+def _period(statement: Scanned, order: DateOrder) -> tuple[date, date, int]:
     def stamp(attribute: str, default: str = "") -> tuple[date, datetime | None]:
-        text = statement.header.get(attribute, "").strip()
+        text = statement.header[attribute]
         try:
             return parse_stamp(default if text in BLANKS else text, order)
         except Malformed as error:
@@ -142,7 +103,7 @@ def _is_usable(columns: Columns) -> bool:
     return bool(columns.count) or not (columns.other_levels or columns.section.key == "equity")
 
 
-def _gaps(statement: ScannedStatement) -> Iterable[str]:
+def _gaps(statement: Scanned) -> Iterable[str]:
     for section in SECTIONS:
         columns = statement.sections.get(section.key)
         if not section.required:
@@ -170,21 +131,14 @@ def _query(columns: Columns) -> str:
 
 
 def _read_dates(columns: Columns, order: DateOrder) -> None:
-    def convert(field: Field, parse: Callable[[list[Any]], list[Any]]) -> None:
+    parsers: dict[Kind, Converter] = {
+        Kind.DAY: Memo(lambda text: parse_stamp(text, order)[0]).column,
+        Kind.MOMENT: lambda texts: parse_moments(texts, order),
+        Kind.TIME: Memo(parse_time).column,
+    }
+    for field in (each for each in columns.fields if each.kind in parsers):
         texts = columns.values[field.column]
-        try:
-            columns.values[field.column] = parse(texts) if field.strict else forgiving(parse, texts)
-        except Malformed as error:
-            raise columns.refusal(field, texts.index(error.text), error) from None
-
-    days = Memo(lambda text: parse_stamp(text, order)[0])
-    for field in columns.fields:
-        if field.kind is Kind.DAY:
-            convert(field, days.column)
-        elif field.kind is Kind.MOMENT:
-            convert(field, lambda texts: parse_moments(texts, order))
-        elif field is TRADE_TIME:
-            convert(field, Memo(parse_time).column)
+        columns.values[field.column] = columns.converted(field, parsers[field.kind], texts)
     if columns.section.key == "trades":
         _date_the_trades(columns.values)
 
@@ -209,16 +163,3 @@ def _rows(columns: Columns, shared: dict[str, Any]) -> list[Any]:
     rows = rows_of(row_type, [values[name] for name in row_type._fields])
     values.clear()
     return rows
-
-
-def _refuse_conflicting_equity(parts: Sequence[Evidence]) -> None:
-    """Model portfolios that the query does not name cannot be told from a restatement."""
-    totals: dict[tuple[date, int], object] = {}
-    for row in (row for part in parts for row in part.equity):
-        if row.day is None or row.total is None:
-            continue
-        if totals.setdefault((row.day, row.generated), row.total) != row.total:
-            raise BadInput(
-                f"it gives two different equity totals for {row.day}. "
-                "Run the query for the whole account, without a breakdown by model."
-            )

@@ -37,8 +37,7 @@ class Repeats:
         self._seen: Counter[int] = Counter()
         self._layouts: list[_Layout] = []
         self._started = 0
-        self.end, self.data = target.end, target.data
-        self.doctype, self.close = target.doctype, target.close
+        self.end, self.doctype, self.close = target.end, target.doctype, target.close
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._started += 1

@@ -1,7 +1,7 @@
 """One pass over a statement file, collecting the manifest's attributes as columns."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from canary.common.errors import BadInput
 from canary.common.files.text import Decoded
@@ -14,7 +14,6 @@ MAX_ROWS = 3_000_000
 MAX_STATEMENTS = 20_000
 MAX_DEPTH = 16
 
-
 HEADER_DATES = ("fromDate", "toDate", "whenGenerated")
 
 _WANTED = {*LEVEL_MARKS, TRADE_TIME.attribute, *HEADER_DATES} | {
@@ -23,49 +22,49 @@ _WANTED = {*LEVEL_MARKS, TRADE_TIME.attribute, *HEADER_DATES} | {
 _BY_CONTAINER = {section.container: section for section in SECTIONS}
 _OWN_ROW = frozenset({"ChangeInNAV", "AccountInformation"})
 _STATEMENT, _CONTAINER = 3, 4
+_CONFIRMATIONS = (
+    "it holds trade confirmations, not an Activity statement. Run an Activity Flex query."
+)
 
 
-@dataclass
-class ScannedStatement:
+class Scanned(NamedTuple):
+    """One statement of the file."""
+
     header: Attributes
-    sections: dict[str, Columns] = field(default_factory=dict)
+    sections: dict[str, Columns]
 
 
-def scan(chunks: Iterable[bytes] | Decoded) -> list[ScannedStatement]:
+def scan(text: Decoded) -> list[Scanned]:
     scanner = _Scanner()
     try:
-        xml.parse(chunks, scanner, _WANTED)
+        xml.parse(text, scanner, _WANTED)
     finally:
         scanner.flush()  # a fault in a row that is waiting comes before the parser's
-    if scanner.error_reply:
-        code = "".join(scanner.error_code).strip()[:10]
-        raise BadInput(
-            f"it is {f'an error reply (code {code})' if code else 'a reply'} of the Flex Web "
-            "Service, not a statement. Download the statement again."
-        )
     # An Activity statement may carry that section too, beside its own.
     sections = {key for each in scanner.statements for key in each.sections}
     if scanner.has_confirmations and sections <= {"account_information"}:
-        raise _trade_confirmations()
+        raise BadInput(_CONFIRMATIONS)
     if not scanner.statements:
         raise BadInput("it holds no FlexStatement. Check the query's account and period.")
     return scanner.statements
+
+
+def check_statement_count(count: int) -> None:
+    if count > MAX_STATEMENTS:
+        raise BadInput(f"it holds more than the limit of {MAX_STATEMENTS:,} statements.")
 
 
 class _Scanner:
     """lxml's parser target."""
 
     def __init__(self) -> None:
-        self.statements: list[ScannedStatement] = []
-        self.error_reply = False
-        self.error_code: list[str] = []
+        self.statements: list[Scanned] = []
         self.has_confirmations = False
         self._convert = converters()
         self._depth = 0
         self._rows = 0
-        self._statement: ScannedStatement | None = None
+        self._statement: Scanned | None = None
         self._columns: Columns | None = None
-        self._in_error_code = False
 
     def start(self, tag: str, attributes: Attributes) -> None:
         self._depth += 1
@@ -80,7 +79,6 @@ class _Scanner:
             self._open_statement(attributes)
         elif self._depth == 1:
             self._check_root(tag, attributes)
-        self._in_error_code = self.error_reply and tag == "ErrorCode"
 
     def end(self, _tag: str) -> None:
         if self._depth == _CONTAINER:
@@ -102,10 +100,6 @@ class _Scanner:
             self.start(tag, dict(zip(names, row, strict=True)))
             self.end(tag)
 
-    def data(self, text: str) -> None:
-        if self._in_error_code:
-            self.error_code.append(text)
-
     def doctype(self, *_declaration: object) -> None:
         raise BadInput("it has a DOCTYPE, which no Flex statement has.")
 
@@ -118,16 +112,15 @@ class _Scanner:
             raise BadInput(f"it has more than the limit of {MAX_ROWS:,} rows. Split its period.")
 
     def _check_root(self, tag: str, attributes: Attributes) -> None:
-        self.error_reply = tag == "FlexStatementResponse"
-        if tag != "FlexQueryResponse" and not self.error_reply:
+        if tag != "FlexQueryResponse":
             raise BadInput(f"it is XML with the root <{tag[:40]}>, not an Activity Flex statement.")
         if attributes.get("type", "").upper() == "TCF":
-            raise _trade_confirmations()
+            raise BadInput(_CONFIRMATIONS)
 
     def _open_statement(self, attributes: Attributes) -> None:
-        if len(self.statements) == MAX_STATEMENTS:
-            raise BadInput(f"it holds more than the limit of {MAX_STATEMENTS:,} statements.")
-        self._statement = ScannedStatement(dict(attributes))
+        check_statement_count(len(self.statements) + 1)
+        header = {name: attributes.get(name, "").strip() for name in ("accountId", *HEADER_DATES)}
+        self._statement = Scanned(header, {})
         self.statements.append(self._statement)
 
     def _open_section(self, tag: str, attributes: Attributes) -> None:
@@ -141,9 +134,3 @@ class _Scanner:
         self._columns = sections[section.key]
         if tag in _OWN_ROW and attributes:
             self._columns.add(tag, attributes)
-
-
-def _trade_confirmations() -> BadInput:
-    return BadInput(
-        "it holds trade confirmations, not an Activity statement. Run an Activity Flex query."
-    )

@@ -19,10 +19,12 @@ _NUMBER = re.compile(
     r"[+-]?(\d+\.?\d*|\.\d+|[1-9]\d{0,2}(,\d{3})+(\.\d*)?)([eE][+-]?\d{1,3})?", re.ASCII
 )
 _PLAIN = rf"-?\d{{1,{MAX_DIGITS}}}+(?:\.\d{{1,{PLACES}}}+)?+"
-_is_plain = re.compile(_PLAIN, re.ASCII).fullmatch
+is_plain = re.compile(_PLAIN, re.ASCII).fullmatch
 _are_plain = re.compile(rf"(?:{_PLAIN}\0)*+", re.ASCII).fullmatch
 _MEMO_SIZE = 4_000
 _FEW = 32
+
+Converter = Callable[[Sequence[str | None]], list[Any]]
 
 
 class Malformed(ValueError):
@@ -53,8 +55,8 @@ class Memo(dict[str | None, Any]):
         return values
 
 
-def converters() -> dict[Kind, Callable[[Sequence[str | None]], list[Any]]]:
-    """Dates stay text for now: their day and month order is settled once for the whole file."""
+def converters() -> dict[Kind, Converter]:
+    """Dates stay text for now: their day and month order is decided once for the whole file."""
     text = Memo(_text).column
     return {
         Kind.TEXT: text,
@@ -62,13 +64,14 @@ def converters() -> dict[Kind, Callable[[Sequence[str | None]], list[Any]]]:
         Kind.ID: partial(_unique_texts, _NO_ID),
         Kind.NUMBER: partial(_numbers, Memo(number)),
         Kind.DAY: text,
+        Kind.TIME: text,
         Kind.MOMENT: partial(_unique_texts, BLANKS),
         Kind.PURPOSE: Memo(purpose_of).column,
         Kind.DESCRIPTION: Memo(lambda text: text[: 2 * MAX_TEXT]).column,
     }
 
 
-def forgiving(convert: Callable[[Any], list[Any]], texts: Sequence[str | None]) -> list[Any]:
+def forgiving(convert: Converter, texts: Sequence[str | None]) -> list[Any]:
     """A column in which a malformed value is missing."""
     try:
         return convert(texts)
@@ -84,7 +87,7 @@ def joined(texts: Iterable[str]) -> str:
 
 
 def number(text: str) -> Decimal:
-    if _is_plain(text):
+    if is_plain(text):
         return Decimal(text)
     if not _NUMBER.fullmatch(text):
         raise Malformed(text, "is not a number")

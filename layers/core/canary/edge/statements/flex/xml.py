@@ -1,7 +1,7 @@
 """Streams a file's bytes through lxml, however an editor or a browser saved them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from itertools import chain
 from typing import Any
 
@@ -13,11 +13,10 @@ from canary.edge.statements.flex.repeats import Repeats
 
 _BROWSER_NOTICE = re.compile(r"This XML file does not appear[^<]*")
 _DECLARATION = re.compile(r"<\?xml[^>]*\?>")
+_ERROR_CODE = re.compile(r"<ErrorCode>\s*([^<\s]{1,10})")
 
 
-def parse(
-    chunks: Iterable[bytes] | Decoded, target: Any, wanted: Collection[str] | None = None
-) -> None:
+def parse(text: Decoded, target: Any, wanted: Collection[str] | None = None) -> None:
     """Calls the target as lxml does. No tree is built and nothing is fetched.
 
     With `wanted`, runs of like rows reach its `rows` method instead, with those attributes only.
@@ -27,16 +26,16 @@ def parse(
     # "internal" rather than False, which would garble &amp; for a target. A DOCTYPE is refused.
     parser = etree.XMLParser(target=target, resolve_entities="internal", no_network=True)
 
-    def feed(text: str) -> None:
-        parser.feed(text.encode())
+    def feed(block: str) -> None:
+        parser.feed(block.encode())
 
-    texts = iter(chunks if isinstance(chunks, Decoded) else Decoded(chunks))
+    blocks = iter(text)
     try:
-        for text in chain([_opening(next(texts, ""))], texts):
+        for block in chain([_opening(next(blocks, ""))], blocks):
             if repeats:
-                repeats.feed(text, feed)
+                repeats.feed(block, feed)
             else:
-                feed(text)
+                feed(block)
         parser.close()
     except etree.XMLSyntaxError as error:
         raise BadInput(
@@ -51,8 +50,12 @@ def _opening(head: str) -> str:
         if found := preface.match(bare):
             head = "\n" * head.count("\n", 0, len(head) - len(bare)) + bare[found.end() :]
     bare = head.lstrip()
-    if re.match(r"(?i)<(!doctype\s+)?html", bare):
-        raise BadInput("it is a web page (HTML), not an Activity Flex statement in XML.")
+    if bare.startswith("<FlexStatementResponse"):
+        code = _ERROR_CODE.search(bare)
+        raise BadInput(
+            f"it is {f'an error reply (code {code[1]})' if code else 'a reply'} of the Flex Web "
+            "Service, not a statement. Download the statement again."
+        )
     if not bare.startswith("<"):
         raise BadInput(_what_it_seems(bare))
     return head
