@@ -112,7 +112,7 @@ def _with_a_market(folder):
 
 def _read_the_review(store, folder):
     reader = EdgeReader(store)
-    for account in (choice.key for choice in reader.locate(PeriodQuery()).choices):
+    for account in (choice.key for choice in reader.held().accounts):
         review = reader.review(EdgeQuery(account=account, window="90d", horizon_sessions=1))
         assert review.fingerprint, review.reason
         answers = [

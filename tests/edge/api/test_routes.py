@@ -226,7 +226,7 @@ def test_the_equity_curve_carries_each_flow_on_the_next_equity_day(small):
 
 def test_a_change_is_marked_on_its_own_chart_though_only_larger_ones_fit(small, monkeypatch):
     [line] = small.get("/api/edge/prices", symbol="ACME").json["lines"]
-    monkeypatch.setattr("canary.edge.queries.rows.MAX_MARKS", 1)
+    monkeypatch.setattr("canary.edge.queries.charts.MAX_MARKS", 1)
 
     for change_id in column(line["marks"], "change_id"):
         [own] = small.get("/api/edge/prices", change_id=change_id).json["lines"]

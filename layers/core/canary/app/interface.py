@@ -21,7 +21,6 @@ from canary.common.store.identity import check_index
 from canary.edge.model.queries import ChangeFilter, EdgeQuery, PeriodQuery
 from canary.edge.model.review import Review
 from canary.edge.queries.locate import Located, Published
-from canary.edge.queries.reader import change_rows
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -141,6 +140,8 @@ class Canary:
         **period: Unpack[PeriodArguments],
     ) -> "pa.Table":
         """A row for each change of position, with its scores, as `canary changes --csv` has it."""
+        from canary.edge.queries.changes import change_rows
+
         query = _edge_query(
             ChangeFilter,
             period,

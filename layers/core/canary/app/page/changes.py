@@ -10,14 +10,14 @@ from typing import Any
 import pyarrow as pa
 
 from canary.edge.queries.locate import Published
-from canary.edge.queries.reader import change_table
 from canary.edge.review.valuation.benchmarks import Market
+from canary.edge.store.change_table import ChangeTable
 from canary.edge.store.exports import flat_changes
 
 
 def packed_changes(windows: Mapping[str, Published]) -> dict[str, Any]:
     longest = min(windows.values(), key=lambda published: published.figures.requested_from)
-    table, market = change_table(longest), Market(longest.contents.rows("benchmarks"))
+    table, market = ChangeTable.of(longest.contents), Market(longest.contents.rows("benchmarks"))
     flat = flat_changes(table, with_links=longest.with_links)
     stretches = sorted({(row.trading_day, row.end_day) for row in market.rows})
     markets = {f"{traded} {end}": market.context((traded, end)) for traded, end in stretches}

@@ -12,7 +12,7 @@ from canary.edge.model.habit_rows import HabitKind
 from canary.edge.model.queries import EdgeQuery
 from canary.edge.model.reporting import Local
 from canary.edge.model.terms import HORIZONS, WINDOW_DAYS, OptionKind
-from canary.edge.queries.account import movements_of
+from canary.edge.queries.lists import movements_of
 from canary.edge.queries.locate import Published
 from canary.edge.queries.reader import EdgeReader
 

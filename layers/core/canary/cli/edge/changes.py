@@ -26,9 +26,10 @@ from canary.edge.model.changes import ChangeList, ChangeTotals, PositionMovement
 from canary.edge.model.labels import REASONS, SHORT_REASONS, state_text
 from canary.edge.model.queries import ChangeFilter
 from canary.edge.model.terms import ELIGIBLE_CLASSES, HORIZONS, SHORT_ID, sessions_text
-from canary.edge.queries.account import movements_of
+from canary.edge.queries.changes import change_rows
+from canary.edge.queries.lists import movements_of
 from canary.edge.queries.locate import Published
-from canary.edge.queries.reader import EdgeReader, change_rows
+from canary.edge.queries.reader import EdgeReader
 from canary.edge.queries.sentences.account import covered_days_text
 
 

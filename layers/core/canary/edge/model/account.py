@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from canary.common.record import Amount, Record
-from canary.edge.model.listing import Listing
+from canary.edge.model.listing import Page
 from canary.edge.model.terms import Lack, PnlStatus
 
 Line = Literal[
@@ -246,10 +246,7 @@ class SymbolDetail(Record):
     contract_count: int
 
 
-class SymbolList(Listing):
+class SymbolList(Page):
     """Every symbol of the attribution, the largest gain or loss first."""
 
-    base_currency: str | None = None
-    total_count: int = 0
-    next_offset: int | None = None
     symbols: list[SymbolDetail] = []

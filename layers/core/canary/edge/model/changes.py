@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal
 
 from canary.common.record import Amount, Record
-from canary.edge.model.listing import Listing
+from canary.edge.model.listing import Page
 from canary.edge.model.terms import (
     Action,
     Direction,
@@ -135,17 +135,14 @@ class ChangeTotals(Record):
     horizons: list[HorizonTotals]
 
 
-class ChangeList(Listing):
+class ChangeList(Page):
     reason: str | None = None
     next_step: str | None = None
     snapshot_id: str | None = None
     as_of: date | None = None
     window: Scope
-    base_currency: str | None = None
     totals: ChangeTotals | None = None
-    total_count: int = 0
     offset: int = 0
-    next_offset: int | None = None
     changes: list[Change] = []
     movement_count: int | None = None
     movements: list[PositionMovement] = []

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from canary.common.record import Amount, Record
 from canary.edge.model.habits import HabitKey, Written
-from canary.edge.model.listing import Listing
+from canary.edge.model.listing import Page
 from canary.edge.model.terms import Direction, Lack
 
 Outcome = Literal["winner", "loser", "open", "unproved"]
@@ -71,12 +71,9 @@ class Payment(Record):
 HabitRow = RoundTrip | HabitOrder | WheelDay | Payment
 
 
-class HabitList(Listing):
+class HabitList(Page):
     """Round trips and orders have the largest first, and the others the oldest."""
 
-    base_currency: str | None = None
-    total_count: int = 0
-    next_offset: int | None = None
     rows: list[HabitRow] = []
 
 

@@ -9,3 +9,9 @@ from canary.edge.model.terms import State
 class Listing(Record):
     state: State
     fingerprint: str | None = Field(None, description="Of the review that it belongs to, if any.")
+
+
+class Page(Listing):
+    base_currency: str | None = None
+    total_count: int = 0
+    next_offset: int | None = None

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, computed_field
 
 from canary.common.record import Amount, Record
-from canary.edge.model.listing import Listing
+from canary.edge.model.listing import Page
 from canary.edge.model.terms import Direction, Ending, PnlStatus
 
 
@@ -207,10 +207,7 @@ class Options(Record):
 OptionRow = EpisodeDetail | OpenPositionDetail | Cycle | EndedOption
 
 
-class OptionList(Listing):
+class OptionList(Page):
     """Every row of one kind, the largest first and the unknown last."""
 
-    base_currency: str | None = None
-    total_count: int = 0
-    next_offset: int | None = None
     rows: list[OptionRow] = []

@@ -15,7 +15,6 @@ from canary.edge.model.terms import Action, Direction, OptionKind, Window
 
 MAX_PAGE = 1000
 ALL_ACCOUNTS = "all"
-KEYED_BY = {"orders": "key", "payments": "kind"}
 
 
 def _window(value: Any) -> Any:
@@ -157,7 +156,6 @@ class ChangeFilter(PeriodQuery):
     stocks_only: bool = Field(False, description="Leave out what is not a stock or an ETF.")
     sort: Sort = "time"
     descending: bool = False
-
     cut_at_end: bool = Field(
         False, description="Score and value a period's changes only to its end, as its review does."
     )
@@ -168,8 +166,12 @@ class ChangeFilter(PeriodQuery):
         return self
 
 
-class ChangesQuery(ChangeFilter):
+class PageQuery(PeriodQuery):
     offset: int = Field(0, ge=0, le=10**9, description="A reply's next_offset gives the next page.")
+    limit: int = Field(100, ge=1, le=MAX_PAGE, description="How many rows.")
+
+
+class ChangesQuery(PageQuery, ChangeFilter):
     limit: int = Field(500, ge=0, le=MAX_PAGE, description="How many changes; 0 for totals alone.")
 
 
@@ -178,26 +180,21 @@ class PricesQuery(PeriodQuery):
     change_id: Name | None = Field(None, description="Or the contract of this change.")
 
 
-class SymbolsQuery(PeriodQuery):
+class SymbolsQuery(PageQuery):
     symbol: Name | None = Field(None, description="One row of `by_symbol`, in any letter case.")
     prefix: Name | None = Field(None, description="Or the rows whose symbols begin with this.")
-    offset: int = Field(0, ge=0, le=10**9, description="A reply's next_offset gives the next page.")
-    limit: int = Field(100, ge=1, le=MAX_PAGE, description="How many symbols.")
 
 
-class OptionsQuery(PeriodQuery):
+class OptionsQuery(PageQuery):
     kind: OptionKind = Field("realized", description="Which of the review's lists of options.")
-    offset: int = Field(0, ge=0, le=10**9, description="A reply's next_offset gives the next page.")
-    limit: int = Field(100, ge=1, le=MAX_PAGE, description="How many rows.")
 
 
-class HabitsQuery(PeriodQuery):
+class HabitsQuery(PageQuery):
     kind: HabitKind = Field("round_trips", description="Which rows.")
     key: HabitKey | CostKey | IncomeKey | None = Field(
         None, description="Only this habit's orders, or this kind of payment."
     )
     symbol: Name | None = Field(None, description="In any letter case.")
-    offset: int = Field(0, ge=0, le=10**9, description="A reply's next_offset gives the next page.")
     limit: int = Field(100, ge=1, le=5 * MAX_PAGE, description="How many rows.")
 
     @model_validator(mode="after")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
-from functools import partial
 from typing import get_args
 
 from canary.common.calendars.nyse import new_york_day
@@ -11,28 +10,25 @@ from canary.common.errors import BadInput, Unreadable
 from canary.common.health import RefreshHealth
 from canary.common.store.base import Store
 from canary.edge.model.queries import PeriodQuery
-from canary.edge.model.reporting import AccountChoice, EvidenceSummary
+from canary.edge.model.reporting import EvidenceSummary
 from canary.edge.model.review import Figures
 from canary.edge.model.terms import ProtectionState, State
 from canary.edge.queries import setup as edge_setup
 from canary.edge.queries.overdue import health_on
 from canary.edge.queries.periods import as_date
-from canary.edge.queries.reviews import Reviews
-from canary.edge.queries.state import Status, of_review, without_statements
+from canary.edge.queries.reviews import FromEvidence, Reviews
+from canary.edge.queries.state import of_review, without_statements
 from canary.edge.review.period import Period
 from canary.edge.store.accounts import Account, Catalog, Snapshot, read_catalog
-from canary.edge.store.names import choices_of, named, short_names
+from canary.edge.store.names import named, short_names
 from canary.edge.store.snapshots import Contents, history
 
 _STATUS = "canary reporting status"
 
 
-def now() -> datetime:
-    return datetime.now(UTC)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Published:
+    state: State
     snapshot: Snapshot | None
     """`None` for all accounts together."""
     contents: Contents
@@ -53,8 +49,13 @@ class Published:
     def with_links(self) -> bool:
         return self.protection_state == "current"
 
+    @property
+    def days_text(self) -> str:
+        scope = self.figures.window
+        return "that period" if scope == "period" else f"the {scope} window"
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(frozen=True)
 class Located:
     state: State
     reason: str | None
@@ -68,10 +69,6 @@ class Located:
     @property
     def evidence(self) -> EvidenceSummary | None:
         return self.published.evidence if self.published else None
-
-    @property
-    def choices(self) -> list[AccountChoice]:
-        return choices_of(self.catalog.accounts)
 
     @property
     def steps(self) -> list[str]:
@@ -96,10 +93,15 @@ class Located:
 class Locator:
     """One index read a question."""
 
-    def __init__(self, store: Store, clock: Callable[[], datetime], reviews: Reviews) -> None:
+    def __init__(
+        self,
+        store: Store,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        from_evidence: FromEvidence | None = None,
+    ) -> None:
         self._store = store
         self._clock = clock
-        self.reviews = reviews
+        self.reviews = Reviews(store, from_evidence)
 
     def locate(
         self, query: PeriodQuery, tables: Sequence[str] = (), catalog: Catalog | None = None
@@ -114,19 +116,16 @@ class Locator:
             if query.currency in (None, base):
                 return found
         elif not (accounts and query.names_all_accounts):
-            health = self._health(catalog, None)
-            state, reason = self._without_an_account(name, accounts, catalog, health)
-            return Located(state=state, reason=reason, catalog=catalog, health=health)
+            health = self._health(catalog)
+            if accounts:
+                return Located("action_required", "account_required", catalog, health)
+            if named(self._store, name, catalog.archived):
+                return Located("action_required", "account_archived", catalog, health)
+            state, reason = (
+                ("unavailable", "account_unknown") if name else without_statements(health)
+            )
+            return Located(state, reason, catalog, health)
         return self._together(accounts, catalog, query)
-
-    def _without_an_account(
-        self, name: str | None, accounts: Sequence[Account], catalog: Catalog, health: RefreshHealth
-    ) -> Status:
-        if accounts:
-            return "action_required", "account_required"
-        if named(self._store, name, catalog.archived):
-            return "action_required", "account_archived"
-        return ("unavailable", "account_unknown") if name else without_statements(health)
 
     def _one(
         self,
@@ -137,10 +136,9 @@ class Locator:
         evidence: EvidenceSummary | None = None,
     ) -> Located:
         health = self._health(catalog, account.key)
-        located = partial(Located, catalog=catalog, health=health, account=account)
         snapshot = self.find(account, query.snapshot) if query.snapshot else account.snapshot
         if snapshot is None:
-            return located(state="backfilling", reason="snapshot_pending")
+            return Located("backfilling", "snapshot_pending", catalog, health, account)
         try:
             contents = self.reviews.of(account, snapshot, query)
             # What is missing, and so the state, is the same in both windows.
@@ -149,7 +147,7 @@ class Locator:
             for name in tables:
                 contents.table(name)
         except Unreadable:
-            return located(state="unavailable", reason="snapshot_unreadable")
+            return Located("unavailable", "snapshot_unreadable", catalog, health, account)
 
         # Today's refresh and today's evidence say nothing about a review of the past.
         is_live = snapshot == account.snapshot
@@ -159,31 +157,29 @@ class Locator:
         is_behind = is_live and catalog.is_behind(account)
         state, reason = of_review(evidence, health, is_behind=is_behind)
         published = Published(
+            state=state,
             snapshot=snapshot,
             contents=contents,
             evidence=edge_setup.evidence_of(evidence, contents.figures.attribution),
             protection_state="changed" if has_changed else contents.figures.protection_state,
             held=Period(evidence.first, snapshot.as_of),
         )
-        return located(state=state, reason=reason, health=health, published=published)
+        return Located(state, reason, catalog, health, account, published)
 
     def _together(
         self, accounts: Sequence[Account], catalog: Catalog, query: PeriodQuery
     ) -> Located:
         """It is in the state of the account that needs the most attention."""
         year, labels = PeriodQuery(snapshot=query.snapshot), short_names(catalog.accounts)
-        own, held = {each.key: self._one(each, catalog, year) for each in accounts}, []
+        own, held = {each.key: self._one(each, catalog, year) for each in accounts}, {}
         for account in accounts:
             if not (published := own[account.key].published) or not published.snapshot:
                 return replace(own[account.key], neediest=account.key)
-            held.append((account, published.snapshot))
+            held[account.key] = account, published.snapshot
         try:
             contents, evidence = self.reviews.together(held, labels, query)
         except Unreadable:
-            health = self._health(catalog, None)
-            return Located(
-                state="unavailable", reason="snapshot_unreadable", catalog=catalog, health=health
-            )
+            return Located("unavailable", "snapshot_unreadable", catalog, self._health(catalog))
         days = [each.published.held for each in own.values() if each.published]
         if not query.is_a_window:
             own = {e.key: self._one(e, catalog, year, (), evidence.get(e.key)) for e in accounts}
@@ -194,6 +190,7 @@ class Locator:
             account=accounts[0] if len(accounts) == 1 else None,
             neediest=key if len(accounts) > 1 else None,
             published=Published(
+                state=own[key].state,
                 snapshot=None,
                 contents=contents,
                 evidence=own[key].evidence or evidence[key],
@@ -204,7 +201,7 @@ class Locator:
             ),
         )
 
-    def _health(self, catalog: Catalog, key: str | None) -> RefreshHealth:
+    def _health(self, catalog: Catalog, key: str | None = None) -> RefreshHealth:
         return health_on(new_york_day(self._clock()), catalog.health, key)
 
     def history(self, account: Account) -> list[Snapshot]:

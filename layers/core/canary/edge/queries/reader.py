@@ -1,16 +1,16 @@
 """Every question that can be put to a published review. Nothing here fetches, builds or writes."""
 
 from collections.abc import Callable
-from datetime import datetime
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TypeVar
 
-from canary.common.errors import BadInput
-from canary.common.store.base import Store
+from canary.common.record import Record
 from canary.edge.model.account import SymbolList
 from canary.edge.model.changes import ChangeList
 from canary.edge.model.charts import EquityCurve, PriceChart
 from canary.edge.model.habit_rows import HabitList
 from canary.edge.model.history import SnapshotEntry, SnapshotList
+from canary.edge.model.listing import Listing
 from canary.edge.model.options import OptionList
 from canary.edge.model.queries import (
     ALL_ACCOUNTS,
@@ -27,10 +27,10 @@ from canary.edge.model.queries import (
 from canary.edge.model.reporting import Local, Reporting
 from canary.edge.model.review import Review
 from canary.edge.queries import setup as edge_setup
-from canary.edge.queries.locate import Located, Locator, Published, now
+from canary.edge.queries.lists import habit_list, movements_of, symbol_list
+from canary.edge.queries.locate import Located, Locator, Published
 from canary.edge.queries.periods import as_date, days_asked, held_part
-from canary.edge.queries.review import Details, review_of
-from canary.edge.queries.reviews import FromEvidence, Reviews
+from canary.edge.queries.review import review_of
 from canary.edge.review.period import CoveredDays
 from canary.edge.statements.flex import guide
 from canary.edge.statements.flex.manifest import VERSION
@@ -38,45 +38,34 @@ from canary.edge.store.accounts import Catalog, read_catalog
 from canary.edge.store.names import choices_of
 from canary.edge.store.refusals import read_refusals
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from canary.edge.store.change_table import ChangeTable
-
 CHANGE_TABLES = ("changes", "scores", "benchmarks")
 _NO_PERIOD = dict.fromkeys(("window_end", "year", "start", "end", "period"))
 _OPTION_TABLES = ("episodes", "legs", "open_options")
+_ENDED_TABLES = ("cycles", "ended_options")
+L = TypeVar("L", bound=Listing)
 
 
-class EdgeReader:
+class EdgeReader(Locator):
     """The default review needs no table, so pyarrow is imported only by what does."""
-
-    def __init__(
-        self,
-        store: Store,
-        clock: Callable[[], datetime] = now,
-        from_evidence: FromEvidence | None = None,
-    ) -> None:
-        self._store = store
-        self.locator = Locator(store, clock, Reviews(store, from_evidence))
-        self.locate = self.locator.locate
 
     def review(self, query: EdgeQuery) -> Review:
         """Answers 200 in every state, with whatever the evidence proves."""
         tables = CHANGE_TABLES * bool(query.change_id) + _OPTION_TABLES * bool(query.option_id)
         found = self.locate(query, tables)
-        if found.published is None or not (query.change_id or query.option_id or query.since):
-            return review_of(query, found, Details())
-        from canary.edge.queries.rows import change_detail, option_detail
+        published = found.published
+        if published is None or not (query.change_id or query.option_id or query.since):
+            return review_of(query, found)
+        from canary.edge.queries.changes import changes_of, one_change
+        from canary.edge.queries.options import option_detail
         from canary.edge.queries.since import since
 
-        published = found.published
-        details = Details(
-            change_detail(published, query.change_id) if query.change_id else None,
-            option_detail(published.contents, query.option_id) if query.option_id else None,
-            since(self.locator, found, query) if query.since else None,
-        )
-        return review_of(query, found, details)
+        details: dict[str, Record] = {}
+        if query.change_id:
+            [details["change"]] = changes_of(published, one_change(published, query.change_id))
+        if query.option_id:
+            details["option"] = option_detail(published, query.option_id)
+        news = since(self, found, query) if query.since else None
+        return review_of(query, found, news).model_copy(update=details)
 
     def all_unless_chosen(self, query: Query) -> Query:
         """People who name none of several accounts mean them all. Snapshots are each one's own."""
@@ -109,24 +98,18 @@ class EdgeReader:
 
     def changes(self, query: ChangeFilter, offset: int = 0, limit: int | None = None) -> ChangeList:
         found, query = self.locate_changes(query)
+        answer = partial(
+            ChangeList, state=found.state, reason=found.reason, next_step=found.next_step
+        )
         if (published := found.published) is None:
-            return ChangeList(
-                state=found.state,
-                reason=found.reason,
-                next_step=found.next_step,
-                window=query.window,
-            )
-        from canary.edge.queries.account import movements_of
-        from canary.edge.queries.rows import changes_of
+            return answer(window=query.window)
+        from canary.edge.queries.changes import changes_of, matching
 
-        table = change_table(published).matching(query)
+        table = matching(published, query)
         page = table.page(query.sort, descending=query.descending, offset=offset, limit=limit)
         movements, figures = movements_of(published, query), published.figures
         end = offset + max(len(page), len(moved := movements[offset:][:limit]))
-        return ChangeList(
-            state=found.state,
-            reason=found.reason,
-            next_step=found.next_step,
+        return answer(
             snapshot_id=published.snapshot.id if published.snapshot else None,
             fingerprint=published.fingerprint,
             as_of=figures.as_of,
@@ -143,30 +126,35 @@ class EdgeReader:
 
     def symbols(self, query: SymbolsQuery) -> SymbolList:
         """Each symbol's result and its effect against not trading, with its contracts."""
-        found = self.locate(query, ["holdings"])
-        if found.published is None:
-            return SymbolList(state=found.state)
-        from canary.edge.queries.account import symbol_list
-
-        return symbol_list(found.state, found.published, query)
+        return self._listing(SymbolList, symbol_list, query, "holdings")
 
     def options(self, query: OptionsQuery) -> OptionList:
         """A page of all option rows of one kind, with their details, the largest first."""
-        found = self.locate(query, [*_OPTION_TABLES, "cycles", "ended_options"])
-        if found.published is None:
-            return OptionList(state=found.state)
         from canary.edge.queries.options import option_list
 
-        return option_list(found.state, found.published, query)
+        return self._listing(OptionList, option_list, query, *_OPTION_TABLES, *_ENDED_TABLES)
 
     def habits(self, query: HabitsQuery) -> HabitList:
         """A page of round trips, of a habit's orders, of the wheels' days, or of payments."""
-        found = self.locate(query)
-        if found.published is None:
-            return HabitList(state=found.state)
-        from canary.edge.queries.habits import habit_list
+        return self._listing(HabitList, habit_list, query)
 
-        return habit_list(found.state, found.published, query)
+    def equity(self, query: PeriodQuery) -> EquityCurve:
+        """Equity and flows over the days of the account result, beside the same flows in SPY."""
+        from canary.edge.queries.charts import equity_curve
+
+        return self._listing(EquityCurve, equity_curve, query, "equity", "same_flows")
+
+    def prices(self, query: PricesQuery) -> PriceChart:
+        """A contract's closes, with its decisions and their horizons marked."""
+        from canary.edge.queries.charts import price_chart
+
+        return self._listing(PriceChart, price_chart, query, *CHANGE_TABLES, "price_lines")
+
+    def _listing(
+        self, empty: type[L], make: Callable[[Published, Query], L], query: Query, *tables: str
+    ) -> L:
+        found = self.locate(query, tables)
+        return make(found.published, query) if found.published else empty(state=found.state)
 
     def review_with_habits(self, query: EdgeQuery) -> Review:
         """A snapshot of format 1 or 2 has none, so its window is worked out afresh."""
@@ -177,48 +165,23 @@ class EdgeReader:
 
     def snapshots(self, query: AccountQuery) -> SnapshotList:
         """Pass an id as `snapshot` to read that review as it stood."""
-        asked = PeriodQuery(account=query.account)
-        found = self.locate(PeriodQuery() if asked.names_all_accounts else asked)
+        found = self._locate_one(query)
         entries = []
         if account := found.account:
             entries = [
                 SnapshotEntry(**dict(snapshot), current=snapshot == account.snapshot)
-                for snapshot in self.locator.history(account)
+                for snapshot in self.history(account)
             ]
         return SnapshotList(state=found.state, reason=found.reason, snapshots=entries)
 
-    def equity(self, query: PeriodQuery) -> EquityCurve:
-        """Equity and flows over the days of the account result, beside the same flows in SPY."""
-        found = self.locate(query, ["equity", "same_flows"])
-        if found.published is None:
-            return EquityCurve(state=found.state)
-        from canary.edge.queries.account import equity_curve
-
-        return equity_curve(found.state, found.published)
-
-    def prices(self, query: PricesQuery) -> PriceChart:
-        """A contract's closes, with its decisions and their horizons marked."""
-        found = self.locate(query, [*CHANGE_TABLES, "price_lines"])
-        if found.published is None:
-            return PriceChart(state=found.state)
-        from canary.edge.queries.account import held_lines
-        from canary.edge.queries.rows import one_change, price_lines
-
-        table = change_table(found.published)
-        if query.change_id:
-            named = one_change(table, query.change_id, found.published.figures.window)
-        elif query.symbol:
-            named = table.of_symbol(query.symbol)
-        else:
-            raise BadInput("Give a symbol or a change_id.")
-        lines = price_lines(found.published.contents, table, named)
-        if query.symbol and not lines:
-            lines = held_lines(found.published, query.symbol)
-        return PriceChart(state=found.state, fingerprint=found.published.fingerprint, lines=lines)
-
     def reporting(self, query: AccountQuery) -> Reporting:
         """The last refresh, what the evidence lacks, and the next step."""
-        found = self._neediest(query.account)
+        found = self._locate_one(query)
+        if found.reason == "account_required":  # of several accounts, it shows the worst
+            own = (PeriodQuery(account=each.key) for each in found.catalog.accounts)
+            found = max(
+                (self.locate(each, (), found.catalog) for each in own), key=lambda e: e.need
+            )
         evidence = found.evidence
         keys = edge_setup.to_tick(evidence) if evidence else []
         return Reporting(
@@ -250,26 +213,6 @@ class EdgeReader:
             refused_files=read_refusals(self._store),
         )
 
-    def _neediest(self, account: str | None) -> Located:
-        """Set-up health takes no arguments, so of several accounts it shows the worst."""
-        query = PeriodQuery(account=account)
-        found = self.locate(PeriodQuery() if query.names_all_accounts else query)
-        if found.reason != "account_required":
-            return found
-        each = (self.locate(PeriodQuery(account=e.key), (), found.catalog) for e in found.choices)
-        return max(each, key=lambda one: one.need)
-
-
-def change_table(published: Published) -> "ChangeTable":
-    from canary.edge.store.change_table import ChangeTable
-
-    return ChangeTable.of(published.contents)
-
-
-def change_rows(published: Published, query: ChangeFilter) -> "pa.Table":
-    """The matching changes as one flat table, with their scores."""
-    from canary.edge.store.exports import wide_changes
-
-    matching = change_table(published).matching(query)
-    ordered = matching.page(query.sort, descending=query.descending, offset=0, limit=None)
-    return wide_changes(ordered, with_links=published.with_links)
+    def _locate_one(self, query: AccountQuery) -> Located:
+        """For what all accounts together do not have."""
+        return self.locate(PeriodQuery(account=None if query.names_all_accounts else query.account))

@@ -1,11 +1,8 @@
 """The review as every surface gets it: a period's figures, with what is known only when read."""
 
 from functools import partial
-from typing import NamedTuple
 
-from canary.edge.model.changes import Change
 from canary.edge.model.history import Since
-from canary.edge.model.options import OptionDetail
 from canary.edge.model.queries import ALL_ACCOUNTS, EdgeQuery
 from canary.edge.model.review import Figures, Review
 from canary.edge.queries.locate import Located
@@ -13,6 +10,7 @@ from canary.edge.queries.sentences import sentences_of
 from canary.edge.queries.setup import setup_of
 from canary.edge.queries.sources import largest_sources
 from canary.edge.review import method
+from canary.edge.store.names import choices_of
 
 _FIELDS = frozenset(Review.model_fields)
 _EARLIER = (
@@ -25,13 +23,7 @@ _LINKS_WITHHELD = {
 }
 
 
-class Details(NamedTuple):
-    change: Change | None = None
-    option: OptionDetail | None = None
-    since: Since | None = None
-
-
-def review_of(query: EdgeQuery, found: Located, details: Details) -> Review:
+def review_of(query: EdgeQuery, found: Located, since: Since | None = None) -> Review:
     setup, account = setup_of(found.steps, found.reason, found.evidence), found.account
     is_automatic = query.horizon_sessions is None
     answer = partial(
@@ -40,7 +32,7 @@ def review_of(query: EdgeQuery, found: Located, details: Details) -> Review:
         reason=found.reason,
         next_step=setup.steps[0] if setup else None,
         account_key=account.key if account else ALL_ACCOUNTS if found.published else None,
-        accounts=found.choices,
+        accounts=choices_of(found.catalog.accounts),
         automatic_horizon=is_automatic,
         setup=setup,
         last_full_revalidation=found.health.full_year_fetched_at,
@@ -67,8 +59,8 @@ def review_of(query: EdgeQuery, found: Located, details: Details) -> Review:
     }
     return answer(
         **shared,
-        **details._asdict(),
-        sentences=sentences_of(figures, view, sources, details.since, notes),
+        since=since,
+        sentences=sentences_of(figures, view, sources, since, notes),
         snapshot_id=snapshot.id if snapshot else None,
         built_at=snapshot.built_at if snapshot else None,
         largest_sources=sources,

@@ -1,7 +1,7 @@
 """Snapshots' reviews for any period. A snapshot never changes, so what it gave is kept a while."""
 
 import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 FromEvidence = Callable[[Account], "PriceBook"]
+Held = Mapping[str, tuple[Account, Snapshot]]
+"""By the account's key."""
 _KEPT_ROWS = 100_000
 _LEAST_ROWS = 2_000
 """What anything that is kept counts as, however few rows it has."""
@@ -36,17 +38,18 @@ _LEAST_ROWS = 2_000
 class _Kept(Generic[T]):
     """The latest results, up to a number of rows. Room is made before the next is worked out."""
 
-    def __init__(self) -> None:
+    def __init__(self, rows: Callable[[T], int]) -> None:
+        self._rows = rows
         self._held: dict[Hashable, tuple[T, int]] = {}
         self._lock = threading.RLock()
 
-    def get(self, key: Hashable, make: Callable[[], T], rows: Callable[[T], int]) -> T:
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
         with self._lock:
             if (found := self._held.pop(key, None)) is None:
                 while sum(size for _, size in self._held.values()) > _KEPT_ROWS:
                     del self._held[next(iter(self._held))]
                 with without_collector():
-                    found = (made := make()), max(rows(made), _LEAST_ROWS)
+                    found = (made := make()), max(self._rows(made), _LEAST_ROWS)
             self._held[key] = found
             return found[0]
 
@@ -62,10 +65,10 @@ class Reviews:
         """A snapshot of format 1 or 2 has no ledger. `from_evidence` stands in for the latest's."""
         self._store = store
         self._from_evidence = from_evidence
-        self._books = _Kept["PriceBook"]()
-        self._stored_windows = _Kept[Contents | None]()
-        self._built = _Kept[tuple[Built, Contents]]()
-        self._together = _Kept[Together]()
+        self._books = _Kept(_postings)
+        self._stored_windows = _Kept(_rows)
+        self._built = _Kept[tuple[Built, Contents]](lambda made: _rows(made[1]))
+        self._together = _Kept[Together](lambda made: _rows(made.contents))
 
     def of(self, account: Account, snapshot: Snapshot, query: PeriodQuery) -> Contents:
         if query.is_a_window and (stored := self._stored(account, snapshot, query.window)):
@@ -73,23 +76,12 @@ class Reviews:
         ledger = self.book(account, snapshot).ledger
         return self._build(account, snapshot, Part(*resolve(query, ledger.held, ledger.covered)))[1]
 
-    def together(
-        self,
-        held: Sequence[tuple[Account, Snapshot]],
-        labels: Mapping[str, str],
-        query: PeriodQuery,
-    ) -> Together:
+    def together(self, held: Held, labels: Mapping[str, str], query: PeriodQuery) -> Together:
         asked = tuple(getattr(query, name) for name in PeriodQuery.model_fields)
-        key = (*((_name(*each), labels[each[0].key]) for each in held), asked)
-        join = partial(self._join, {each[0].key: each for each in held}, labels, query)
-        return self._together.get(key, join, lambda made: _rows(made.contents))
+        key = (*((key, snapshot.id, labels[key]) for key, (_, snapshot) in held.items()), asked)
+        return self._together.get(key, partial(self._join, held, labels, query))
 
-    def _join(
-        self,
-        held: Mapping[str, tuple[Account, Snapshot]],
-        labels: Mapping[str, str],
-        query: PeriodQuery,
-    ) -> Together:
+    def _join(self, held: Held, labels: Mapping[str, str], query: PeriodQuery) -> Together:
         from canary.edge.review.household import members as household
         from canary.edge.review.household.view import household_view
 
@@ -122,7 +114,7 @@ class Reviews:
             asked = account, snapshot, Part(window, Period.window(window, snapshot.as_of))
             return stored and Contents(*stored, partial(self._details, *asked))
 
-        return self._stored_windows.get((*snapshot.objects.values(), window), load, _rows)
+        return self._stored_windows.get((*snapshot.objects.values(), window), load)
 
     def _build(
         self, account: Account, snapshot: Snapshot, part: Part, book: "PriceBook | None" = None
@@ -134,8 +126,7 @@ class Reviews:
             details = partial(self._details, account, snapshot, part)
             return built, Contents(built.review, partial(table_of, built), details)
 
-        key = (_name(account, snapshot), part)
-        return self._built.get(key, build, lambda made: _rows(made[1]))
+        return self._built.get((account.key, snapshot.id, part), build)
 
     def _details(self, account: Account, snapshot: Snapshot, part: Part) -> HabitDetails:
         from canary.edge.review.build import build_details
@@ -150,14 +141,11 @@ class Reviews:
                 return self._from_evidence(account)
             raise SnapshotTooOld(snapshot)
 
-        def postings(book: "PriceBook") -> int:
-            return sum(len(each.postings) for each in book.ledger.histories.values())
-
-        return self._books.get(_name(account, snapshot), load, postings)
+        return self._books.get((account.key, snapshot.id), load)
 
 
-def _name(account: Account, snapshot: Snapshot) -> tuple[str, str]:
-    return account.key, snapshot.id
+def _postings(book: "PriceBook") -> int:
+    return sum(len(each.postings) for each in book.ledger.histories.values())
 
 
 def _rows(contents: Contents | None) -> int:

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
-from canary.edge.model.charts import EquityPoint
 from canary.edge.model.history import Decision, Matured, Restated
-from canary.edge.model.rows import ChangeRow, EpisodeRow, Scored, ScoreRow
+from canary.edge.model.rows import ChangeRow, Scored, ScoreRow
 from canary.edge.model.terms import HORIZONS
 from canary.edge.review.arithmetic import sum_if_known
 from canary.edge.review.ledger.posting import moment_text
@@ -19,39 +18,25 @@ MAX_LISTED = 200
 _CHANGE_FIGURES = ("delta_quantity", "execution_vwap", "direct_costs_base")
 
 
-class Rows(NamedTuple):
-    changes: Sequence[Scored]
-    episodes: Sequence[EpisodeRow]
-    equity: Sequence[EquityPoint]
-
-
 def revisions(then: Contents, now: Contents) -> dict[str, Any]:
     """Fields of `Since`. What left the window is not news."""
-    before, after = (
-        Rows(ChangeTable.of(each).rows(), each.rows("episodes"), each.rows("equity"))
-        for each in (then, now)
-    )
+    before, after = (ChangeTable.of(each).rows() for each in (then, now))
     first_day = now.figures.requested_from
-    old = {each.change.id: each for each in before.changes}
-    ids = {change.id for change, _ in after.changes}
-    new = [change for change, _ in after.changes if change.id not in old]
-    gone = [c for c, _ in before.changes if c.id not in ids and c.statement_day >= first_day]
-    kept = [(old[each.change.id], each) for each in after.changes if each.change.id in old]
-    matured = [
-        (now.change, sessions, score)
-        for was, now in kept
-        for sessions, earlier, score in zip(HORIZONS, was.scores, now.scores, strict=True)
-        if _has_matured(earlier, score)
-    ]
-    repriced = sum(
-        any(
-            earlier.horizon_close != score.horizon_close and not _has_matured(earlier, score)
-            for earlier, score in zip(was.scores, now.scores, strict=True)
-        )
-        for was, now in kept
-    )
-    restated = sorted(_restated(kept, before, after, first_day), key=lambda each: each.day)
-    old_options = {episode.id for episode in before.episodes}
+    old = {each.change.id: each for each in before}
+    ids = {change.id for change, _ in after}
+    new = [change for change, _ in after if change.id not in old]
+    gone = [c for c, _ in before if c.id not in ids and c.statement_day >= first_day]
+    kept = [(old[each.change.id], each) for each in after if each.change.id in old]
+    matured, repriced = [], set()
+    for (_, earlier_scores), (change, scores) in kept:
+        for sessions, earlier, score in zip(HORIZONS, earlier_scores, scores, strict=True):
+            if _has_matured(earlier, score):
+                matured.append((change, sessions, score))
+            elif earlier.horizon_close != score.horizon_close:
+                repriced.add(change.id)
+    restated = sorted(_restated(kept, then, now), key=lambda each: each.day)
+    old_options = set(then.table("episodes")["id"].to_pylist())
+    new_options = [e for e in now.table("episodes")["id"].to_pylist() if e not in old_options]
     seen = {row.id for row in then.rows("movements")}
     moved = [row for row in now.rows("movements") if row.id not in seen]
     result = now.figures.attribution.profit_loss_base
@@ -65,22 +50,17 @@ def revisions(then: Contents, now: Contents) -> dict[str, Any]:
         "revised": _revised(then, now) if then.figures.as_of == now.figures.as_of else [],
         "new_count": len(new),
         "matured_count": len(matured),
-        "repriced_count": repriced,
+        "repriced_count": len(repriced),
         "restated_count": len(restated),
         "removed_count": len(gone),
-        "new_changes": [Decision(**decision_fields(change)) for change in new[-MAX_LISTED:]],
+        "new_changes": latest_decisions(new),
         "matured": [
-            Matured(
-                **decision_fields(change),
-                sessions=sessions,
-                decision_impact_base=score.decision_impact_base,
-                reason=score.reason,
-            )
+            Matured(**_decision_fields(change), sessions=sessions, **score._asdict())
             for change, sessions, score in matured[-MAX_LISTED:]
         ],
         "restated": restated[-MAX_LISTED:],
-        "removed": [Decision(**decision_fields(change)) for change in gone[-MAX_LISTED:]],
-        "new_option_ids": [e.id for e in after.episodes if e.id not in old_options][-MAX_LISTED:],
+        "removed": latest_decisions(gone),
+        "new_option_ids": new_options[-MAX_LISTED:],
     }
 
 
@@ -107,37 +87,35 @@ def _has_matured(earlier: ScoreRow, score: ScoreRow) -> bool:
     )
 
 
-def decision_fields(change: ChangeRow) -> dict[str, Any]:
-    return {
+def latest_decisions(changes: Sequence[ChangeRow]) -> list[Decision]:
+    return [Decision(**_decision_fields(change)) for change in changes[-MAX_LISTED:]]
+
+
+def _decision_fields(change: ChangeRow) -> dict[str, Any]:
+    return change._asdict() | {
         "change_id": change.id,
-        "symbol": change.symbol,
-        "action": change.action,
-        "direction": change.direction,
         "executed_at": moment_text(change.trading_day, change.time),
         "quantity": change.delta_quantity,
         "price": change.execution_vwap,
-        "currency": change.currency,
-        "realized_pnl_base": change.realized_pnl_base,
-        "account": change.account,
     }
 
 
 def _restated(
-    kept: Sequence[tuple[Scored, Scored]], before: Rows, after: Rows, first_day: date
+    kept: Sequence[tuple[Scored, Scored]], before: Contents, after: Contents
 ) -> Iterator[Restated]:
     for (was, _), (now, _) in kept:
         yield from _moved(was, now, _CHANGE_FIGURES, now.trading_day, now.id, now.symbol)
-    episodes = {episode.id: episode for episode in before.episodes}
-    for episode in after.episodes:
+    episodes = {episode.id: episode for episode in before.rows("episodes")}
+    for episode in after.rows("episodes"):
         day = date.fromisoformat(episode.activity_from[:10])
         earlier = episodes.get(episode.id, episode)
         figures = ["realized_pnl_base"]
         yield from _moved(earlier, episode, figures, day, episode.id, episode.underlying)
-    days = {row.day: row for row in before.equity}
+    days = {row.day: row for row in before.rows("equity")}
     # A row's flows are those since the row before, so they compare only over the same span.
-    spans = {(one.day, then.day) for one, then in pairwise(before.equity)}
-    for previous, row in pairwise([None, *after.equity]):
-        if row and row.day >= first_day:
+    spans = set(pairwise(days))
+    for previous, row in pairwise([None, *after.rows("equity")]):
+        if row and row.day >= after.figures.requested_from:
             same_span = previous and (previous.day, row.day) in spans
             figures = ["equity_base", "flow_base"] if same_span else ["equity_base"]
             yield from _moved(days.get(row.day, row), row, figures, row.day)

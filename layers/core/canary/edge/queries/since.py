@@ -7,11 +7,11 @@ from typing import Any
 
 from canary.common.calendars.nyse import DAY
 from canary.common.errors import BadInput
-from canary.edge.model.history import Decision, Since
+from canary.edge.model.history import Since
 from canary.edge.model.queries import EdgeQuery, PeriodQuery
 from canary.edge.queries.locate import Located, Locator, standing_on
 from canary.edge.queries.periods import as_date
-from canary.edge.queries.revisions import MAX_LISTED, decision_fields, revisions
+from canary.edge.queries.revisions import MAX_LISTED, latest_decisions, revisions
 from canary.edge.review.arithmetic import ZERO, sum_if_known
 from canary.edge.review.period import Period, last_weekday
 from canary.edge.store.accounts import Snapshot
@@ -68,7 +68,7 @@ def _earlier(locator: Locator, found: Located, name: str, day: date | None) -> S
 
 def _happened(contents: Contents, days: Period) -> dict[str, Any]:
     changes = [row for row in contents.rows("changes") if days.holds(row.statement_day)]
-    trades = [Decision(**decision_fields(row)) for row in changes[-MAX_LISTED:]]
+    trades = latest_decisions(changes)
     moved = [row for row in contents.rows("movements") if days.holds(row.date)]
     ended = [row for row in contents.rows("ended_options") if days.holds(row.ended_on)]
     ended.sort(key=lambda row: row.ended_on)

@@ -20,6 +20,7 @@ from canary.cli.saving import ForceFlag, HtmlFile, save_page
 from canary.edge.model.queries import ChangeFilter, EdgeQuery, SymbolsQuery
 from canary.edge.model.review import Review
 from canary.edge.model.sentences import Sentences
+from canary.edge.queries.lists import movements_of
 from canary.edge.queries.reader import EdgeReader
 
 
@@ -84,8 +85,6 @@ def _show(reader: EdgeReader, query: EdgeQuery, *, months: bool, everything: boo
 def _show_tables(
     reader: EdgeReader, query: EdgeQuery, review: Review, sentences: Sentences
 ) -> None:
-    from canary.edge.queries.account import movements_of
-
     pinned = query.as_query(ChangeFilter, snapshot=review.snapshot_id or query.snapshot)
     symbols = reader.symbols(pinned.as_query(SymbolsQuery, limit=sys.maxsize)).symbols
     published = reader.locate(pinned, ["movements"]).published
