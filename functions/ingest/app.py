@@ -12,7 +12,7 @@ from canary.app.wiring.home import Home, aws_client, lambda_home
 from canary.app.wiring.inbox import Upload
 from canary.common.errors import CanaryError
 from canary.edge.jobs.imports.interrupted import reporting_interruptions
-from canary.edge.jobs.imports.refusals import with_accounts_masked
+from canary.edge.store.refusals import with_accounts_masked
 
 logger = Logger()
 

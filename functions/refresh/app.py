@@ -14,7 +14,7 @@ from canary.app.refresh.services import Services
 from canary.app.wiring.home import lambda_home
 from canary.app.wiring.refresh import refresh_services
 from canary.common.errors import CanaryError
-from canary.edge.jobs.imports.refusals import with_accounts_masked
+from canary.edge.store.refusals import with_accounts_masked
 
 logger = Logger()
 copy_config_to_registered_loggers(logger, include={job.log.name})

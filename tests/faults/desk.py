@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 from canary.edge.jobs.imports.protection import import_protection
-from canary.edge.jobs.imports.statements import import_statements, refold
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
 from canary.edge.jobs.upkeep.cleanup import clean_up
+from canary.edge.jobs.upkeep.originals import refold
 from canary.edge.model.queries import ChangeFilter, EdgeQuery
 from canary.edge.queries.reader import EdgeReader
 from canary.edge.store.accounts import read_catalog

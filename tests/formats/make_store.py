@@ -17,9 +17,9 @@ from pathlib import Path
 from canary.common.store.base import FORMAT
 from canary.common.store.folder import FolderStore
 from canary.edge.jobs.imports.protection import import_protection
-from canary.edge.jobs.imports.refusals import record_refusal
 from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
+from canary.edge.store.refusals import record_refusal
 from canary.hedging.jobs.backtest import Services, plan, run_here
 from canary.hedging.jobs.market import load_market
 from canary.hedging.jobs.runs import upsert

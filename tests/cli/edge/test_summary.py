@@ -8,9 +8,9 @@ import pytest
 
 from canary.common.health import Problem, RefreshHealth
 from canary.common.store.health import update_health
-from canary.edge.jobs.imports.refusals import record_refusal
 from canary.edge.review.period import Period
 from canary.edge.store.accounts import read_catalog
+from canary.edge.store.refusals import record_refusal
 from canary.sample.account import NUMBER
 from tests.support.edge_sample import everything_in, printed
 from tests.support.flex import (

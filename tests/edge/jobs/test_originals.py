@@ -10,7 +10,7 @@ import pytest
 from canary.common.store.folder import FolderStore
 from canary.common.store.originals import all_originals
 from canary.edge.jobs.imports import uploads
-from canary.edge.jobs.imports.statements import import_statements, refold
+from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.upkeep import originals
 from canary.edge.statements.files import read_file
 from canary.edge.store.accounts import read_catalog
@@ -97,7 +97,7 @@ def test_reading_again_parses_each_file_once_and_gives_the_same_evidence(store, 
     monkeypatch.setattr(originals, "_UNFOLDED_ROWS", 1)
 
     with mock.patch.object(originals, "read_file", wraps=originals.read_file) as reading:
-        refold(store)
+        originals.refold(store)
 
     assert reading.call_count == 3
     assert [account.evidence for account in read_catalog(store).accounts] == before

@@ -1,7 +1,6 @@
 """What the set-up status remembers of files that the inbox refused."""
 
-from canary.edge.jobs.imports.refusals import MAX_KEPT, clear_refusal, record_refusal
-from canary.edge.store.refusals import read_refusals
+from canary.edge.store.refusals import MAX_KEPT, clear_refusal, read_refusals, record_refusal
 from tests.support.review import NOW
 
 

@@ -11,11 +11,11 @@ from canary.common.files.unpack import Document, documents
 from canary.common.record import Record
 from canary.common.store.base import Store
 from canary.edge.jobs.imports.protection import import_protection
-from canary.edge.jobs.imports.refusals import clear_refusal, record_refusal
 from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.jobs.publish import publish
 from canary.edge.statements.files import is_statement
 from canary.edge.statements.protection import is_protection
+from canary.edge.store.refusals import clear_refusal, record_refusal
 from canary.hedging.data.files import is_market_data
 from canary.hedging.jobs.market import load_market
 from canary.prices.jobs.imports import import_prices

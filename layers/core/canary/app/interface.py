@@ -73,7 +73,7 @@ class Canary:
         self, *paths: File, date_format: str | None = None, encoding: str | None = None
     ) -> "Imported":
         """Keep statements, and rebuild the review. A refused file raises once the rest are kept."""
-        from canary.edge.jobs.imports.files import import_files
+        from canary.edge.jobs.imports.statements import import_files
 
         now = self._home.clock()
         with without_collector():

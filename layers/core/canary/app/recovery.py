@@ -12,8 +12,9 @@ from canary.common.store.documents import get_document
 from canary.common.store.identity import check_index
 from canary.common.store.originals import all_originals, kept_originals
 from canary.common.store.sweep import spare_everything
-from canary.edge.jobs.imports.statements import keep_uploads, refold
+from canary.edge.jobs.imports.statements import keep_uploads
 from canary.edge.jobs.imports.uploads import read_uploads
+from canary.edge.jobs.upkeep.originals import refold
 from canary.edge.store.accounts import PARTITION, read_catalog
 from canary.edge.store.snapshots import forget, history, remember
 from canary.prices.jobs.imports import keep_prices, price_intake

@@ -2,16 +2,14 @@
 
 import gc
 import hashlib
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from typing import TypeVar
 
 from canary.common.errors import CanaryError, Unreadable
-from canary.common.store.base import Store, Write, retry_on_conflict
-from canary.edge.jobs.reading import reading_from
-from canary.edge.jobs.upkeep.originals import current_evidence, reread_outdated
+from canary.common.store.base import Store, Write
+from canary.common.store.originals import all_originals
+from canary.edge.jobs.upkeep.originals import Rereader, reread_outdated
 from canary.edge.model.evidence import Evidence
 from canary.edge.model.protection import ProtectionRecords
 from canary.edge.model.review import Built
@@ -25,15 +23,21 @@ from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.post import post
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import READING
-from canary.edge.store.accounts import Account, AccountKeys, Basis, Catalog, Snapshot, read_catalog
+from canary.edge.store.accounts import (
+    Account,
+    AccountKeys,
+    Basis,
+    Catalog,
+    Snapshot,
+    read_catalog,
+    with_catalog,
+)
 from canary.edge.store.evidence import Loaded, get_evidence
 from canary.edge.store.needs import Needs, digest_of, get_needs, put_needs
 from canary.edge.store.protection import get_records
 from canary.edge.store.snapshots import put_book, put_contents, remember
-from canary.prices.model.closes import NeededCloses, OutsideCloses
+from canary.prices.model.closes import NeededCloses
 from canary.prices.store.closes import is_outdated, load_outside_closes, update_book
-
-T = TypeVar("T")
 
 
 def publish(
@@ -53,7 +57,7 @@ def publish(
         if key != due[0]:
             gc.collect(0)  # what the last account left, should the collector be off
         try:
-            if retry_on_conflict(partial(_publish, store, key, now, loaded, force)):
+            if with_catalog(store, partial(_publish, store, key, now, loaded, force)):
                 rebuilt.append(key)
         except CanaryError as error:
             failures.append(error)
@@ -77,13 +81,17 @@ def price_book(store: Store, evidence: Evidence, basis: Basis) -> PriceBook:
 
 
 def book_from_evidence(store: Store, account: Account) -> PriceBook:
-    """For a snapshot that has no ledger yet. Nothing is stored."""
+    """For a snapshot that has no ledger yet, as today's readers give it. Nothing is stored."""
 
     def attempt(catalog: Catalog) -> PriceBook:
-        held = catalog.known[account.key]
-        return price_book(store, current_evidence(store, held), basis_of(held, catalog))
+        held, evidence = catalog.known[account.key], None
+        if held.reading < READING:
+            with suppress(Unreadable):
+                evidence = Rereader(store).evidence(held, all_originals(store))
+        evidence = evidence or get_evidence(store, held.evidence)
+        return price_book(store, evidence, basis_of(held, catalog))
 
-    return _from_one_catalog(store, attempt)
+    return with_catalog(store, attempt)
 
 
 def needed_closes(store: Store) -> list[NeededCloses]:
@@ -101,36 +109,26 @@ def needed_closes(store: Store) -> list[NeededCloses]:
                 needs[need.listing.conid] = held._replace(first=first, last=last)
         return [needs[conid] for conid in sorted(needs)]
 
-    return _from_one_catalog(store, attempt)
+    return with_catalog(store, attempt)
 
 
-def _from_one_catalog(store: Store, read: Callable[[Catalog], T]) -> T:
-    def attempt() -> T:
-        catalog = read_catalog(store)
-        with reading_from(store, catalog):
-            return read(catalog)
-
-    return retry_on_conflict(attempt)
-
-
-def _publish(store: Store, key: str, now: datetime, loaded: Loaded | None, force: bool) -> bool:
+def _publish(
+    store: Store, key: str, now: datetime, loaded: Loaded | None, force: bool, catalog: Catalog
+) -> bool:
     """Whether the review had to be built."""
-    catalog = read_catalog(store)
     account = catalog.known[key]
     basis = basis_of(account, catalog)
     if account.basis == basis and not force:
         return False  # another job got there first
-    with reading_from(store, catalog):
-        if not force and _still_stands(store, account, basis):
-            store.commit(account.put(basis=basis), catalog.closes_unchanged())
-            return False
-        evidence = get_evidence(store, account.evidence, loaded)
-        ledger, alias = post(evidence, _records(store, basis)), _alias_key(store, evidence)
-        del evidence
-        needs = _needs_of(ledger)
-        closes = _closes_for(store, basis, needs.stocks)
+    if not force and _still_stands(store, account, basis):
+        store.commit(account.put(basis=basis), catalog.closes_unchanged())
+        return False
+    evidence = get_evidence(store, account.evidence, loaded)
+    ledger, alias = post(evidence, _records(store, basis)), _alias_key(store, evidence)
+    del evidence
+    closes = load_outside_closes(store, basis.closes, stock_listings(ledger))
     book = PriceBook(ledger, closes)
-    used = {"needs": put_needs(store, needs), "closes_used": digest_of(closes)}
+    used = {"needs": put_needs(store, _needs_of(ledger)), "closes_used": digest_of(closes)}
     objects = put_book(store, book)
     built = build_review(book, "365d", ledger.year)
     del ledger, closes, book  # their memory serves to write the tables
@@ -159,17 +157,13 @@ def _still_stands(store: Store, account: Account, basis: Basis) -> bool:
         return False
     if (needs := _stored_needs(store, account)) is None:
         return False
-    return digest_of(_closes_for(store, basis, needs.stocks)) == account.closes_used
+    closes = load_outside_closes(store, basis.closes, [need.listing for need in needs.stocks])
+    return digest_of(closes) == account.closes_used
 
 
 def _stored_needs(store: Store, account: Account) -> Needs | None:
     """None unless they were worked out from today's evidence, by today's method."""
-    last = account.basis
-    if (
-        account.needs
-        and last
-        and (last.revision, last.method) == (account.revision, METHOD_VERSION)
-    ):
+    if account.needs and account.was_built_by(METHOD_VERSION):
         with suppress(Unreadable):
             return get_needs(store, account.needs)
     return None
@@ -177,10 +171,6 @@ def _stored_needs(store: Store, account: Account) -> Needs | None:
 
 def _needs_of(ledger: Ledger) -> Needs:
     return Needs(needed_stock_closes(ledger), needed_fund_closes(ledger))
-
-
-def _closes_for(store: Store, basis: Basis, needs: Sequence[NeededCloses]) -> OutsideCloses:
-    return load_outside_closes(store, basis.closes, [need.listing for need in needs])
 
 
 def _records(store: Store, basis: Basis) -> ProtectionRecords | None:

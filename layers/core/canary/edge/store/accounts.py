@@ -3,21 +3,25 @@
 import hashlib
 import hmac
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import TypeVar
 
 from pydantic import ValidationError
 
 from canary.common.errors import Unreadable
 from canary.common.health import RefreshHealth
 from canary.common.record import Record
-from canary.common.store import health
+from canary.common.store import base, health
 from canary.common.store.base import Check, Data, Item, Put, Store, update, version_of
 
 PARTITION = "edge"
 CLOSES = "closes"
 _NOTICE = "notice"
 _PREFIX = "account_"
+
+T = TypeVar("T")
 
 
 class Snapshot(Record):
@@ -74,6 +78,11 @@ class Account(Record):
     def protection_key(self) -> str | None:
         return self.protection.key if self.protection else None
 
+    def was_built_by(self, method: int) -> bool:
+        """Whether its last build was of today's evidence, by that version of the method."""
+        last = self.basis
+        return last is not None and (last.revision, last.method) == (self.revision, method)
+
     def put(self, **changes: object) -> Put:
         """A write that lands only if nobody has changed the account since it was read."""
         data = self.model_copy(update=changes).model_dump(mode="json", exclude={"key", "version"})
@@ -128,6 +137,24 @@ def read_catalog(store: Store) -> Catalog:
         raise Unreadable("The index of accounts is damaged.") from error
     notice = items[_NOTICE].data["text"] if _NOTICE in items else None
     return Catalog(accounts, items.get(CLOSES), state, notice)
+
+
+def with_catalog(store: Store, work: Callable[[Catalog], T]) -> T:
+    """Runs `work` again, on a new catalog, if another job changed the accounts under it.
+
+    An object that was replaced and cleaned up in mid-read is a lost race, not damage.
+    """
+
+    def attempt() -> T:
+        catalog = read_catalog(store)
+        try:
+            return work(catalog)
+        except Unreadable:
+            if read_catalog(store) != catalog:
+                raise base.Conflict from None
+            raise
+
+    return base.retry_on_conflict(attempt)
 
 
 def set_notice(store: Store, text: str) -> None:

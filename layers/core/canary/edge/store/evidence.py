@@ -27,9 +27,10 @@ def get_evidence(store: Store, keys: Mapping[str, str], loaded: Loaded | None = 
     return Evidence(**tables)
 
 
-def put_evidence(store: Store, evidence: Evidence, loaded: Loaded) -> dict[str, str]:
+def put_evidence(store: Store, evidence: Evidence, loaded: Loaded | None) -> dict[str, str]:
     held = {section: rows for section in ROW_TYPES if (rows := getattr(evidence, section))}
     tables = (to_table(ROW_TYPES[section], rows, PLACES) for section, rows in held.items())
     keys = put_tables(store, FOLDER, tables)
-    loaded.update(zip(keys, held.values(), strict=True))
+    if loaded is not None:
+        loaded.update(zip(keys, held.values(), strict=True))
     return dict(zip(held, keys, strict=True))

@@ -39,29 +39,18 @@ def _numbers(account: Account, last_digits: str) -> Iterator[str]:
             yield letters + "".join(digits) + last_digits
 
 
-def choices_of(accounts: Sequence[Account]) -> list[AccountChoice]:
-    alike = Counter(each.masked for each in accounts)
-    return [
-        AccountChoice(
-            key=each.key,
-            masked=each.masked,
-            label=_told_apart(each) if alike[each.masked] > 1 else each.masked,
-        )
-        for each in accounts
-    ]
-
-
 def short_names(accounts: Sequence[Account]) -> dict[str, str]:
     """By key, what a row of all accounts together calls each."""
     alike = Counter(each.masked for each in accounts)
-    return {e.key: _unique(e) if alike[e.masked] > 1 else e.masked for e in accounts}
+    return {e.key: e.masked + (f" …{e.key[-4:]}" if alike[e.masked] > 1 else "") for e in accounts}
 
 
-def _unique(account: Account) -> str:
-    return f"{account.masked} …{account.key[-4:]}"
-
-
-def _told_apart(account: Account) -> str:
-    """Its trading is what its owner will know it by."""
-    name, held = _unique(account), account.snapshot
-    return f"{name} ({counted(held.trade_changes, 'change')} to {held.as_of})" if held else name
+def choices_of(accounts: Sequence[Account]) -> list[AccountChoice]:
+    """Of two that end alike, the owner will know each by its trading."""
+    names, choices = short_names(accounts), []
+    for each in accounts:
+        label, held = names[each.key], each.snapshot
+        if held and label != each.masked:
+            label += f" ({counted(held.trade_changes, 'change')} to {held.as_of})"
+        choices.append(AccountChoice(key=each.key, masked=each.masked, label=label))
+    return choices

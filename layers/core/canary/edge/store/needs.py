@@ -7,10 +7,12 @@ from datetime import date
 from itertools import chain
 from typing import NamedTuple
 
-from canary.common.store.base import Data, Store
+from pydantic import TypeAdapter
+
+from canary.common.store.base import Store
 from canary.common.store.documents import get_document, put_document
 from canary.edge.store.evidence import FOLDER
-from canary.prices.model.closes import Listing, NeededCloses, OutsideCloses
+from canary.prices.model.closes import NeededCloses, OutsideCloses
 
 
 class Needs(NamedTuple):
@@ -28,8 +30,7 @@ def put_needs(store: Store, needs: Needs) -> str:
 
 
 def get_needs(store: Store, key: str) -> Needs:
-    content = get_document(store, key)
-    return Needs(*([_need(*row) for row in content[kind]] for kind in Needs._fields))
+    return TypeAdapter(Needs).validate_python(get_document(store, key))
 
 
 def digest_of(closes: OutsideCloses) -> str:
@@ -41,8 +42,3 @@ def digest_of(closes: OutsideCloses) -> str:
             digest.update(array("i", map(date.toordinal, each.closes)))
             digest.update(" ".join(map(str, each.closes.values())).encode())
     return digest.hexdigest()[:32]
-
-
-def _need(listing: Data, first: str, last: str) -> NeededCloses:
-    fields: Data = listing | {"former_symbols": tuple(listing["former_symbols"])}
-    return NeededCloses(Listing(**fields), date.fromisoformat(first), date.fromisoformat(last))

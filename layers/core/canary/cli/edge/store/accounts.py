@@ -8,6 +8,7 @@ from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.output import print_json, print_paragraph, print_section
 from canary.cli.root import new_app
+from canary.edge.jobs.upkeep.archive import set_archived
 from canary.edge.model.reporting import Local
 from canary.edge.queries.reader import EdgeReader
 
@@ -26,20 +27,19 @@ def accounts(context: typer.Context, as_json: JsonFlag = False) -> None:
 @app.command()
 def archive(context: typer.Context, account: Name, as_json: JsonFlag = False) -> None:
     """Leave an account out of the review, its state and the price fetch. Nothing is deleted."""
-    from canary.edge.jobs.upkeep.archive import archive_account
-
     home = home_of(context)
-    key = archive_account(home.store, account).key
+    key = set_archived(home.store, account, archived=True).key
     _report(home, as_json, f"Its statements are kept. To undo: `canary accounts restore {key}`.")
 
 
 @app.command()
 def restore(context: typer.Context, account: Name, as_json: JsonFlag = False) -> None:
     """Bring an archived account back."""
-    from canary.edge.jobs.upkeep.archive import restore_account
+    from canary.edge.jobs.publish import publish
 
     home = home_of(context)
-    key = restore_account(home.store, account, now=home.clock()).key
+    key = set_archived(home.store, account, archived=False).key
+    publish(home.store, now=home.clock())
     _report(home, as_json, f"`canary edge --account {key}` shows its review.")
 
 

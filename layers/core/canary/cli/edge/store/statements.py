@@ -11,8 +11,7 @@ from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.file_flags import DateFormat
 from canary.cli.output import note, print_json, print_paragraph, print_section, say, warn
 from canary.common.figures import counted
-from canary.edge.jobs.imports.files import import_files
-from canary.edge.jobs.imports.statements import Imported
+from canary.edge.jobs.imports.statements import Imported, import_files
 from canary.edge.model.queries import EdgeQuery, PeriodQuery
 from canary.edge.queries.reader import EdgeReader
 

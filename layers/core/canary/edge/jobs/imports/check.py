@@ -11,7 +11,7 @@ from canary.edge.review.ledger.post import post
 from canary.edge.review.period import Period
 from canary.edge.statements.activity.guide import FLEX_ADDS, WHOLE
 from canary.edge.statements.flex import guide
-from canary.edge.statements.flex.manifest import SECTIONS, VERSION
+from canary.edge.statements.flex.manifest import VERSION
 from canary.edge.store.accounts import masked
 
 
@@ -48,7 +48,6 @@ def _check(number: str, evidence: Evidence) -> StatementCheck:
     keys = missing_requirements(post(evidence, None), Period(first, last))
     present = {section for each in statements for section in each.present}
     observed = {section for each in statements for section in each.observed}
-    optional = [each.key for each in SECTIONS if not each.required and each.key not in present]
     is_flex = statements[0].source == "flex"
     return StatementCheck(
         account=masked(number),
@@ -58,7 +57,7 @@ def _check(number: str, evidence: Evidence) -> StatementCheck:
         unproved_sections=sorted(present - observed) if is_flex else [],
         missing_requirements=keys,
         missing=list(map(guide.requirement, keys)),
-        optional_missing=list(map(guide.requirement, optional)) if is_flex else [],
+        optional_missing=guide.optional_missing(present) if is_flex else [],
         source=statements[0].source,
         discrepancies=[text for each in statements for text in each.discrepancies],
     )

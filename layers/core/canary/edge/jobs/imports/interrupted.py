@@ -4,7 +4,6 @@ Lambda kills such a process without a word, and tries the same event again a min
 attempt leaves a note until it ends, and the next one reads from that note what happened.
 """
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
@@ -12,8 +11,7 @@ from datetime import datetime, timedelta
 from canary.common.crash import MORE_MEMORY, out_of_memory
 from canary.common.errors import CanaryError
 from canary.common.store.base import Delete, Store, update
-from canary.edge.jobs.imports.refusals import clear_refusal, record_refusal
-from canary.edge.store.refusals import PARTITION
+from canary.edge.store.refusals import PARTITION, clear_refusal, file_key, record_refusal
 
 _TIME_LIMIT = timedelta(minutes=15)
 
@@ -23,7 +21,7 @@ def reporting_interruptions(
     store: Store, name: str, event_id: str, *, now: datetime
 ) -> Iterator[None]:
     """The report is a refusal of its own, which goes when an attempt at that name ends well."""
-    key = "attempt_" + hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+    key = "attempt_" + file_key(name)
 
     def report(cause: str) -> None:
         message = (

@@ -8,12 +8,18 @@ from typing import BinaryIO, NamedTuple
 from canary.common.errors import BadInput, Unreadable
 from canary.common.figures import counted
 from canary.common.files.cells import shown
-from canary.common.store.base import MAX_WRITES, Store, retry_on_conflict
-from canary.edge.jobs.reading import reading_from
+from canary.common.store.base import MAX_WRITES, Store
 from canary.edge.model.protection import MAX_RECORDS, ExecutionRecord, Proposal, ProtectionRecords
 from canary.edge.review.ledger.protection import BUCKETS
 from canary.edge.statements.protection import Record, read_protection
-from canary.edge.store.accounts import Account, AccountKeys, HeldProtection, masked, read_catalog
+from canary.edge.store.accounts import (
+    Account,
+    AccountKeys,
+    Catalog,
+    HeldProtection,
+    masked,
+    with_catalog,
+)
 from canary.edge.store.protection import get_records, put_records
 
 
@@ -41,17 +47,15 @@ def import_protection(
     keys = AccountKeys.made_in(store)
     imported_at = (now or datetime.now(UTC)).replace(microsecond=0)
 
-    def attempt() -> list[str]:
-        catalog, writes, warnings = read_catalog(store), [], []
+    def attempt(catalog: Catalog) -> list[str]:
+        writes, warnings = [], []
         for number, rows in own.items():
             account = keys.account(number, catalog)
-            with reading_from(store, catalog):
-                records = _added(ProtectionRecords() if replace else _held(store, account), rows)
+            records = _added(ProtectionRecords() if replace else _held(store, account), rows)
             key = put_records(store, records)
             if key != account.protection_key:
-                writes.append(
-                    account.put(protection=HeldProtection(key=key, imported_at=imported_at))
-                )
+                held = HeldProtection(key=key, imported_at=imported_at)
+                writes.append(account.put(protection=held))
             if not account.evidence:
                 warnings.append(f"No statement of {account.masked} is held yet; its records wait.")
             if max(map(len, records)) >= MAX_RECORDS:
@@ -63,7 +67,7 @@ def import_protection(
             store.commit(*writes)
         return warnings
 
-    warnings = retry_on_conflict(attempt) + [
+    warnings = with_catalog(store, attempt) + [
         f"Left out {counted(len(rows), 'record')}: {masked(number)} is not a {mode} account."
         for (number, mode), rows in found.items()
         if mode != _mode_of(number)

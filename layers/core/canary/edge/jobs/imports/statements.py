@@ -1,26 +1,28 @@
 """Importing statements: keep each original, and fold its rows into the account's evidence."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from canary.common.errors import BadInput
 from canary.common.figures import counted
 from canary.common.files.text import encoding_note
 from canary.common.record import Record
-from canary.common.store.base import MAX_WRITES, Store, Write, retry_on_conflict
+from canary.common.store.base import MAX_WRITES, Store, Write
 from canary.common.store.originals import Original, all_originals, find_original, put_original
 from canary.edge.jobs.imports.uploads import Upload, is_read_alike, statement_intake
-from canary.edge.jobs.reading import reading_from
-from canary.edge.jobs.upkeep.originals import Rereader, evidence_from_originals, reread
+from canary.edge.jobs.publish import publish
+from canary.edge.jobs.upkeep.originals import Rereader, reread_outdated
 from canary.edge.model.evidence import Evidence
 from canary.edge.review.evidence.merge import fold
 from canary.edge.review.ledger.payments import booked_on, has_unknown_type
 from canary.edge.statements.files import READING
-from canary.edge.store.accounts import AccountKeys, masked, read_catalog
+from canary.edge.statements.flex.dates import order_named
+from canary.edge.store.accounts import AccountKeys, Catalog, masked, read_catalog, with_catalog
 from canary.edge.store.evidence import Loaded, get_evidence, put_evidence
 
 
@@ -54,6 +56,30 @@ class _Summary(Record):
     encoding: str
 
 
+def import_files(
+    store: Store,
+    paths: Iterable[Path],
+    *,
+    now: datetime,
+    date_format: str | None = None,
+    encoding: str | None = None,
+) -> Imported:
+    """A refused file stores nothing, and does not stop the others: see `Imported.refusals`."""
+    order_named(date_format)
+    # A store's first files cannot be held already, so they are not hashed to find out.
+    holder = store if read_catalog(store).known else None
+    intake = statement_intake(date_format, encoding, holder)
+    if not (uploads := intake.paths(paths)):
+        return Imported(refusals=intake.refusals, warnings=intake.warnings())
+    imported = keep_uploads(store, uploads, now=now)
+    del uploads  # the compressed originals need not stay in memory for the build
+    imported.warnings += intake.warnings() + reread_outdated(store, imported.loaded)
+    publish(store, now=now, loaded=imported.loaded)
+    imported.loaded.clear()
+    imported.refusals = intake.refusals
+    return imported
+
+
 def import_statements(
     store: Store,
     name: str,
@@ -75,7 +101,7 @@ def keep_uploads(store: Store, uploads: Sequence[Upload], *, now: datetime) -> I
     summaries = [_summary(upload, keys) for upload in uploads]
     read = {u.archive.digest: (u, s) for u, s in zip(uploads, summaries, strict=True) if not u.held}
     for batch in _batches(list(read.values())):
-        retry_on_conflict(partial(_keep, store, keys, batch, now, imported))
+        with_catalog(store, partial(_keep, store, batch, now, imported))
     for upload, summary in zip(uploads, summaries, strict=True):
         imported.periods += summary.periods
         imported.warnings += encoding_note(upload.name, summary.encoding)
@@ -88,13 +114,6 @@ def keep_uploads(store: Store, uploads: Sequence[Upload], *, now: datetime) -> I
         if each.key in fed
     ]
     return imported
-
-
-def refold(store: Store) -> None:
-    """Makes every account's evidence again from the originals."""
-    rereader = Rereader(store)
-    for account in read_catalog(store).accounts:
-        retry_on_conflict(partial(reread, store, rereader, account.key))
 
 
 _File = tuple[Upload, _Summary]
@@ -115,9 +134,9 @@ def _batches(files: Sequence[_File]) -> Iterator[list[_File]]:
 
 
 def _keep(
-    store: Store, keys: AccountKeys, files: Sequence[_File], now: datetime, imported: Imported
+    store: Store, files: Sequence[_File], now: datetime, imported: Imported, catalog: Catalog
 ) -> None:
-    catalog = read_catalog(store)
+    keys = AccountKeys.held_in(store)
     writes: list[Write] = []
     fresh: dict[str, list[Evidence]] = defaultdict(list)
     reread: set[str] = set()
@@ -150,11 +169,10 @@ def _keep(
         if reread:
             # The same file under another date order or encoding replaces its first reading.
             others = [each for each in all_originals(store) if each.digest not in reread]
-            parts.append(evidence_from_originals(store, account, others))
+            parts.append(Rereader(store).evidence(account, others))
         elif account.evidence:
             reading = account.reading
-            with reading_from(store, catalog):
-                parts.append(get_evidence(store, account.evidence, imported.loaded))
+            parts.append(get_evidence(store, account.evidence, imported.loaded))
         else:
             first.append(account.key)
         tables = put_evidence(store, fold(parts) if parts[1:] else parts[0], imported.loaded)

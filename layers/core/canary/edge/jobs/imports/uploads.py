@@ -55,10 +55,8 @@ def read_uploads(
 
 
 def is_read_alike(held: Original, date_format: str | None, encoding: str | None) -> bool:
-    return date_format in (None, order_named(held.date_format)) and encoding in (
-        None,
-        held.encoding,
-    )
+    same_order = date_format in (None, order_named(held.date_format))
+    return same_order and encoding in (None, held.encoding)
 
 
 def kept_document(store: Store, original: Original) -> Document:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from functools import partial
 
-from canary.common.store.base import MAX_WRITES, Conflict, Store, retry_on_conflict
+from canary.common.store.base import MAX_WRITES, Conflict, Store
 from canary.common.store.sweep import sweep
-from canary.edge.jobs.reading import reading_from
 from canary.edge.store import evidence, protection, snapshots
-from canary.edge.store.accounts import Account, Catalog, Snapshot, read_catalog
+from canary.edge.store.accounts import Account, Catalog, Snapshot, read_catalog, with_catalog
 from canary.prices.store.closes import objects_of
 
 EVERY_SNAPSHOT_FOR = timedelta(days=90)
@@ -33,7 +33,7 @@ def clean_up(store: Store, *, now: datetime, keep_from: date | None = None) -> i
         for found in store.objects(f"{folder}/")
         if found.written_at < now - GRACE
     ]
-    catalog, in_use = retry_on_conflict(lambda: _in_use(store, now, keep_from))
+    catalog, in_use = with_catalog(store, partial(_in_use, store, now, keep_from))
     return sweep(
         store,
         (key for key in old if key not in in_use),
@@ -42,12 +42,18 @@ def clean_up(store: Store, *, now: datetime, keep_from: date | None = None) -> i
     )
 
 
-def _in_use(store: Store, now: datetime, keep_from: date | None) -> tuple[Catalog, set[str]]:
-    catalog = read_catalog(store)
-    with reading_from(store, catalog):
-        keys = objects_of(store, catalog.closes_data)
-        for account in catalog.known.values():
-            keys |= _objects_of(store, catalog, account, _thin(store, account, now, keep_from))
+def _in_use(
+    store: Store, now: datetime, keep_from: date | None, catalog: Catalog
+) -> tuple[Catalog, set[str | None]]:
+    keys: set[str | None] = {*objects_of(store, catalog.closes_data)}
+    for account in catalog.known.values():
+        keys.update(account.evidence.values(), (account.protection_key, account.needs))
+        for snapshot in filter(None, (*_thin(store, account, now, keep_from), account.snapshot)):
+            keys.update(snapshot.objects.values())
+        if account.basis:
+            keys.add(account.basis.protection)
+            if account.basis.closes != catalog.closes_data:
+                keys |= objects_of(store, account.basis.closes)
     return catalog, keys
 
 
@@ -77,16 +83,3 @@ def _recent_from(history: Sequence[Snapshot], now: datetime) -> date:
     if len(days) <= EVERY_SNAPSHOT_OF_DAYS:
         return date.min
     return min(min(now.date(), days[1]) - EVERY_SNAPSHOT_FOR, days[EVERY_SNAPSHOT_OF_DAYS - 1])
-
-
-def _objects_of(
-    store: Store, catalog: Catalog, account: Account, kept: Sequence[Snapshot]
-) -> set[str]:
-    keys = {*account.evidence.values(), account.protection_key, account.needs}
-    for snapshot in filter(None, (*kept, account.snapshot)):
-        keys.update(snapshot.objects.values())
-    if account.basis:
-        keys.add(account.basis.protection)
-        if account.basis.closes != catalog.closes_data:
-            keys |= objects_of(store, account.basis.closes)
-    return set(filter(None, keys))

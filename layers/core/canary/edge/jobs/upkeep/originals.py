@@ -1,18 +1,16 @@
 """Making evidence again from the kept files, without trusting anything derived from them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
 
 from canary.common.errors import BadInput, Unreadable
-from canary.common.store.base import Store, retry_on_conflict
+from canary.common.store.base import Store
 from canary.common.store.originals import Original, all_originals
 from canary.edge.jobs.imports.uploads import kept_document
 from canary.edge.model.evidence import ROW_TYPES, Evidence
 from canary.edge.review.evidence.merge import fold
 from canary.edge.statements.files import READING, read_file
-from canary.edge.store.accounts import Account, AccountKeys, read_catalog
-from canary.edge.store.evidence import Loaded, get_evidence, put_evidence
+from canary.edge.store.accounts import Account, AccountKeys, Catalog, read_catalog, with_catalog
+from canary.edge.store.evidence import Loaded, put_evidence
 
 _UNFOLDED_ROWS = 200_000
 
@@ -48,6 +46,16 @@ class Rereader:
                 room = max(_UNFOLDED_ROWS, 2 * _size(parts[0]))
         return parts[0] if len(parts) == 1 else fold(parts)
 
+    def replace_evidence(self, key: str, loaded: Loaded | None = None) -> None:
+        def attempt(catalog: Catalog) -> None:
+            account = catalog.known[key]
+            evidence = self.evidence(account, self.originals_of(account))
+            tables = put_evidence(self._store, evidence, loaded)
+            revision = account.revision + 1
+            self._store.commit(account.put(evidence=tables, revision=revision, reading=READING))
+
+        with_catalog(self._store, attempt)
+
     def _part(self, account: Account, original: Original) -> Evidence:
         file = original.digest, original.version
         if (*file, account.key) not in self._waiting:
@@ -62,18 +70,11 @@ class Rereader:
         return self._waiting.pop((*file, account.key), Evidence())
 
 
-def evidence_from_originals(
-    store: Store, account: Account, originals: Sequence[Original]
-) -> Evidence:
-    return Rereader(store).evidence(account, originals)
-
-
-def current_evidence(store: Store, account: Account) -> Evidence:
-    """As today's readers give it, even before a job has stored that."""
-    if account.reading < READING:
-        with suppress(Unreadable):
-            return evidence_from_originals(store, account, all_originals(store))
-    return get_evidence(store, account.evidence)
+def refold(store: Store) -> None:
+    """Makes every account's evidence again from the originals."""
+    rereader = Rereader(store)
+    for account in read_catalog(store).accounts:
+        rereader.replace_evidence(account.key)
 
 
 def reread_outdated(store: Store, loaded: Loaded | None = None) -> list[str]:
@@ -87,17 +88,10 @@ def reread_outdated(store: Store, loaded: Loaded | None = None) -> list[str]:
     rereader, warnings = Rereader(store), []
     for account in outdated:
         try:
-            retry_on_conflict(partial(reread, store, rereader, account.key, loaded))
+            rereader.replace_evidence(account.key, loaded)
         except Unreadable as error:
             warnings.append(f"{account.masked} lacks what this version reads. {error.message}")
     return warnings
-
-
-def reread(store: Store, rereader: Rereader, key: str, loaded: Loaded | None = None) -> None:
-    account = read_catalog(store).known[key]
-    evidence = rereader.evidence(account, rereader.originals_of(account))
-    tables = put_evidence(store, evidence, {} if loaded is None else loaded)
-    store.commit(account.put(evidence=tables, revision=account.revision + 1, reading=READING))
 
 
 def _size(evidence: Evidence) -> int:

@@ -40,13 +40,8 @@ def _refuse_if_moved(store: Store, account: Account) -> None:
 
 def _compare(store: Store, account: Account, rereader: Rereader) -> Verification:
     snapshot, basis = account.snapshot, account.basis
-    if (
-        not snapshot
-        or not basis
-        or (basis.revision, basis.method) != (account.revision, METHOD_VERSION)
-        or account.reading < READING
-        or is_outdated(basis.closes)
-    ):
+    is_current = account.was_built_by(METHOD_VERSION) and account.reading >= READING
+    if not (snapshot and basis and is_current) or is_outdated(basis.closes):
         raise CanaryError(
             f"The review of {account.masked} is older than its statements or than this version of "
             "Canary. Run `canary rebuild` first."
