@@ -12,7 +12,7 @@ from canary.app.check.report import redacted
 from canary.app.refresh import probe
 from canary.app.tokens import issue_owner_token
 from canary.common.errors import StoreUnavailable
-from canary.common.store.secrets import ParameterSecrets
+from canary.common.store.aws import ParameterSecrets
 from tests.support.api import serving
 from tests.support.flex import buy, statement
 from tests.support.iam import ACCOUNT, REGION

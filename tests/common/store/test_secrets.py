@@ -3,7 +3,8 @@ import pytest
 from moto import mock_aws
 
 from canary.common.errors import BadInput
-from canary.common.store.secrets import LocalSecrets, ParameterSecrets
+from canary.common.store.aws import ParameterSecrets
+from canary.common.store.secrets import LocalSecrets
 
 
 def test_a_local_secret_is_readable_only_by_its_owner(tmp_path):

@@ -10,7 +10,7 @@ from typing import Any
 from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.common.store.base import Store
-from canary.common.store.secrets import LocalSecrets, ParameterSecrets, Secrets
+from canary.common.store.secrets import LocalSecrets, Secrets
 
 _NAME_THE_REGION = (
     "Give the region with --region or AWS_REGION: the one in samconfig.toml is read only by SAM."
@@ -114,7 +114,7 @@ def aws_client(service: str, region: str | None = None) -> Any:
 def _aws_home(
     stack: str, bucket: str, table: str, outputs: Mapping[str, str], region: str | None
 ) -> Home:
-    from canary.common.store.aws import AwsStore
+    from canary.common.store.aws import AwsStore, ParameterSecrets
 
     s3, dynamodb, ssm = (aws_client(service, region) for service in ("s3", "dynamodb", "ssm"))
     return Home(

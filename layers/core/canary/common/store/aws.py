@@ -1,4 +1,4 @@
-"""The store on AWS: objects in S3, and the index in DynamoDB."""
+"""The store on AWS: objects in S3, the index in DynamoDB, and secrets in Parameter Store."""
 
 import json
 from collections.abc import Iterator
@@ -14,7 +14,6 @@ from canary.common.store.base import (
     MAX_WRITES,
     Conflict,
     Delete,
-    Item,
     Put,
     StoredObject,
     Write,
@@ -22,11 +21,12 @@ from canary.common.store.base import (
     retry_on_conflict,
 )
 from canary.common.store.identity import MARK, PARTITION, GuardedStore
-from canary.common.store.index import CHECKSUMS_SINCE, Row, item_of, row_of
+from canary.common.store.index import CHECKSUMS_SINCE, Row, row_of
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb import DynamoDBClient
     from mypy_boto3_s3 import S3Client
+    from mypy_boto3_ssm import SSMClient
 
 Raw = dict[str, Any]
 """An item in DynamoDB's own JSON."""
@@ -71,9 +71,9 @@ class AwsStore(GuardedStore):
                 for entry in page.get("Contents", []):
                     yield StoredObject(entry["Key"], entry["LastModified"])
 
-    def _read(self, partition: str, key: str) -> Item | None:
+    def _read(self, partition: str, key: str) -> list[Row]:
         raw = self._get_raw(partition, key)
-        return self._item(raw) if raw else None
+        return [_row(raw)] if raw else []
 
     def _get_raw(self, partition: str, key: str) -> Raw | None:
         with self._index_errors():
@@ -82,13 +82,13 @@ class AwsStore(GuardedStore):
             )
         return reply.get("Item")
 
-    def _query(self, partition: str, prefix: str) -> list[Item]:
+    def _query(self, partition: str, prefix: str) -> list[Row]:
         condition, values = "pk = :pk", {":pk": {"S": partition}}
         if prefix:
             condition += " AND begins_with(sk, :prefix)"
             values[":prefix"] = {"S": prefix}
         raw = self._all("query", KeyConditionExpression=condition, ExpressionAttributeValues=values)
-        return list(map(self._item, raw))
+        return list(map(_row, raw))
 
     def _commit(self, writes: tuple[Write, ...]) -> None:
         if not self._has_checksums:
@@ -101,7 +101,7 @@ class AwsStore(GuardedStore):
         The store's id goes last, so its checksum says that the work is done.
         """
         if "checksum" not in (self._get_raw(PARTITION, MARK) or {}):
-            rows = [_checked(raw)[0] for raw in self._all("scan") if "checksum" not in raw]
+            rows = [_row(raw) for raw in self._all("scan") if "checksum" not in raw]
             rows.sort(key=lambda row: row[:2] == (PARTITION, MARK))
             puts = [
                 self._put_row(row._replace(format=FORMAT), _at_version(row.version))
@@ -130,8 +130,8 @@ class AwsStore(GuardedStore):
                     raise Conflict from error
                 raise
 
-    def _scan(self) -> list[tuple[Row, bool]]:
-        return list(map(_checked, self._all("scan")))
+    def _scan(self) -> list[Row]:
+        return list(map(_row, self._all("scan")))
 
     def _all(self, operation: Any, **request: Any) -> list[Raw]:
         pages: Any = self._dynamodb.get_paginator(operation)
@@ -146,19 +146,15 @@ class AwsStore(GuardedStore):
         retry_on_conflict(self._add_checksums)
         staying = {row.name for row in (*kept, mark)}
         # What makes the index refused goes last, in case this is interrupted.
-        rows = sorted(map(_checked, items), key=lambda checked: not checked[1])
+        rows = sorted(map(_row, items), key=lambda row: not row.checksum_holds)
         actions = [
             {"Delete": {"TableName": self._table, "Key": _key(row.partition, row.key)}}
-            for row, _ in rows
+            for row in rows
             if row.name not in staying
         ]
         actions.append(self._put_row(mark, {}))
         for end in reversed(range(len(actions), 0, -MAX_WRITES)):
             self._transact(actions[max(0, end - MAX_WRITES) : end])
-
-    def _item(self, raw: Raw) -> Item:
-        row, checksum_holds = _checked(raw)
-        return item_of(row, self._index_name, checksum_holds=checksum_holds)
 
     @contextmanager
     def _index_errors(self) -> Iterator[None]:
@@ -184,6 +180,28 @@ class AwsStore(GuardedStore):
             "checksum": {"S": row.checksum},
         }
         return {"Put": {"TableName": self._table, "Item": item, **condition}}
+
+
+class ParameterSecrets:
+    """SecureString parameters under `/canary/<stack>/`. A missing one is a set-up state."""
+
+    def __init__(self, ssm: "SSMClient", stack: str) -> None:
+        self._ssm = ssm
+        self._prefix = f"/canary/{stack}/"
+
+    def get(self, name: str) -> str | None:
+        with aws_errors():
+            try:
+                reply = self._ssm.get_parameter(Name=self._prefix + name, WithDecryption=True)
+            except self._ssm.exceptions.ParameterNotFound:
+                return None
+        return reply["Parameter"]["Value"]
+
+    def put(self, name: str, value: str) -> None:
+        with aws_errors():
+            self._ssm.put_parameter(
+                Name=self._prefix + name, Value=value, Type="SecureString", Overwrite=True
+            )
 
 
 @contextmanager
@@ -220,16 +238,14 @@ def _at_version(version: int) -> Raw:
     return {"ConditionExpression": "version = :version", "ExpressionAttributeValues": values}
 
 
-def _checked(raw: Raw) -> tuple[Row, bool]:
-    """The row, and whether its checksum holds. A row of an earlier format may have none yet."""
-    partition, key = raw["pk"]["S"], raw["sk"]["S"]
+def _row(raw: Raw) -> Row:
+    """A row of an earlier format may have no checksum yet."""
+    place = raw["pk"]["S"], raw["sk"]["S"]
     try:
-        row = Row(
-            partition, key, int(raw["version"]["N"]), int(raw["format"]["N"]), raw["data"]["S"]
-        )
+        row = Row(*place, int(raw["version"]["N"]), int(raw["format"]["N"]), raw["data"]["S"])
     except (KeyError, ValueError):
-        return Row(partition, key, 0, FORMAT, ""), False
+        return Row.damaged(*place)
     check_format("The store", row.format)
     if "checksum" in raw:
-        return row, raw["checksum"] == {"S": row.checksum}
-    return row, row.format < CHECKSUMS_SINCE
+        return row._replace(checksum_holds=raw["checksum"] == {"S": row.checksum})
+    return row._replace(checksum_holds=row.format < CHECKSUMS_SINCE)

@@ -47,32 +47,25 @@ class IndexReport(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Put:
-    """Write an item, provided that it is still at `version` (0: it does not exist)."""
+class Write:
+    """Fails its transaction unless the item is still at `version` (0: it does not exist)."""
 
     partition: str
     key: str
     version: int
+
+
+@dataclass(frozen=True)
+class Put(Write):
     data: Data
 
 
-@dataclass(frozen=True)
-class Delete:
-    partition: str
-    key: str
-    version: int
+class Delete(Write):
+    """Removes the item."""
 
 
-@dataclass(frozen=True)
-class Check:
-    """Write nothing, but fail the transaction unless the item is still at `version`."""
-
-    partition: str
-    key: str
-    version: int
-
-
-Write = Put | Delete | Check
+class Check(Write):
+    """Changes nothing."""
 
 
 class Conflict(CanaryError):

@@ -16,14 +16,13 @@ from canary.common.store.base import (
     FORMAT,
     Conflict,
     Delete,
-    Item,
     Put,
     StoredObject,
     Write,
     check_format,
 )
 from canary.common.store.identity import GuardedStore
-from canary.common.store.index import CHECKSUMS_SINCE, Row, item_of, row_of
+from canary.common.store.index import CHECKSUMS_SINCE, Row, row_of
 from canary.common.store.private import make_private, make_private_folder
 from canary.common.store.removed import Removed
 
@@ -87,10 +86,10 @@ class FolderStore(GuardedStore):
                 except FileNotFoundError:
                     continue  # another job removed it meanwhile
 
-    def _read(self, partition: str, key: str) -> Item | None:
-        return next(iter(self._select(_ONE_KEY, partition, key)), None)
+    def _read(self, partition: str, key: str) -> list[Row]:
+        return self._select(_ONE_KEY, partition, key)
 
-    def _query(self, partition: str, prefix: str) -> list[Item]:
+    def _query(self, partition: str, prefix: str) -> list[Row]:
         where = "WHERE partition = ? AND key >= ? AND key < ? ORDER BY key"
         return self._select(where, partition, prefix, prefix + _AFTER_ANY_KEY)
 
@@ -111,14 +110,13 @@ class FolderStore(GuardedStore):
             for table in ("items", "checksums"):
                 db.execute(f"DELETE FROM {table} {_ONE_KEY}", where)
 
-    def _scan(self) -> list[tuple[Row, bool]]:
-        with self._reading() as db:
-            if db is None:
-                return []
-            rows = _rows(db, "")
-            if all(holds for _, holds in rows) and _pragma(db, "integrity_check") != "ok":
-                rows.append((Row("sqlite", "structure", 0, FORMAT, ""), False))
-            return rows
+    def _scan(self) -> list[Row]:
+        rows = self._select("")
+        if self._index.exists() and all(row.checksum_holds for row in rows):
+            with self._errors(), self._connect() as db:
+                if _pragma(db, "integrity_check") != "ok":
+                    rows.append(Row.damaged("sqlite", "structure"))
+        return rows
 
     def _replace_index(self, kept: list[Row], mark: Row) -> None:
         aside = self.root / f"index-{datetime.now(UTC):%Y%m%d}-{secrets.token_hex(2)}.set-aside"
@@ -140,17 +138,17 @@ class FolderStore(GuardedStore):
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with self._errors():
             make_private_folder(self.root)
-            # Closing without COMMIT rolls back, so a conflict leaves nothing behind.
-            with self._connect() as db:
-                db.execute("BEGIN IMMEDIATE")
-                found = self._format(db)
-                if not (found and self._is_private):
-                    self._make_private()
-                if found < FORMAT:
-                    _upgrade(db)
-                self._bring_back_if_restored(db)
-                yield db
-                db.execute("COMMIT")
+        # Closing without COMMIT rolls back, so a conflict leaves nothing behind.
+        with self._errors(), self._connect() as db:
+            db.execute("BEGIN IMMEDIATE")
+            found = self._format(db)
+            if not (found and self._is_private):
+                self._make_private()
+            if found < FORMAT:
+                _upgrade(db)
+            self._bring_back_if_restored(db)
+            yield db
+            db.execute("COMMIT")
 
     def _make_private(self) -> None:
         """The folder itself is closed only if it holds nothing else: it could be a shared one."""
@@ -160,28 +158,19 @@ class FolderStore(GuardedStore):
             make_private(path)
         self._is_private = True
 
-    def _select(self, where: str, *values: object) -> list[Item]:
-        with self._reading() as db:
-            return self._items(_rows(db, where, *values)) if db else []
-
-    def _items(self, rows: list[tuple[Row, bool]]) -> list[Item]:
-        return [item_of(row, self._index_name, checksum_holds=holds) for row, holds in rows]
-
-    @contextmanager
-    def _reading(self) -> Iterator[sqlite3.Connection | None]:
-        """None for an index that holds nothing yet."""
+    def _select(self, where: str, *values: object) -> list[Row]:
         with self._errors():
             if not self._index.exists():
-                yield None
-                return
-            with self._connect() as db:
-                db.execute("BEGIN")  # the checks and the read share one lock
-                found = self._format(db)
-                if found and self._removed.is_unknown_to(_pragma(db, "application_id")):
-                    db.execute("ROLLBACK")
-                    db.execute("BEGIN IMMEDIATE")  # or else a removal is under way
-                    self._bring_back_if_restored(db)
-                yield db if found else None
+                return []
+        with self._errors(), self._connect() as db:
+            db.execute("BEGIN")  # the checks and the read share one lock
+            if not self._format(db):
+                return []
+            if self._removed.is_unknown_to(_pragma(db, "application_id")):
+                db.execute("ROLLBACK")
+                db.execute("BEGIN IMMEDIATE")  # or else a removal is under way
+                self._bring_back_if_restored(db)
+            return _rows(db, where, *values)
 
     def _bring_back_if_restored(self, db: sqlite3.Connection) -> None:
         if self._removed.is_unknown_to(_pragma(db, "application_id")):
@@ -226,24 +215,24 @@ def _upgrade(db: sqlite3.Connection) -> None:
     """Makes a new index, or gives the items of an earlier format their checksums."""
     db.execute(_ITEMS)
     db.execute(_CHECKSUMS)
-    for row, _ in _rows(db, ""):
+    for row in _rows(db, ""):
         db.execute("INSERT OR IGNORE INTO checksums VALUES (?, ?, ?)", (*row[:2], row.checksum))
     db.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def _insert(db: sqlite3.Connection, row: Row) -> None:
-    db.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?)", row)
+    db.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?)", row[:5])
     db.execute("INSERT OR REPLACE INTO checksums VALUES (?, ?, ?)", (*row[:2], row.checksum))
 
 
-def _rows(db: sqlite3.Connection, where: str, *values: object) -> list[tuple[Row, bool]]:
-    """Each row, and whether its checksum holds. A checksum without a row stands for a lost one."""
+def _rows(db: sqlite3.Connection, where: str, *values: object) -> list[Row]:
+    """A checksum without a row stands for a lost one."""
     db.text_factory = lambda text: text.decode(errors="replace")  # so that damage can be named
     items = db.execute(f"SELECT partition, key, version, format, data FROM items {where}", values)
-    rows = list(map(Row._make, items))
+    rows = [Row(*item) for item in items]
     if _pragma(db, "user_version") < CHECKSUMS_SINCE:
-        return [(row, True) for row in rows]
+        return rows
     checksums = db.execute(f"SELECT partition, key, checksum FROM checksums {where}", values)
     sums = {(partition, key): checksum for partition, key, checksum in checksums}
-    found = [(row, sums.pop(row[:2], None) == row.checksum) for row in rows]
-    return found + [(Row(partition, key, 0, FORMAT, ""), False) for partition, key in sums]
+    rows = [row._replace(checksum_holds=sums.pop(row[:2], None) == row.checksum) for row in rows]
+    return rows + [Row.damaged(*place) for place in sums]

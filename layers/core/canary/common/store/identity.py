@@ -26,7 +26,7 @@ from canary.common.store.base import (
     Write,
     update,
 )
-from canary.common.store.index import Row, item_of, row_of
+from canary.common.store.index import Row, row_of
 
 MARK = "identity"
 """The key of the object, and of the item."""
@@ -62,20 +62,20 @@ class GuardedStore(ABC):
 
     def read(self, partition: str, key: str) -> Item | None:
         self._check()
-        item = self._read(partition, key)
-        if item is None:
+        items = self._items(self._read(partition, key))
+        if not items:
             self._check(found_nothing=True)
-        return item
+        return items[0] if items else None
 
     def query(self, partition: str, prefix: str = "") -> list[Item]:
         if (partition, prefix) == (PARTITION, ""):
-            items = self._query(partition, prefix)
+            items = self._items(self._query(partition, prefix))
             identity = next((item.data for item in items if item.key == MARK), {})
             if identity != self._identity or not items:
                 self._verify()
         else:
             self._check()
-            if not (items := self._query(partition, prefix)):
+            if not (items := self._items(self._query(partition, prefix))):
                 self._check(found_nothing=True)
         return [item for item in items if (partition, item.key) != (PARTITION, MARK)]
 
@@ -87,8 +87,8 @@ class GuardedStore(ABC):
         self._commit(writes)
 
     def verify_index(self) -> IndexReport:
-        sound, damaged = self._sort_out()
-        return IndexReport(len(sound) + len(damaged), damaged)
+        rows = self._scan()
+        return IndexReport(len(rows), [row.name for row in rows if not row.item()])
 
     @contextmanager
     def new_index(self, keep: Callable[[str], bool]) -> Iterator[set[str]]:
@@ -97,10 +97,10 @@ class GuardedStore(ABC):
         mark = row_of(Put(PARTITION, MARK, 0, identity | {"recovering": True}))
         kept: list[Row] = []
         with suppress(LostIndex):
-            sound, damaged = self._sort_out()
-            its_mark = sound.pop(mark.name, None)
-            if mark.name in damaged or (its_mark and identity["id"] in its_mark.text):
-                kept = [row for row in sound.values() if keep(row.name)]
+            rows = {row.name: row for row in self._scan()}
+            its_mark = rows.pop(mark.name, None)
+            if its_mark and (not its_mark.item() or identity["id"] in its_mark.text):
+                kept = [row for row in rows.values() if row.item() and keep(row.name)]
         self._replace_index(kept, mark)
         self._put(MARK, _mark(identity["id"]))
         self._is_recovering, self._trusted_until = True, 0
@@ -110,16 +110,12 @@ class GuardedStore(ABC):
         finally:
             self._is_recovering, self._identity, self._trusted_until = False, None, 0
 
-    def _sort_out(self) -> tuple[dict[str, Row], list[str]]:
-        """The sound rows by their names, and the names of the damaged ones."""
-        sound, damaged = {}, []
-        for row, checksum_holds in self._scan():
-            try:
-                item_of(row, self._index_name, checksum_holds=checksum_holds)
-                sound[row.name] = row
-            except LostIndex:
-                damaged.append(row.name)
-        return sound, damaged
+    def _items(self, rows: list[Row]) -> list[Item]:
+        items = [row.item() for row in rows]
+        if None in items:
+            name = rows[items.index(None)].name
+            raise LostIndex(self._index_name, f"has a damaged item, {name}")
+        return list(filter(None, items))
 
     def _check(self, *, found_nothing: bool = False) -> None:
         if found_nothing or time.monotonic() >= self._trusted_until:
@@ -144,7 +140,7 @@ class GuardedStore(ABC):
             return "is being recovered, or its recovery was interrupted"
         if identity and marked_id:
             return None if identity["id"] == marked_id else "is another store's"
-        return without_id.fault(lambda name: self._query(name, ""), self._objects)
+        return without_id.fault(lambda name: self._items(self._query(name, "")), self._objects)
 
     def _claim(self) -> None:
         """Before a write: a new store, or one from before there were ids, gets its id."""
@@ -161,8 +157,8 @@ class GuardedStore(ABC):
             self._verify()
 
     def _read_identity(self) -> Data:
-        item = self._read(PARTITION, MARK)
-        return item.data if item else {}
+        items = self._items(self._read(PARTITION, MARK))
+        return items[0].data if items else {}
 
     def _marked_id(self) -> str | None:
         """A damaged mark counts as none, and the next write mends it."""
@@ -185,17 +181,16 @@ class GuardedStore(ABC):
     def _objects(self, prefix: str) -> Iterator[StoredObject]: ...
 
     @abstractmethod
-    def _read(self, partition: str, key: str) -> Item | None: ...
+    def _read(self, partition: str, key: str) -> list[Row]: ...
 
     @abstractmethod
-    def _query(self, partition: str, prefix: str) -> list[Item]: ...
+    def _query(self, partition: str, prefix: str) -> list[Row]: ...
 
     @abstractmethod
     def _commit(self, writes: tuple[Write, ...]) -> None: ...
 
     @abstractmethod
-    def _scan(self) -> list[tuple[Row, bool]]:
-        """Every row, and whether its checksum holds."""
+    def _scan(self) -> list[Row]: ...
 
     @abstractmethod
     def _replace_index(self, kept: list[Row], mark: Row) -> None:

@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 from typing import NamedTuple
 
-from canary.common.errors import CanaryError, LostIndex
+from canary.common.errors import CanaryError
 from canary.common.store.base import FORMAT, MAX_ITEM_BYTES, Item, Put
 
 CHECKSUMS_SINCE = 3
@@ -18,6 +18,11 @@ class Row(NamedTuple):
     version: int
     format: int
     text: str
+    checksum_holds: bool = True
+
+    @classmethod
+    def damaged(cls, partition: str, key: str) -> "Row":
+        return cls(partition, key, 0, FORMAT, "", checksum_holds=False)
 
     @property
     def name(self) -> str:
@@ -26,8 +31,15 @@ class Row(NamedTuple):
     @property
     def checksum(self) -> str:
         # ascii(), because damage can leave a value of any type.
-        place = ascii(self[:-1])
+        place = ascii(self[:4])
         return hashlib.sha256(f"{place}{self.text}".encode()).hexdigest()[:16]
+
+    def item(self) -> Item | None:
+        """None if it is damaged, which it may have been before it had a checksum."""
+        with suppress(ValueError, TypeError):
+            if self.checksum_holds:
+                return Item(self.key, self.version, json.loads(self.text))
+        return None
 
 
 def row_of(put: Put) -> Row:
@@ -36,10 +48,3 @@ def row_of(put: Put) -> Row:
     if len(text) > MAX_ITEM_BYTES:
         raise CanaryError(f"The index item {put.partition}/{put.key} is too large to store.")
     return Row(put.partition, put.key, put.version + 1, FORMAT, text)
-
-
-def item_of(row: Row, index_name: str, *, checksum_holds: bool) -> Item:
-    if checksum_holds:
-        with suppress(ValueError, TypeError):  # it may have been damaged before it had one
-            return Item(row.key, row.version, json.loads(row.text))
-    raise LostIndex(index_name, f"has a damaged item, {row.name}")

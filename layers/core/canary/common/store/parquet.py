@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -28,11 +29,6 @@ def columns_if_ours(path: Path) -> list[str]:
     return list(schema.names) if _FORMAT_KEY in (schema.metadata or {}) else []
 
 
-def _plain_bytes(table: pa.Table) -> bytes:
-    """Rows full of ids, and always read whole, gain nothing from a dictionary or statistics."""
-    return _written(table, use_dictionary=False, write_statistics=False)
-
-
 def _written(table: pa.Table, **options: object) -> bytes:
     sink = pa.BufferOutputStream()
     stamped = table.replace_schema_metadata({_FORMAT_KEY: str(OBJECT_FORMAT)})
@@ -42,8 +38,10 @@ def _written(table: pa.Table, **options: object) -> bytes:
 
 def put_tables(store: Store, folder: str, tables: Iterable[pa.Table]) -> list[str]:
     """Each is compressed on another core while the next is being made."""
+    # Rows full of ids, and always read whole, gain nothing from a dictionary or statistics.
+    write = partial(_written, use_dictionary=False, write_statistics=False)
     with ThreadPoolExecutor(1) as worker:
-        bodies = [worker.submit(_plain_bytes, table) for table in tables]
+        bodies = [worker.submit(write, table) for table in tables]
     pa.default_memory_pool().release_unused()  # Python's own objects could not use it
     return [put_by_content(store, folder, body.result(), "parquet") for body in bodies]
 

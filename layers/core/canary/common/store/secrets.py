@@ -5,15 +5,12 @@ Names look like `flex/token`. Their first part is what a function's role is gran
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from canary.common.environment import environment
 from canary.common.errors import BadInput, StoreUnavailable
 from canary.common.files.atomic import write_atomically
 from canary.common.store.private import make_private_folder
-
-if TYPE_CHECKING:
-    from mypy_boto3_ssm import SSMClient
 
 
 class Secrets(Protocol):
@@ -47,29 +44,3 @@ class LocalSecrets:
 
     def _path(self, name: str) -> Path:
         return self._folder / name.replace("/", ".")
-
-
-class ParameterSecrets:
-    """SecureString parameters under `/canary/<stack>/`. A missing one is a set-up state."""
-
-    def __init__(self, ssm: "SSMClient", stack: str) -> None:
-        self._ssm = ssm
-        self._prefix = f"/canary/{stack}/"
-
-    def get(self, name: str) -> str | None:
-        from canary.common.store.aws import aws_errors
-
-        with aws_errors():
-            try:
-                reply = self._ssm.get_parameter(Name=self._prefix + name, WithDecryption=True)
-            except self._ssm.exceptions.ParameterNotFound:
-                return None
-        return reply["Parameter"]["Value"]
-
-    def put(self, name: str, value: str) -> None:
-        from canary.common.store.aws import aws_errors
-
-        with aws_errors():
-            self._ssm.put_parameter(
-                Name=self._prefix + name, Value=value, Type="SecureString", Overwrite=True
-            )
