@@ -12,7 +12,7 @@ import openpyxl
 from canary.common.files.intake import FileOptions
 from canary.common.files.table import find_header, no_header, read_table
 from canary.common.files.unpack import Document
-from canary.prices.files.reader import read_price_file
+from canary.prices.files.reader import PriceFile
 
 
 def document(content, name="f.csv"):
@@ -27,7 +27,7 @@ def dated_table(content):
 
 
 def read_prices(name, content, **options):
-    return read_price_file(document(content, name), FileOptions(**options))
+    return PriceFile(document(content, name), FileOptions(**options))
 
 
 def _typed_rows(text):

@@ -32,7 +32,7 @@ def test_a_workbook_gives_the_closes_of_its_csv(saved):
 
     (file,) = intake.stream("closes", io.BytesIO(content))
 
-    assert file.prices.series[0][:3] == ("ACME", "", ("2025-03-03 2025-03-04", "1.234 1.25"))
+    assert file.series[0][:3] == ("ACME", "", ("2025-03-03 2025-03-04", "1.234 1.25"))
     assert [name[-7:] for name in intake.passed_over] == ["[Notes]"]
 
 

@@ -158,7 +158,7 @@ def _take_in_prices(store: Store) -> list[str]:
         except BadInput as error:
             unread.append(error.message.replace("ANY.csv", key))
             continue
-        if any(each.prices.symbol_from == "name" for each in read):
+        if any(each.symbol_from == "name" for each in read):
             unread.append(f"{key} {_SYMBOL_LOST}")
         else:
             files += read

@@ -13,15 +13,13 @@ from canary.cli.prices.common import print_errors, rebuild, traded_listings
 from canary.common.figures import counted, some_of
 from canary.common.files.intake import FileOptions
 from canary.prices.jobs.imports import ImportedPrices, ImportedSeries, import_price_paths
-from canary.prices.jobs.series import users_of_files
+from canary.prices.jobs.series import Users, users_of_files
 from canary.prices.model.book import BENCHMARK_LISTINGS
 from canary.prices.model.closes import Listing
 from canary.prices.store.closes import read_book
 
 _MOST_WARNINGS = 10
 _SYMBOL_FROM = {"column": "the file", "flag": "--symbol", "name": "the file's name"}
-
-_Users = dict[tuple[str, str], list[Listing]]
 
 
 def import_files(
@@ -49,7 +47,7 @@ def import_files(
     results, errors = import_price_paths(home.store, paths, options, replace=replace)
     refused = [error.message for error in errors]
     print_errors(refused)
-    users: _Users = {}
+    users = Users(list)
     traded: list[Listing] = []
     if results:
         rebuild(home)
@@ -69,22 +67,22 @@ def import_files(
         raise typer.Exit(1)
 
 
-def _users(series: ImportedSeries, users: _Users) -> list[Listing]:
-    return users.get((series.symbol or "", series.conid or ""), [])
+def _users(series: ImportedSeries, users: Users) -> list[Listing]:
+    return users[series.symbol or "", series.conid or ""]
 
 
 def _name(series: ImportedSeries) -> str:
     return series.symbol or f"conid {series.conid}"
 
 
-def _as_data(result: ImportedPrices, users: _Users) -> dict[str, object]:
+def _as_data(result: ImportedPrices, users: Users) -> dict[str, object]:
     data = result.model_dump(mode="json")
     for entry, series in zip(data["series"], result.series, strict=True):
         entry["used_for"] = list(dict.fromkeys(user.symbol for user in _users(series, users)))
     return data
 
 
-def _describe(result: ImportedPrices, users: _Users, *, any_traded: bool) -> None:
+def _describe(result: ImportedPrices, users: Users, *, any_traded: bool) -> None:
     series = result.series
     what = _name(series[0]) if len(series) == 1 else counted(len(series), "symbol")
     span = f"{min(one.first for one in series)} to {max(one.last for one in series)}"
@@ -108,7 +106,7 @@ def _describe(result: ImportedPrices, users: _Users, *, any_traded: bool) -> Non
     say("\n".join(wrapped(line, "  ", hang="    ") for line in lines))
 
 
-def _next_step(results: Sequence[ImportedPrices], users: _Users, *, any_traded: bool) -> None:
+def _next_step(results: Sequence[ImportedPrices], users: Users, *, any_traded: bool) -> None:
     if not any_traded:
         print_paragraph("No stock trades are held yet. Import a statement with `canary import`.")
         return

@@ -18,6 +18,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import IO, Any
 from urllib.parse import unquote, urlencode, urljoin
 
@@ -70,8 +71,8 @@ class Reply:
         except (ValueError, RecursionError):
             return None
 
-    def retry_after(self, now: datetime | None = None) -> float | None:
-        """The seconds that `Retry-After` asks for. Its date form needs `now`."""
+    def retry_after(self, now: datetime) -> float | None:
+        """The seconds that `Retry-After` asks for."""
         value = self.headers.get("retry-after", "").strip()
         if value.isascii() and value.replace(".", "", 1).isdigit():
             return float(value[:12])
@@ -80,25 +81,20 @@ class Reply:
         except (ValueError, OverflowError):
             return None
         until = until if until.tzinfo else until.replace(tzinfo=UTC)
-        return max(0.0, (until - now).total_seconds()) if now else None
+        return max(0.0, (until - now).total_seconds())
 
 
+@dataclass(kw_only=True)
 class Http:
     """`timeout` bounds each silence, `deadline` the whole reply, and `max_bytes` its size."""
 
-    def __init__(
-        self,
-        *,
-        timeout: float = 60,
-        deadline: float = 300,
-        max_bytes: int = MAX_BYTES,
-        monotonic: Callable[[], float] = time.monotonic,
-    ) -> None:
-        self._timeout = urllib3.Timeout(connect=min(timeout, 10), read=timeout)
-        self._deadline = deadline
-        self._max_bytes = max_bytes
-        self._monotonic = monotonic
-        self._pools: dict[tuple[str | None, bool], urllib3.PoolManager] = {}
+    timeout: float = 60
+    deadline: float = 300
+    max_bytes: int = MAX_BYTES
+    monotonic: Callable[[], float] = time.monotonic
+
+    def __post_init__(self) -> None:
+        self._pool = cache(_new_pool)
 
     def get(
         self,
@@ -132,9 +128,8 @@ class Http:
     def post(self, url: str, content: Any, *, headers: Mapping[str, str] | None = None) -> Reply:
         """Send `content` as JSON."""
         body = json.dumps(content, allow_nan=False).encode()
-        return self._request(
-            "POST", url, {"Content-Type": "application/json", **(headers or {})}, body
-        )
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        return self._request("POST", url, headers, body, None)
 
     def _request(
         self,
@@ -142,17 +137,17 @@ class Http:
         url: str,
         headers: Mapping[str, str],
         body: bytes | None,
-        into: IO[bytes] | None = None,
+        into: IO[bytes] | None,
     ) -> Reply:
         address = address_of(url)
         muted = _requesting.set(True)
         try:
-            response = self._pool(address).request(
+            response = self._pool(proxy_for(address), address.secure).request(
                 method,
                 url,
                 body=body,
                 headers={"User-Agent": USER_AGENT, **headers},
-                timeout=self._timeout,
+                timeout=urllib3.Timeout(connect=min(self.timeout, 10), read=self.timeout),
                 retries=False,
                 redirect=False,
                 preload_content=False,
@@ -169,14 +164,14 @@ class Http:
     ) -> Reply:
         body = io.BytesIO()
         sink = into if into is not None and response.status == 200 else body
-        size, give_up_at = 0, self._monotonic() + self._deadline
+        size, give_up_at = 0, self.monotonic() + self.deadline
         try:
             while chunk := response.read1(_CHUNK, decode_content=True):
                 size += len(chunk)
-                if size > self._max_bytes:
-                    limit = f"{self._max_bytes:,} bytes"
+                if size > self.max_bytes:
+                    limit = f"{self.max_bytes:,} bytes"
                     raise HttpError(f"The reply of {address} is over {limit}.", code="too_large")
-                if self._monotonic() > give_up_at:
+                if self.monotonic() > give_up_at:
                     raise HttpError(f"{address} did not finish its reply in time.", code="timeout")
                 sink.write(chunk)
         except BaseException:
@@ -186,12 +181,6 @@ class Http:
             response.release_conn()
         headers = {name.lower(): value for name, value in response.headers.items()}
         return Reply(response.status, headers, body.getvalue())
-
-    def _pool(self, address: Address) -> urllib3.PoolManager:
-        proxy = proxy_for(address)
-        if (key := (proxy, address.secure)) not in self._pools:
-            self._pools[key] = _new_pool(proxy, _tls() if address.secure else None)
-        return self._pools[key]
 
 
 def _tls() -> ssl.SSLContext:
@@ -203,7 +192,8 @@ def _tls() -> ssl.SSLContext:
     return context
 
 
-def _new_pool(proxy: str | None, tls: ssl.SSLContext | None) -> urllib3.PoolManager:
+def _new_pool(proxy: str | None, secure: bool) -> urllib3.PoolManager:
+    tls = _tls() if secure else None
     if proxy is None:
         return urllib3.PoolManager(ssl_context=tls)
     login = urllib3.util.parse_url(proxy).auth

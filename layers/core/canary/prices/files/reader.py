@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
-from typing import NamedTuple
 
 from canary.common.errors import BadInput
 from canary.common.files.cells import shown
@@ -11,45 +10,42 @@ from canary.common.files.intake import NO_OPTIONS, FileOptions
 from canary.common.files.table import read_table
 from canary.common.files.text import encoding_note
 from canary.common.files.unpack import Document
-from canary.prices.files.bars import BarFile, Bars, SymbolFrom
+from canary.prices.files.bars import BarFile, Bars
 from canary.prices.files.layouts import price_header
 from canary.prices.model.basis import is_split_size, pasted_on
 from canary.prices.model.packed import Closes, Packed, as_quoted, pack
 from canary.prices.model.series import FileCloses
 
 
-class PriceFile(NamedTuple):
-    series: list[FileCloses]
-    """For scores, one for each symbol."""
-    total_returns: list[FileCloses]
-    symbol_from: SymbolFrom
-    close_heading: str
-    warnings: list[str]
-    encoding: str | None
-
-
-def read_price_file(
-    document: Document, options: FileOptions = NO_OPTIONS, unnamed: str | None = None
-) -> PriceFile:
-    """`unnamed` stands in for the symbol in the file's name."""
-    name, table = document.name, read_table(price_header(document, options.encoding))
-    file = BarFile(table, options, unnamed)
-    found = [one for bars in file.symbols for one in _series(file, bars, options.adjusted)]
-    series = [one for one in found if one.kind != "total_return"]
-    plain = any(one.kind == "plain" for one in series)
-    _, close, adjusted, *_ = file.layout.prices[0]
-    heading = next(each.heading for each in (close if plain else None, adjusted, close) if each)
-    if not series:
-        raise BadInput(f"{name} has no closes above zero under {shown(heading)}.")
-    warnings = encoding_note(name, table.encoding)
-    if any(one.kind == "adjusted" for one in series):
-        warnings.append(
-            f"{name} has only closes that are adjusted for dividends. They are used, but a "
-            "plain close is closer to what you could have traded at."
-        )
-    warnings += file.left_out(sum(one.packed.size for one in series))
-    total_returns = [one for one in found if one.kind == "total_return"]
-    return PriceFile(series, total_returns, file.symbol_from, heading, warnings, table.encoding)
+class PriceFile:
+    def __init__(
+        self, document: Document, options: FileOptions = NO_OPTIONS, unnamed: str | None = None
+    ) -> None:
+        """`unnamed` stands in for the symbol in the file's name."""
+        table = read_table(price_header(document, options.encoding))
+        file = BarFile(table, options, unnamed)
+        found = [one for bars in file.symbols for one in _series(file, bars, options.adjusted)]
+        self.series = [one for one in found if one.kind != "total_return"]
+        """For scores, one for each symbol."""
+        self.total_returns = [one for one in found if one.kind == "total_return"]
+        kinds = {one.kind for one in self.series}
+        _, close, adjusted, *_ = file.layout.prices[0]
+        columns = (close if "plain" in kinds else None, adjusted, close)
+        self.close_heading = next(each.heading for each in columns if each)
+        self.name = name = document.name
+        if not self.series:
+            raise BadInput(f"{name} has no closes above zero under {shown(self.close_heading)}.")
+        self.warnings = encoding_note(name, table.encoding)
+        if "adjusted" in kinds:
+            self.warnings.append(
+                f"{name} has only closes that are adjusted for dividends. They are used, but a "
+                "plain close is closer to what you could have traded at."
+            )
+        self.warnings += file.left_out(sum(one.packed.size for one in self.series))
+        self.symbol_from = file.symbol_from
+        self.encoding = table.encoding
+        self.options = options
+        self.content = document.read()
 
 
 def _series(file: BarFile, bars: Bars, vouched: bool) -> Iterator[FileCloses]:

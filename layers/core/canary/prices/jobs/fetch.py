@@ -14,9 +14,8 @@ from canary.common.record import Record
 from canary.common.store.base import Store
 from canary.prices.model.book import BENCHMARK_LISTINGS, CloseBook, Fetched, Finder
 from canary.prices.model.closes import NeededCloses
-from canary.prices.model.series import unite
 from canary.prices.store.closes import read_book, update_book
-from canary.prices.vendors.plan import LATE, after_answer, covers, due_needs, is_due
+from canary.prices.vendors.plan import LATE, after_answer, covers, due_needs, is_due, spans
 from canary.prices.vendors.registry import PriceSource
 from canary.prices.vendors.requests import Requests, Unanswered
 from canary.prices.vendors.source import HISTORY_LIMITED, THROTTLED, SourceError, Wanted
@@ -115,8 +114,8 @@ class _Run:
             return "complete"
         outcomes = set()
         for source in self.sources:
-            wanted = self._wanted(source, need)
             held = self._held(source, need)
+            wanted = self._wanted(source, need, held)
             if not source.covers(wanted):
                 continue
             if self.force or is_due(held, need, self.today):
@@ -126,7 +125,7 @@ class _Run:
                     outcomes.add(outcome)
                 if outcome in ("left", "failed"):
                     continue
-            if self._spans(source, need, slack=LATE):
+            if spans(self._held(source, need), need, slack=LATE):
                 return "fetched" if "fetched" in outcomes else "complete"
         for outcome in ("left", "failed", "fetched"):
             if outcome in outcomes:
@@ -141,9 +140,7 @@ class _Run:
                     book.fetched[ours.source, ours.conid] = ours
             names = [source.name for source in self.sources]
             if [name for name in book.source_order if name in names] != names:
-                book.source_order = names + [
-                    name for name in book.source_order if name not in names
-                ]
+                book.source_order = list(dict.fromkeys(names + book.source_order))
 
         if self._unsaved:
             update_book(self.store, change)
@@ -163,8 +160,9 @@ class _Run:
                     # To the back of the line, so that one broken symbol cannot block the rest.
                     self._keep(held._replace(tried_on=self.today))
             return "failed" if error and not error.throttled else "left"
-        self._keep(after_answer(held, wanted, answer, self.today))
-        if answer and answer.limit and not self._spans(source, NeededCloses(*wanted[:3]), LATE):
+        held = after_answer(held, wanted, answer, self.today)
+        self._keep(held)
+        if answer and answer.limit and not spans(held, NeededCloses(*wanted[:3]), LATE):
             self.limits[source.name] = SourceError(answer.limit, code=HISTORY_LIMITED)
         count = len(answer.closes) if answer else 0
         self.progress(f"{listing.symbol}: {count or 'no'} closes from {source.name}.")
@@ -179,23 +177,16 @@ class _Run:
             self.save()
 
     def _is_complete(self, need: NeededCloses) -> bool:
-        return any(self._spans(source, need) for source in self.sources) or any(
-            covers(series.packed.dates, need)
-            for group in self._finder.files_of(need.listing)
-            for series in unite(one for one in group if one.kind != "total_return")
+        return any(spans(self._held(source, need), need) for source in self.sources) or any(
+            covers(file.packed.dates, need)
+            for group in self._finder.united(need.listing)
+            for file in group
         )
-
-    def _spans(
-        self, source: PriceSource, need: NeededCloses, slack: timedelta = timedelta()
-    ) -> bool:
-        held = self._held(source, need)
-        return bool(held and held.asked_on and covers(held.packed.dates, need, slack))
 
     def _held(self, source: PriceSource, need: NeededCloses) -> Fetched | None:
         return self.book.fetched_from(source.name, need.listing)
 
-    def _wanted(self, source: PriceSource, need: NeededCloses) -> Wanted:
-        held = self._held(source, need)
+    def _wanted(self, source: PriceSource, need: NeededCloses, held: Fetched | None) -> Wanted:
         same_symbol = held and held.symbol == need.listing.symbol and not self.force
         return Wanted(
             *need,

@@ -3,19 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from canary.common.errors import BadInput
 from canary.common.figures import counted
 from canary.common.files.cells import MAX_BYTES
 from canary.common.files.intake import NO_OPTIONS, FileOptions, Intake
-from canary.common.files.unpack import Document
 from canary.common.record import Record
 from canary.common.store.base import Store
 from canary.prices.files.bars import SymbolFrom
-from canary.prices.files.reader import PriceFile, read_price_file
+from canary.prices.files.reader import PriceFile
 from canary.prices.model.basis import factor_text
 from canary.prices.model.book import CloseBook, PriceImport, first_names
 from canary.prices.model.series import FileCloses, Overlap, add_closes
@@ -47,19 +47,8 @@ class ImportedPrices(Record):
     """None for parquet."""
 
 
-class ReadPrices(NamedTuple):
-    name: str
-    content: bytes
-    prices: PriceFile
-    options: FileOptions
-
-
-def price_intake(options: FileOptions = NO_OPTIONS) -> Intake[ReadPrices]:
-    def read(document: Document) -> ReadPrices:
-        prices = read_price_file(document, options)
-        return ReadPrices(document.name, document.read(), prices, options)
-
-    return Intake(read, "price file", MAX_BYTES)
+def price_intake(options: FileOptions = NO_OPTIONS) -> Intake[PriceFile]:
+    return Intake(partial(PriceFile, options=options), "price file", MAX_BYTES)
 
 
 def import_price_paths(
@@ -80,7 +69,7 @@ def import_prices(
 
 
 def keep_prices(
-    store: Store, files: Sequence[ReadPrices], notes: Sequence[str] = (), *, replace: bool = False
+    store: Store, files: Sequence[PriceFile], notes: Sequence[str] = (), *, replace: bool = False
 ) -> list[ImportedPrices]:
     """Any number of files, in one transaction. `notes` join the last one's warnings."""
     for file in files:
@@ -91,7 +80,7 @@ def keep_prices(
         for series in book.files:
             families[series.family].append(series)
         # In the order of their days, so that each joins the end of what is held.
-        by_end = sorted(enumerate(files), key=lambda each: each[1].prices.series[0].packed.last)
+        by_end = sorted(enumerate(files), key=lambda each: each[1].series[0].packed.last)
         results = {
             at: _add(book, families, file, replace, notes if file is files[-1] else ())
             for at, file in by_end
@@ -108,31 +97,30 @@ def keep_prices(
 
 
 def _add(
-    book: CloseBook, families: _Families, file: ReadPrices, replace: bool, notes: Sequence[str]
+    book: CloseBook, families: _Families, file: PriceFile, replace: bool, notes: Sequence[str]
 ) -> ImportedPrices:
-    name, content, prices, options = file
-    new, warnings = False, list(prices.warnings)
-    for series in (*prices.series, *prices.total_returns):
+    new, warnings = False, list(file.warnings)
+    for series in (*file.series, *file.total_returns):
         before = families[series.family]
         families[series.family], overlaps = add_closes(before, series, replace=replace)
         new = new or sorted(families[series.family]) != sorted(before)
         book.set_aside.pop(series.name, None)
         for overlap in overlaps if series.kind != "total_return" else ():
-            warnings += _differences(f"{name}: {series.name}", overlap, replace)
+            warnings += _differences(f"{file.name}: {series.name}", overlap, replace)
     if new:
-        names = first_names([series.name for series in prices.series])
-        unnamed = names[0] if prices.symbol_from == "name" else None
+        names = first_names([series.name for series in file.series])
+        unnamed = names[0] if file.symbol_from == "name" else None
         book.imports.append(
-            PriceImport(original_key(content), names, *options[:5], unnamed, replace)
+            PriceImport(original_key(file.content), names, *file.options[:5], unnamed, replace)
         )
     return ImportedPrices(
-        file=name,
+        file=file.name,
         new=new,
-        symbol_from=prices.symbol_from,
-        close_column=prices.close_heading,
-        series=tuple(map(_summary, prices.series)),
+        symbol_from=file.symbol_from,
+        close_column=file.close_heading,
+        series=tuple(map(_summary, file.series)),
         warnings=(*warnings, *notes),
-        encoding=prices.encoding,
+        encoding=file.encoding,
     )
 
 

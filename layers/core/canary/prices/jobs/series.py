@@ -1,7 +1,7 @@
 """The series that are held: list them, point a contract at another, or remove one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from canary.common.errors import BadInput, NotFound
@@ -17,6 +17,7 @@ from canary.prices.model.book import (
     subjects_of,
 )
 from canary.prices.model.closes import Listing
+from canary.prices.model.packed import NO_CLOSES, Packed
 from canary.prices.model.series import FileCloses, unite
 from canary.prices.model.tickers import is_symbol
 from canary.prices.store.closes import read_book, update_book
@@ -60,17 +61,17 @@ class PriceList(Record):
     """Why kept files are no longer used."""
 
 
-def users_of_files(
-    book: CloseBook, listings: Sequence[Listing]
-) -> dict[tuple[str, str], list[Listing]]:
-    """By a file series' symbol and conid, the traded listings and benchmarks that find it."""
+Users = defaultdict[tuple[str, str], list[Listing]]
+"""By a file series' symbol and conid, the traded listings and benchmarks that find it."""
+
+
+def users_of_files(book: CloseBook, listings: Sequence[Listing]) -> Users:
     finder = Finder(book)
-    users: dict[tuple[str, str], dict[Listing, None]] = defaultdict(dict)
+    users: Users = defaultdict(list)
     for listing in (*listings, *BENCHMARK_LISTINGS):
-        for group in finder.files_of(listing):
-            for file in group:
-                users[file.symbol, file.conid][listing] = None
-    return {key: list(found) for key, found in users.items()}
+        for key in {file[:2] for group in finder.files_of(listing) for file in group}:
+            users[key].append(listing)
+    return users
 
 
 def list_prices(store: Store, listings: Sequence[Listing]) -> PriceList:
@@ -83,7 +84,7 @@ def list_prices(store: Store, listings: Sequence[Listing]) -> PriceList:
         and not any(fetched.packed.days for fetched in finder.fetched_of(listing))
         and not book.has_no_source(listing)
     ]
-    series = _file_series(book, listings) + _fetched_series(book)
+    series = [*_file_series(book, listings), *_fetched_series(book)]
     return PriceList(
         series=tuple(sorted(series, key=lambda one: one.symbol)),
         mappings=tuple(
@@ -179,39 +180,34 @@ def _checked(symbol: str) -> str:
     return symbol.strip()
 
 
-def _file_series(book: CloseBook, listings: Sequence[Listing]) -> list[HeldSeries]:
+def _file_series(book: CloseBook, listings: Sequence[Listing]) -> Iterator[HeldSeries]:
     users = users_of_files(book, listings)
     groups: dict[tuple[str, str], list[FileCloses]] = defaultdict(list)
     for file in book.files:
-        groups[file.symbol, file.conid].append(file)
-    return [
-        HeldSeries(
-            symbol=files[0].name,
-            source=FILE,
-            first=one.packed.first,
-            last=one.packed.last,
-            closes=one.packed.size,
-            used_for=tuple(dict.fromkeys(each.symbol for each in users.get(key, ()))),
-            disputed=one.disputed.dates,
-        )
-        for key, files in groups.items()
-        for one in unite(files)
-        if one.kind != "total_return"
-    ]
+        if file.kind != "total_return":
+            groups[file.symbol, file.conid].append(file)
+    for key, files in groups.items():
+        for one in unite(files):
+            yield _held(files[0].name, FILE, one.packed, users[key], one.disputed)
 
 
-def _fetched_series(book: CloseBook) -> list[HeldSeries]:
-    return [
-        HeldSeries(
-            symbol=one.vendor_symbol or one.symbol,
-            source=one.source,
-            first=one.packed.first,
-            last=one.packed.last,
-            closes=one.packed.size,
-            used_for=(one.symbol,)
-            if book.fetched_from(one.source, Listing(one.conid, one.symbol))
-            else (),
-        )
-        for one in book.fetched.values()
-        if one.packed.days
-    ]
+def _fetched_series(book: CloseBook) -> Iterator[HeldSeries]:
+    for one in book.fetched.values():
+        listing = Listing(one.conid, one.symbol)
+        users = [listing] if book.fetched_from(one.source, listing) else []
+        if one.packed.days:
+            yield _held(one.vendor_symbol or one.symbol, one.source, one.packed, users)
+
+
+def _held(
+    symbol: str, source: str, packed: Packed, users: list[Listing], disputed: Packed = NO_CLOSES
+) -> HeldSeries:
+    return HeldSeries(
+        symbol=symbol,
+        source=source,
+        first=packed.first,
+        last=packed.last,
+        closes=packed.size,
+        used_for=tuple(dict.fromkeys(user.symbol for user in users)),
+        disputed=disputed.dates,
+    )

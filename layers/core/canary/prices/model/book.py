@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from canary.prices.model.basis import differs, split_near
 from canary.prices.model.closes import BENCHMARKS, INDEX_FUNDS, CloseSeries, Listing, OutsideCloses
-from canary.prices.model.packed import NO_CLOSES, Packed
+from canary.prices.model.packed import NO_CLOSES, Closes, Packed
 from canary.prices.model.series import FileCloses, unite
 from canary.prices.model.tickers import parse_ticker, spellings_of
 
@@ -84,9 +84,8 @@ class CloseBook:
         return next(filter(None, targets), None)
 
     def has_no_source(self, listing: Listing) -> bool:
-        return bool(self.without_source) and not self.without_source.isdisjoint(
-            subjects_of(listing)
-        )
+        marked = self.without_source
+        return bool(marked) and not marked.isdisjoint(subjects_of(listing))
 
     def fetched_from(self, source: str, listing: Listing) -> Fetched | None:
         """What was fetched under another mapping belongs to another share."""
@@ -137,34 +136,24 @@ class Finder:
         found = (self._book.fetched_from(source, listing) for source in self._book.source_order)
         return [fetched for fetched in found if fetched]
 
-    def series_of(self, listing: Listing) -> list[CloseSeries]:
-        """The user's own files come first, then the vendors in the order that they are tried."""
+    def united(self, listing: Listing, *, total_return: bool = False) -> list[list[FileCloses]]:
+        """The series that each group of files makes: those for scores, or the total returns."""
         return [
-            series
+            unite(file for file in group if (file.kind == "total_return") == total_return)
             for group in self.files_of(listing)
-            for series in _for_scores(unite(one for one in group if one.kind != "total_return"))
-        ] + [
-            CloseSeries(
-                source=fetched.source,
-                split_adjusted=True,
-                closes=fetched.packed.unpack(),
-            )
-            for fetched in self.fetched_of(listing)
-            if fetched.packed.days
         ]
 
+    def series_of(self, listing: Listing) -> list[CloseSeries]:
+        """The user's own files come first, then the vendors in the order that they are tried."""
+        files = [_undisputed(file, group) for group in self.united(listing) for file in group]
+        fetched = [(one.source, one.packed.unpack()) for one in self.fetched_of(listing)]
+        return files + _split_adjusted(fetched)
+
     def total_return_of(self, listing: Listing) -> list[CloseSeries]:
-        found = [
-            (FILE, _undisputed(series, []).closes)
-            for group in self.files_of(listing)
-            for series in unite(one for one in group if one.kind == "total_return")
-        ]
-        found += [(one.source, one.adjusted.unpack()) for one in self.fetched_of(listing)]
-        return [
-            CloseSeries(source=source, split_adjusted=True, closes=closes)
-            for source, closes in found
-            if closes
-        ]
+        groups = self.united(listing, total_return=True)
+        files = [(FILE, _undisputed(file, []).closes) for group in groups for file in group]
+        fetched = [(one.source, one.adjusted.unpack()) for one in self.fetched_of(listing)]
+        return _split_adjusted([*files, *fetched])
 
     def outside_closes(self, listings: Sequence[Listing]) -> OutsideCloses:
         def found(among: Iterable[Listing]) -> dict[str, list[CloseSeries]]:
@@ -187,20 +176,21 @@ class Finder:
         return [file for name in dict.fromkeys(names) for file in self._by_symbol.get(name, ())]
 
 
-def _for_scores(united: Sequence[FileCloses]) -> list[CloseSeries]:
+def _split_adjusted(by_source: Iterable[tuple[str, Closes]]) -> list[CloseSeries]:
     return [
-        _undisputed(one, [other for other in united if other is not one and other.kind == one.kind])
-        for one in united
+        CloseSeries(source=source, split_adjusted=True, closes=closes)
+        for source, closes in by_source
+        if closes
     ]
 
 
-def _undisputed(file: FileCloses, rivals: Iterable[FileCloses]) -> CloseSeries:
+def _undisputed(file: FileCloses, group: Iterable[FileCloses]) -> CloseSeries:
     """A rival that mostly differs by a split's ratio has the same closes, on another basis."""
     closes = file.packed.unpack()
     disputed: dict[date, tuple[Decimal, ...]] = {
         day: (closes[day], highest) for day, highest in file.disputed.unpack().items()
     }
-    for rival in rivals:
+    for rival in (other for other in group if other is not file and other.kind == file.kind):
         theirs = rival.packed.unpack()
         days = [day for day in theirs if day in closes and differs(closes[day], theirs[day])]
         unexplained = [day for day in days if not split_near(closes[day] / theirs[day])]

@@ -12,98 +12,79 @@ class Venue(NamedTuple):
     country: str
     eodhd: str | None
     """None where EODHD does not list the exchange."""
-    exchanges: tuple[str, ...]
-    """As `listingExchange` has them."""
-    other_names: tuple[str, ...]
+    broker_names: str
+    """As `listingExchange` has them, between spaces."""
+    other_names: str = ""
+    days: str | None = None
+    """Its calendar. German floors keep Frankfurt's, and Canada's smaller exchanges Toronto's."""
+    currency: str | None = None
+    """Delisted shares, and statements without `listingExchange`, leave only this to go by."""
 
     @property
     def calendar(self) -> Calendar | None:
-        code = _CALENDARS.get(self.suffix)
-        return calendar(code) if code else None
+        return calendar(self.days) if self.days else None
 
 
-def _venue(suffix: str, country: str, eodhd: str | None, exchanges: str, others: str = "") -> Venue:
-    return Venue(suffix, country, eodhd, tuple(exchanges.split()), tuple(others.split()))
-
-
-US = _venue(
-    "US",
-    "US",
-    "US",
+_US_EXCHANGES = (
     "NYSE NASDAQ ARCA AMEX BATS IEX CBOE PINK OTC OTCBB OTCLNKECN ISLAND NMS NYSEARCA ARCAEDGE "
-    "BYX BZX EDGA EDGX LTSE MEMX NYSEMKT NYSENAT TXSE",
-    "OQ",
+    "BYX BZX EDGA EDGX LTSE MEMX NYSEMKT NYSENAT TXSE"
 )
+US = Venue("US", "US", "US", _US_EXCHANGES, "OQ", days="XNYS", currency="USD")
 VENUES = (
     US,
-    _venue("L", "GB", "LSE", "LSE LSEETF", "UK LON LN"),
-    _venue("IL", "GB", None, "LSEIOB1"),
-    _venue("DE", "DE", "XETRA", "IBIS IBIS2", "XETR ETR GY"),
-    _venue("F", "DE", "F", "FWB FWB2", "FRA"),
-    _venue("SG", "DE", "STU", "SWB SWB2"),
-    _venue("MU", "DE", "MU", "GETTEX GETTEX2"),
-    _venue("BE", "DE", "BE", "TGATE"),
-    _venue("DU", "DE", "DU", ""),
-    _venue("HM", "DE", "HM", ""),
-    _venue("SW", "CH", "SW", "EBS VIRTX", "SWX SIX VX"),
-    _venue("PA", "FR", "PA", "SBF", "EPA"),
-    _venue("AS", "NL", "AS", "AEB", "AMS"),
-    _venue("BR", "BE", "BR", "ENEXT.BE", "EBR"),
-    _venue("LS", "PT", "LS", "BVL"),
-    _venue("IR", "IE", "IR", "ISED"),
-    _venue("MI", "IT", None, "BVME BVME.ETF", "MIL BIT"),
-    _venue("MC", "ES", "MC", "BM", "BME"),
-    _venue("VI", "AT", "VI", "VSE"),
-    _venue("ST", "SE", "ST", "SFB", "STO"),
-    _venue("CO", "DK", "CO", "CPH"),
-    _venue("HE", "FI", "HE", "HEX"),
-    _venue("OL", "NO", "OL", "OSE OMXNO"),
-    _venue("WA", "PL", "WAR", "WSE"),
-    _venue("BD", "HU", "BUD", "BUX"),
-    _venue("TA", "IL", "TA", "TASE"),
-    _venue("TO", "CA", "TO", "TSE", "TSX"),
-    _venue("V", "CA", "V", "VENTURE", "TSXV"),
-    _venue("CN", "CA", None, "PURE CSE"),
-    _venue("NE", "CA", "NEO", "AEQLIT"),
-    _venue("MX", "MX", "MX", "MEXI"),
-    _venue("SA", "BR", "SA", "B3 BOVESPA"),
-    _venue("HK", "HK", "HK", "SEHK", "HKEX HKG"),
-    _venue("SS", "CN", "SHG", "SEHKNTL SEHKSTAR"),
-    _venue("SZ", "CN", "SHE", "SEHKSZSE CHINEXT"),
-    _venue("T", "JP", None, "TSEJ", "JP TYO"),
-    _venue("KS", "KR", "KO", "KSE KRX"),
-    _venue("TW", "TW", "TW", "TWSE"),
-    _venue("SI", "SG", None, "SGX"),
-    _venue("NS", "IN", None, "NSE", "NSE"),
-    _venue("AX", "AU", "AU", "ASX"),
+    Venue("L", "GB", "LSE", "LSE LSEETF", "UK LON LN", days="XLON", currency="GBP"),
+    Venue("IL", "GB", None, "LSEIOB1", days="XLON"),
+    Venue("DE", "DE", "XETRA", "IBIS IBIS2", "XETR ETR GY", days="XETR"),
+    Venue("F", "DE", "F", "FWB FWB2", "FRA", days="XFRA"),
+    Venue("SG", "DE", "STU", "SWB SWB2", days="XFRA"),
+    Venue("MU", "DE", "MU", "GETTEX GETTEX2", days="XFRA"),
+    Venue("BE", "DE", "BE", "TGATE", days="XFRA"),
+    Venue("DU", "DE", "DU", "", days="XFRA"),
+    Venue("HM", "DE", "HM", "", days="XFRA"),
+    Venue("SW", "CH", "SW", "EBS VIRTX", "SWX SIX VX", days="XSWX", currency="CHF"),
+    Venue("PA", "FR", "PA", "SBF", "EPA", days="XPAR"),
+    Venue("AS", "NL", "AS", "AEB", "AMS", days="XAMS"),
+    Venue("BR", "BE", "BR", "ENEXT.BE", "EBR", days="XBRU"),
+    Venue("LS", "PT", "LS", "BVL", days="XLIS"),
+    Venue("IR", "IE", "IR", "ISED", days="XDUB"),
+    Venue("MI", "IT", None, "BVME BVME.ETF", "MIL BIT", days="XMIL"),
+    Venue("MC", "ES", "MC", "BM", "BME", days="XMAD"),
+    Venue("VI", "AT", "VI", "VSE"),
+    Venue("ST", "SE", "ST", "SFB", "STO", days="XSTO", currency="SEK"),
+    Venue("CO", "DK", "CO", "CPH", currency="DKK"),
+    Venue("HE", "FI", "HE", "HEX"),
+    Venue("OL", "NO", "OL", "OSE OMXNO", days="XOSL", currency="NOK"),
+    Venue("WA", "PL", "WAR", "WSE", currency="PLN"),
+    Venue("BD", "HU", "BUD", "BUX", currency="HUF"),
+    Venue("TA", "IL", "TA", "TASE", currency="ILS"),
+    Venue("TO", "CA", "TO", "TSE", "TSX", days="XTSE", currency="CAD"),
+    Venue("V", "CA", "V", "VENTURE", "TSXV", days="XTSE"),
+    Venue("CN", "CA", None, "PURE CSE", days="XTSE"),
+    Venue("NE", "CA", "NEO", "AEQLIT", days="XTSE"),
+    Venue("MX", "MX", "MX", "MEXI", currency="MXN"),
+    Venue("SA", "BR", "SA", "B3 BOVESPA", currency="BRL"),
+    Venue("HK", "HK", "HK", "SEHK", "HKEX HKG", days="XHKG", currency="HKD"),
+    Venue("SS", "CN", "SHG", "SEHKNTL SEHKSTAR"),
+    Venue("SZ", "CN", "SHE", "SEHKSZSE CHINEXT"),
+    Venue("T", "JP", None, "TSEJ", "JP TYO", days="XTKS", currency="JPY"),
+    Venue("KS", "KR", "KO", "KSE KRX", currency="KRW"),
+    Venue("TW", "TW", "TW", "TWSE", currency="TWD"),
+    Venue("SI", "SG", None, "SGX", currency="SGD"),
+    Venue("NS", "IN", None, "NSE", "NSE", currency="INR"),
+    Venue("AX", "AU", "AU", "ASX", days="XASX", currency="AUD"),
 )
 
-# The German floors keep Frankfurt's days, and Canada's smaller exchanges Toronto's.
-_CALENDARS = {
-    "US": "XNYS", "L": "XLON", "IL": "XLON", "DE": "XETR", "SW": "XSWX", "PA": "XPAR", "AS": "XAMS",
-    "BR": "XBRU", "LS": "XLIS", "IR": "XDUB", "OL": "XOSL", "MI": "XMIL", "MC": "XMAD",
-    "ST": "XSTO", "HK": "XHKG", "T": "XTKS", "AX": "XASX",
-    **dict.fromkeys(("F", "SG", "MU", "BE", "DU", "HM"), "XFRA"),
-    **dict.fromkeys(("TO", "V", "CN", "NE"), "XTSE"),
-}  # fmt: skip
-
-BY_EXCHANGE = {exchange: venue for venue in VENUES for exchange in venue.exchanges}
+BY_EXCHANGE = {exchange: venue for venue in VENUES for exchange in venue.broker_names.split()}
 BY_SUFFIX = {
     name: venue
     for venue in VENUES
-    for name in (venue.suffix, venue.eodhd, *venue.other_names)
+    for name in (venue.suffix, venue.eodhd, *venue.other_names.split())
     if name
 }
+_BY_CURRENCY = {venue.currency: venue for venue in VENUES if venue.currency}
 
 _NO_EXCHANGE = ("VALUE", "CORPACT", "SMART")
 """What the broker writes for a delisted share, for a right, and for its own router."""
-
-# Delisted shares, and statements without `listingExchange`, leave only the currency to go by.
-_BY_CURRENCY = {
-    "USD": "US", "GBP": "L", "CHF": "SW", "CAD": "TO", "HKD": "HK", "JPY": "T", "AUD": "AX",
-    "SEK": "ST", "DKK": "CO", "NOK": "OL", "PLN": "WA", "HUF": "BD", "ILS": "TA", "MXN": "MX",
-    "SGD": "SI", "INR": "NS", "KRW": "KS", "TWD": "TW", "BRL": "SA",
-}  # fmt: skip
 
 
 def venue_named(name: str) -> Venue | None:
@@ -113,8 +94,7 @@ def venue_named(name: str) -> Venue | None:
 
 def venue_of(listing: Listing) -> Venue | None:
     """None when nothing tells, as for a listing in euros with no exchange."""
-    by_currency = _BY_CURRENCY.get(listing.currency or "", "")
-    return BY_EXCHANGE.get(listing.exchange or "") or BY_SUFFIX.get(by_currency)
+    return BY_EXCHANGE.get(listing.exchange or "") or _BY_CURRENCY.get(listing.currency or "")
 
 
 def calendar_of(listing: Listing) -> Calendar | None:

@@ -17,7 +17,7 @@ from canary.prices.model.book import CloseBook, Fetched, Finder, PriceImport
 from canary.prices.model.closes import Listing, OutsideCloses
 from canary.prices.model.packed import Packed
 from canary.prices.model.series import FileCloses
-from canary.prices.store.originals import imports_of, read_again
+from canary.prices.store.originals import read_again
 
 PARTITION = "edge"
 KEY = "closes"
@@ -45,18 +45,14 @@ def load_outside_closes(
     store: Store, data: Data | None, listings: Sequence[Listing]
 ) -> OutsideCloses:
     """`data` is that of the index item, or None when there is none yet."""
-    with _naming_the_remedy():
-        book = _book(store, _manifest(store, data))
-    return Finder(book).outside_closes(listings)
+    return Finder(_book(store, _manifest(store, data))).outside_closes(listings)
 
 
 def objects_of(store: Store, data: Data | None) -> set[str]:
     """The derived objects that the index item needs."""
-    if not data:
-        return set()
-    with _naming_the_remedy():
-        manifest = _manifest(store, data)
-    return {data["manifest"], *(manifest[table] for table in _TABLES if manifest[table])}
+    manifest = _manifest(store, data)
+    tables = {manifest[table] for table in _TABLES if manifest[table]}
+    return {data["manifest"], *tables} if data else set()
 
 
 def read_book(store: Store) -> CloseBook:
@@ -70,16 +66,14 @@ def update_book(store: Store, change: Callable[[CloseBook], T]) -> T:
         item, before, book = _current(store)
         stored = _tables(book)
         if outdated := is_outdated(item and item.data):
-            _read_again(store, book, before)
+            read_again(store, book, before.get("receipts", ()))
         result = change(book)
-        changed = {
-            name: _put_rows(store, rows)
+        tables = {
+            name: _put_rows(store, rows) if outdated or rows != stored[name] else before[name]
             for name, rows in _tables(book).items()
-            if outdated or rows != stored[name]
         }
-        after = {name: before[name] for name in _TABLES} | changed | _settings(book)
-        if outdated or after != before:
-            _commit(store, item, after)
+        if outdated or tables | _settings(book) != before:
+            _commit(store, item, tables | _settings(book))
         return result
 
     return retry_on_conflict(attempt)
@@ -108,7 +102,7 @@ def repair_prices(store: Store) -> Repaired:
         if not damaged:
             return Repaired()
         book = _book(store, manifest | dict.fromkeys(damaged))
-        lost = _read_again(store, book, manifest)
+        lost = read_again(store, book, manifest.get("receipts", ()))
         tables = {name: _put_rows(store, rows) for name, rows in _tables(book).items()}
         _commit(store, item, tables | _settings(book))
         if "files" not in damaged:
@@ -117,11 +111,6 @@ def repair_prices(store: Store) -> Repaired:
         return Repaired(damaged=tuple(sorted(damaged)), restored=tuple(restored), lost=tuple(lost))
 
     return retry_on_conflict(attempt)
-
-
-def _read_again(store: Store, book: CloseBook, manifest: Data) -> list[str]:
-    book.imports += imports_of(store, manifest.get("receipts", ()))
-    return list(dict.fromkeys(read_again(store, book)))
 
 
 @contextmanager
@@ -134,9 +123,8 @@ def _naming_the_remedy() -> Iterator[None]:
 
 def _current(store: Store) -> tuple[Item | None, Data, CloseBook]:
     def load(item: Item | None) -> tuple[Data, CloseBook]:
-        with _naming_the_remedy():
-            manifest = _manifest(store, item.data if item else None)
-            return manifest, _book(store, manifest)
+        manifest = _manifest(store, item and item.data)
+        return manifest, _book(store, manifest)
 
     item, (manifest, book) = follow(store, PARTITION, KEY, load)
     return item, manifest, book
@@ -162,6 +150,7 @@ def _tables(book: CloseBook) -> dict[str, Sequence[FileCloses] | Sequence[Fetche
     return {"files": sorted(book.files), "fetched": [book.fetched[k] for k in sorted(book.fetched)]}
 
 
+@_naming_the_remedy()
 def _manifest(store: Store, data: Data | None) -> Data:
     if data:
         return get_document(store, data["manifest"])
@@ -193,6 +182,7 @@ def _series(row: dict[str, Any]) -> Iterator[FileCloses]:
         yield series._replace(packed=adjusted, kind="total_return", split_adjusted=True)
 
 
+@_naming_the_remedy()
 def _get_rows(store: Store, key: str | None) -> list[dict[str, Any]]:
     if key is None:
         return []

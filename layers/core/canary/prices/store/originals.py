@@ -35,11 +35,12 @@ def get_original(store: Store, key: str) -> bytes | None:
     return content if original_key(content) == key else None
 
 
-def read_again(store: Store, book: CloseBook) -> list[str]:
+def read_again(store: Store, book: CloseBook, receipts: Sequence[Sequence[Any]]) -> list[str]:
     """Makes the book's imported closes anew from its imports, and names those whose file is lost.
 
     A file that today's reader refuses is set aside. If one is lost, what the book held stays.
     """
+    book.imports += _imports_of(store, receipts)
     families: dict[tuple[str, str], list[FileCloses]] = defaultdict(list)
     lost: list[str] = []
     for entry in list(book.imports):
@@ -64,10 +65,10 @@ def read_again(store: Store, book: CloseBook) -> list[str]:
     for key, fetched in book.fetched.items():
         if fetched.conid in INDEX_FUNDS and not fetched.adjusted.days:
             book.fetched[key] = fetched._replace(asked_on=None)  # To get their dividends.
-    return lost
+    return list(dict.fromkeys(lost))
 
 
-def imports_of(store: Store, receipts: Sequence[Sequence[Any]]) -> Iterator[PriceImport]:
+def _imports_of(store: Store, receipts: Sequence[Sequence[Any]]) -> Iterator[PriceImport]:
     """The imports behind the receipts that formats 1 and 2 kept, one for each series."""
     by_original = defaultdict(list)
     for receipt in sorted(receipts, key=lambda each: each[5]):
@@ -105,11 +106,11 @@ def _as_imported(
 def _series_in(content: bytes, entry: PriceImport) -> list[FileCloses]:
     from canary.common.files.intake import FileOptions
     from canary.common.files.unpack import Document
-    from canary.prices.files.reader import read_price_file
+    from canary.prices.files.reader import PriceFile
 
     order = DateOrder(entry.date_order) if entry.date_order else None
     mark = DecimalMark(entry.decimal) if entry.decimal else None
     options = FileOptions(entry.symbol, order, mark, entry.encoding, entry.adjusted)
-    file = read_price_file(Document.of("The kept file", content), options, entry.unnamed)
+    file = PriceFile(Document.of("The kept file", content), options, entry.unnamed)
     removed = set(entry.without)
     return [one for one in (*file.series, *file.total_returns) if removed.isdisjoint(one[:2])]

@@ -7,13 +7,7 @@ from typing import Any
 from canary.prices.model.tickers import is_retired
 from canary.prices.model.venues import US
 from canary.prices.vendors.registry import PriceSource
-from canary.prices.vendors.source import (
-    SourceError,
-    VendorCloses,
-    Wanted,
-    closes_within,
-    volumes_in,
-)
+from canary.prices.vendors.source import SourceError, VendorCloses, Wanted, volumes_in
 
 _MAX_PAGES = 50
 
@@ -36,9 +30,9 @@ class Alpaca(PriceSource):
             former = at > 0 or (is_retired(wanted.listing) and not wanted.mapped)
             bars = self._bars(symbol, wanted, "split", as_of=wanted.first if former else None)
             if bars is not None:
-                if closes := closes_within(wanted, bars, "c"):
+                if closes := wanted.closes_in(bars, "c"):
                     adjusted = self._bars(symbol, wanted, "all") if wanted.with_dividends else None
-                    total = closes_within(wanted, adjusted or {}, "c")
+                    total = wanted.closes_in(adjusted or {}, "c")
                     return VendorCloses(symbol, closes, total, volumes_in(bars, "v"))
                 empty = empty or VendorCloses(symbol, {})
         return empty

@@ -1,8 +1,5 @@
 """Cboe: the VIX, with no key. One file holds its whole history."""
 
-from datetime import date
-from decimal import Decimal
-
 from canary.common.errors import BadInput
 from canary.common.files.dates import DateOrder
 from canary.common.files.intake import FileOptions
@@ -21,20 +18,14 @@ class Cboe(PriceSource):
         return wanted.is_vix
 
     def closes(self, wanted: Wanted) -> VendorCloses:
-        closes = {
-            d: close for d, close in self._history().items() if wanted.first <= d <= wanted.last
-        }
-        return VendorCloses("VIX", closes, closes if wanted.for_pool else {})
-
-    def _history(self) -> dict[date, Decimal]:
-        from canary.common.files.table import read_table
-        from canary.prices.files.bars import BarFile
-        from canary.prices.files.layouts import price_header
+        from canary.prices.files.reader import PriceFile
 
         reply = self._web.get(_PATH, redirects=3)
+        options = FileOptions("VIX", DateOrder.MDY, DecimalMark.POINT)
         try:
-            table = read_table(price_header(Document.of("Cboe", reply.body)))
-            file = BarFile(table, FileOptions("VIX", DateOrder.MDY, DecimalMark.POINT))
-            return next((file.prices(bars, bars.columns.close) for bars in file.symbols), {})
+            file = PriceFile(Document.of("Cboe", reply.body), options)
         except BadInput:
             raise self._web.unexpected(reply) from None
+        history = file.series[0].packed.unpack()
+        closes = {day: history[day] for day in history if wanted.first <= day <= wanted.last}
+        return VendorCloses("VIX", closes, closes if wanted.for_pool else {})

@@ -12,15 +12,7 @@ from canary.common.record import rounded
 from canary.prices.model.tickers import is_retired
 from canary.prices.model.venues import BY_SUFFIX, US, venue_of
 from canary.prices.vendors.registry import PriceSource
-from canary.prices.vendors.source import (
-    Bars,
-    VendorCloses,
-    Wanted,
-    closes_within,
-    pool_symbol,
-    price,
-    volumes_in,
-)
+from canary.prices.vendors.source import Bars, VendorCloses, Wanted, pool_symbol, price, volumes_in
 
 _SMALLEST_SPLIT = Decimal("0.015")
 _SMALL_UNITS = {"GBX": "GBP", "ILA": "ILS", "ZAC": "ZAR"}
@@ -47,7 +39,7 @@ class Eodhd(PriceSource):
             tried.add(symbol)
             limit = _LIMIT * (wanted.first < self._reach)
             if bars:
-                adjusted = closes_within(wanted, bars, "adjusted_close")
+                adjusted = wanted.closes_in(bars, "adjusted_close")
                 closes = {} if wanted.for_pool else self._split_adjusted(symbol, bars)
                 return VendorCloses(symbol, closes, adjusted, volumes_in(bars, "volume"), limit)
             if bars is not None:

@@ -13,7 +13,6 @@ from canary.prices.vendors.source import (
     SourceError,
     VendorCloses,
     Wanted,
-    closes_within,
     volumes_in,
 )
 
@@ -37,7 +36,7 @@ class Ibkr(PriceSource):
         # TRADES bars are adjusted for splits and not for dividends.
         bars = self._bars(contract, wanted.first, "TRADES")
         total = self._bars(contract, wanted.first, "ADJUSTED_LAST") if wanted.with_dividends else {}
-        closes, adjusted = (closes_within(wanted, each, "close") for each in (bars, total))
+        closes, adjusted = (wanted.closes_in(each, "close") for each in (bars, total))
         return VendorCloses(wanted.listing.symbol, closes, adjusted, volumes_in(bars, "volume"))
 
     def close(self) -> None:

@@ -54,6 +54,10 @@ def covers(days: Iterable[date], need: NeededCloses, slack: timedelta = timedelt
     )
 
 
+def spans(held: Fetched | None, need: NeededCloses, slack: timedelta = timedelta()) -> bool:
+    return bool(held and held.asked_on and covers(held.packed.dates, need, slack))
+
+
 def is_due(held: Fetched | None, need: NeededCloses, today: date) -> bool:
     """Whether asking this vendor again could bring anything that is needed."""
     if held is None or not (held.asked_on and held.first and held.last):

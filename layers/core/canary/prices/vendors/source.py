@@ -9,7 +9,7 @@ from canary.common.errors import CanaryError
 from canary.common.health import Problem
 from canary.prices.model.closes import INDEX_FUNDS, Listing
 from canary.prices.model.tickers import Ticker, parse_ticker, tickers_of
-from canary.prices.model.venues import US, venue_of
+from canary.prices.model.venues import venue_of
 
 THROTTLED = ("price_quota_spent", "price_rate_limited")
 NOT_SUBSCRIBED = "price_not_subscribed"
@@ -81,6 +81,13 @@ class Wanted(NamedTuple):
         """Whether the adjusted closes are needed, even if they cost a second request."""
         return self.for_pool or self.listing.conid in INDEX_FUNDS
 
+    def closes_in(self, bars: Bars, field: str) -> dict[date, Decimal]:
+        return {
+            day: close
+            for day, bar in bars.items()
+            if self.first <= day <= self.last and (close := price(bar.get(field)))
+        }
+
 
 class VendorCloses(NamedTuple):
     symbol: str
@@ -97,7 +104,7 @@ class VendorCloses(NamedTuple):
 def pool_symbol(symbol: str, first: date, last: date) -> Wanted:
     """A bare symbol is a US listing, and any other names its exchange, as `SAP.DE` does."""
     ticker = parse_ticker(symbol)
-    listing = Listing(ticker.root, ticker.root, exchange=US.exchanges[0])
+    listing = Listing(ticker.root, ticker.root, exchange="NYSE")
     return Wanted(listing, first, last, mapped=symbol if ticker.venue else None, for_pool=True)
 
 
@@ -108,14 +115,6 @@ def price(value: object) -> Decimal | None:
     except InvalidOperation:
         return None
     return number if number.is_finite() and Decimal("1e-9") < number < Decimal("1e15") else None
-
-
-def closes_within(wanted: Wanted, bars: Bars, field: str) -> dict[date, Decimal]:
-    return {
-        day: close
-        for day, bar in bars.items()
-        if wanted.first <= day <= wanted.last and (close := price(bar.get(field)))
-    }
 
 
 def volumes_in(bars: Bars, field: str) -> dict[date, int]:

@@ -25,25 +25,16 @@ class Connection:
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
 
 
+@dataclass
 class WebVendor:
-    def __init__(
-        self,
-        label: str,
-        base_url: str,
-        per_minute: int,
-        connection: Connection,
-        window: float = 60,
-        *,
-        waits_out_limits: bool = True,
-    ) -> None:
-        """With another `window`, in seconds, `per_minute` is the limit within that time."""
-        self._label = label
-        self._base_url = base_url.rstrip("/")
-        self._per_minute = per_minute
-        self._connection = connection
-        self._window = window
-        self._waits_out_limits = waits_out_limits
-        self._recent: list[float] = []
+    label: str
+    base_url: str
+    most_requests: int
+    """Within any `window` of seconds."""
+    connection: Connection
+    window: float = 60
+    waits_out_limits: bool = True
+    _recent: list[float] = field(default_factory=list)
 
     def get(
         self,
@@ -63,17 +54,20 @@ class WebVendor:
             nonlocal asked, passing
             self._pace()
             try:
-                reply = self._connection.http.get(
-                    self._base_url + path, params=params, headers=headers, redirects=redirects
+                reply = self.connection.http.get(
+                    self.base_url.rstrip("/") + path,
+                    params=params,
+                    headers=headers,
+                    redirects=redirects,
                 )
             except HttpError as error:
                 asked, passing = None, error.transient
                 kind = ReplyTooLarge if error.code == "too_large" else SourceError
-                raise kind(f"{self._label} failed: {error.message}") from None
+                raise kind(f"{self.label} failed: {error.message}") from None
             if reply.status in (200, 400, 404, 422):
                 return reply
             asked = self._asked_wait(reply)
-            passing = reply.status >= 500 or (reply.status == 429 and self._waits_out_limits)
+            passing = reply.status >= 500 or (reply.status == 429 and self.waits_out_limits)
             raise self._failure(reply.status)
 
         return Retrying(
@@ -83,14 +77,14 @@ class WebVendor:
                 state.attempt_number == ATTEMPTS
                 or state.idle_for + state.upcoming_sleep > LONGEST_WAIT
             ),
-            sleep=self._connection.sleep,
+            sleep=self.connection.sleep,
             reraise=True,
         )(attempt)
 
     def unexpected(self, reply: Reply | None = None) -> SourceError:
         if reply and reply.status != 200:
             return self._failure(reply.status)
-        return SourceError(f"{self._label} answered with something other than its data.")
+        return SourceError(f"{self.label} answered with something other than its data.")
 
     def day(self, row: Any, key: str) -> date:
         try:
@@ -101,20 +95,18 @@ class WebVendor:
     def _failure(self, status: int) -> SourceError:
         if status in (401, 403):
             return SourceError(
-                f"{self._label} refused the request (status {status}): the key is wrong, or its "
+                f"{self.label} refused the request (status {status}): the key is wrong, or its "
                 "plan does not cover this.",
                 code="price_key_rejected",
             )
         if status == 402:
-            return SourceError(
-                f"Today's quota at {self._label} is spent.", code="price_quota_spent"
-            )
+            return SourceError(f"Today's quota at {self.label} is spent.", code="price_quota_spent")
         if status == 429:
-            return SourceError(f"{self._label} asks for fewer requests.", code="price_rate_limited")
-        return SourceError(f"{self._label} answered with status {status}.")
+            return SourceError(f"{self.label} asks for fewer requests.", code="price_rate_limited")
+        return SourceError(f"{self.label} answered with status {status}.")
 
     def _asked_wait(self, reply: Reply) -> float | None:
-        now = self._connection.clock()
+        now = self.connection.clock()
         reset = reply.headers.get("x-ratelimit-reset", "")
         if reply.status == 429 and "retry-after" not in reply.headers and reset.isdecimal():
             return max(1.0, int(reset[:12]) - now.timestamp())
@@ -122,8 +114,8 @@ class WebVendor:
 
     def _pace(self) -> None:
         """Any window holds at most the documented number of requests."""
-        if len(self._recent) >= self._per_minute:
-            wait = self._recent.pop(0) + self._window - self._connection.clock().timestamp()
+        if len(self._recent) >= self.most_requests:
+            wait = self._recent.pop(0) + self.window - self.connection.clock().timestamp()
             if wait > 0:
-                self._connection.sleep(min(wait, self._window))
-        self._recent.append(self._connection.clock().timestamp())
+                self.connection.sleep(min(wait, self.window))
+        self._recent.append(self.connection.clock().timestamp())

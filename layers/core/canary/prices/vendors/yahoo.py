@@ -7,14 +7,7 @@ from decimal import Decimal
 from canary.prices.model.packed import as_quoted
 from canary.prices.model.venues import US
 from canary.prices.vendors.registry import PriceSource
-from canary.prices.vendors.source import (
-    Bars,
-    SourceError,
-    VendorCloses,
-    Wanted,
-    closes_within,
-    volumes_in,
-)
+from canary.prices.vendors.source import Bars, SourceError, VendorCloses, Wanted, volumes_in
 
 _PAUSE = 0.5
 _NOT_THERE = {"YFTickerMissingError", "YFPricesMissingError", "YFTzMissingError"}
@@ -69,8 +62,7 @@ class Yahoo(PriceSource):
 
 
 def _closes(wanted: Wanted, bars: Bars, field: str) -> dict[date, Decimal]:
-    closes = closes_within(wanted, bars, field)
-    return {day: as_quoted(close) for day, close in closes.items()}
+    return {day: as_quoted(close) for day, close in wanted.closes_in(bars, field).items()}
 
 
 def _symbols(wanted: Wanted) -> list[str]:

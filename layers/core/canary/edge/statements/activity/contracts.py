@@ -18,7 +18,7 @@ from canary.edge.review.evidence.overlaps import stand_in
 from canary.edge.statements.activity.sheet import Row
 from canary.edge.statements.activity.values import Values
 from canary.edge.statements.flex.values import MAX_TEXT
-from canary.prices.model.venues import VENUES
+from canary.prices.model.venues import BY_EXCHANGE
 
 INSTRUMENTS = "Financial Instrument Information"
 
@@ -41,7 +41,7 @@ _DEBT = re.compile("bond|note|treasur|certificates?ofdeposit")
 _AFTER_A_BONDS_NAME = re.compile(r" +-?\d+(\.\d+)?%$| - .*")
 """Its yield in Trades, or its description in the summary."""
 _ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
-_COUNTRIES = {exchange: venue.country for venue in VENUES for exchange in venue.exchanges}
+_COUNTRIES = {exchange: venue.country for exchange, venue in BY_EXCHANGE.items()}
 _EURO_AREA = frozenset({"DE", "FR", "NL", "BE", "PT", "IE", "IT", "ES", "AT", "FI"})
 
 
