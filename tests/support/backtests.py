@@ -15,10 +15,10 @@ from canary.hedging.model.backtests.backtest import BacktestRequest, StrategyCho
 from canary.hedging.model.conversation import Reply, Tokens, ToolCall
 from canary.hedging.model.runs.report import Costs
 from canary.hedging.queries.backtests import BacktestReader
+from canary.hedging.scoring.experiments import Leaders
 from canary.hedging.scoring.luck import Draws
 from canary.hedging.scoring.performance import accounts_of, scores_of
 from canary.hedging.scoring.strategy import Tally
-from canary.hedging.scoring.sweep import Leaders
 from tests.generators.market import memory_view
 from tests.support.loopback import Answer
 

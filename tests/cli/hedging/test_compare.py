@@ -6,7 +6,7 @@ import random
 import pytest
 
 from canary import BadInput, Canary
-from canary.hedging.model.backtests.comparison import Difference
+from canary.hedging.model.backtests.experiments import Difference
 from canary.hedging.scoring.comparison import adjusted, bootstrap
 from tests.support.api import ApiClient
 from tests.support.backtests import FollowingModel, load, run, walks

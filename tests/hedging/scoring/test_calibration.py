@@ -11,7 +11,7 @@ import pytest
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.deciders.driver import advance
 from canary.hedging.deciders.factory import make_decider
-from canary.hedging.model.backtests.comparison import Difference
+from canary.hedging.model.backtests.experiments import Difference
 from canary.hedging.model.backtests.windows import cut_windows
 from canary.hedging.model.runs.days import weekdays
 from canary.hedging.model.runs.run import Pair, Run

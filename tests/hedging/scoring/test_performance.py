@@ -7,8 +7,7 @@ import pytest
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.model.runs.report import Costs
 from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run
-from canary.hedging.scoring.account import positions, score_of, trade
-from canary.hedging.scoring.portfolio import Portfolio
+from canary.hedging.scoring.account import Portfolio, positions, score_of, trade
 from canary.hedging.scoring.report import report_run
 from canary.hedging.scoring.statistics import sharpe_error, sharpe_ratio
 from tests.generators.market import memory_view

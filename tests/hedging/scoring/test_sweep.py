@@ -4,11 +4,10 @@ from math import sqrt
 import pytest
 
 from canary.common.calendars.nyse import sessions_between
-from canary.hedging.model.backtests.backtest import Window
+from canary.hedging.model.backtests.windows import Window
 from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run
-from canary.hedging.scoring.repeats import Agreement
+from canary.hedging.scoring.experiments import Agreement, deflated_sharpe, sharpe_by_chance
 from canary.hedging.scoring.statistics import ratio_error, student_t
-from canary.hedging.scoring.sweep import deflated_sharpe, sharpe_by_chance
 from tests.support.backtests import sweep_of, tally_of
 
 MONTHS = [Window(start=date(2025, m, 1), end=date(2025, m, 31)) for m in (3, 5, 7)]

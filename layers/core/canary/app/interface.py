@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from canary.edge.jobs.imports.statements import Imported
     from canary.hedging.deciders import Decider
     from canary.hedging.model.backtests.backtest import BacktestEntry, BacktestReport
-    from canary.hedging.model.backtests.comparison import Comparison
+    from canary.hedging.model.backtests.experiments import BacktestComparison
     from canary.hedging.model.market.records import Loaded
     from canary.hedging.model.runs.report import RunDetail
     from canary.hedging.queries.backtests import BacktestReader
@@ -227,9 +227,9 @@ class Canary:
 
     def compare(
         self, backtest_id: str, *others: str, against: str | None = None, view: str = "realistic"
-    ) -> "Comparison":
+    ) -> "BacktestComparison":
         """Every strategy of these backtests against the first, or the one labelled `against`."""
-        from canary.hedging.model.backtests.comparison import ComparisonQuery
+        from canary.hedging.model.backtests.experiments import ComparisonQuery
         from canary.hedging.queries.comparison import compare
 
         asked = _asked(ComparisonQuery, against=against, view=view)

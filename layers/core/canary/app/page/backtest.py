@@ -12,7 +12,7 @@ from canary.hedging.model.backtests.backtest import (
     WindowPage,
     WindowRow,
 )
-from canary.hedging.model.backtests.comparison import ComparisonQuery
+from canary.hedging.model.backtests.experiments import ComparisonQuery
 from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.queries.comparison import compare
 from canary.hedging.store.backtests import WindowState

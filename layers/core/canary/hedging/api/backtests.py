@@ -16,7 +16,7 @@ from canary.hedging.model.backtests.backtest import (
     WindowDetail,
     WindowPage,
 )
-from canary.hedging.model.backtests.comparison import Comparison, ComparisonQuery
+from canary.hedging.model.backtests.experiments import BacktestComparison, ComparisonQuery
 from canary.hedging.model.runs.report import DayReport
 from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.queries.comparison import compare
@@ -62,7 +62,7 @@ def register(app: App, services: Services) -> None:
         return reader.windows(backtest_id, query.strategy, query.offset, query.limit)
 
     @app.operation("GET", f"{_ROOT}/<backtest_id>/comparison", "Who won")
-    def comparison(backtest_id: str, query: CompareQuery) -> Comparison:
+    def comparison(backtest_id: str, query: CompareQuery) -> BacktestComparison:
         """Each strategy's difference from a baseline, with its interval."""
         return compare(reader, [backtest_id, *filter(None, query.others.split(","))], query)
 

@@ -78,7 +78,7 @@ class BacktestReader:
             canary_version=backtest.canary_version,
             pool=backtest.pool,
             market_version=backtest.market_version,
-            overlapping=overlap(backtest.windows()),
+            overlapping=overlap(backtest.request.windows()),
             results=[
                 StrategyReport(**with_curves(each, each["label"])) for each in summary["results"]
             ],
@@ -212,7 +212,7 @@ class BacktestReader:
         labels = backtest.labels
         if strategy is None and len(labels) > 1:
             raise BadInput(f"Name the strategy: {', '.join(labels)}.")
-        window = next((each for each in backtest.windows() if each.start == start), None)
+        window = next((each for each in backtest.request.windows() if each.start == start), None)
         if window is None:
             raise NotFound(f"No window of {backtest_id} starts on {start}.", code="unknown_window")
         slot = Slot(backtest.request.strategies[_place(backtest, strategy or labels[0])], window)

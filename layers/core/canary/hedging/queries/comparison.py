@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from canary.common.errors import BadInput, NotFound
 from canary.hedging.model.backtests.backtest import BacktestReport, BacktestStatus, StrategyReport
-from canary.hedging.model.backtests.comparison import (
+from canary.hedging.model.backtests.experiments import (
+    BacktestComparison,
     Compared,
-    Comparison,
     ComparisonQuery,
     Difference,
 )
@@ -17,7 +17,9 @@ from canary.hedging.scoring.comparison import DRAWS, adjusted, measure
 MAX_COMPARED = 250
 
 
-def compare(reader: BacktestReader, ids: Sequence[str], asked: ComparisonQuery) -> Comparison:
+def compare(
+    reader: BacktestReader, ids: Sequence[str], asked: ComparisonQuery
+) -> BacktestComparison:
     # The full curves are read one at a time, below.
     reports = [reader.report(each, limit=0, full_curves=False) for each in dict.fromkeys(ids)]
     for report in reports:
@@ -50,7 +52,7 @@ def compare(reader: BacktestReader, ids: Sequence[str], asked: ComparisonQuery) 
 
     differences = adjusted([difference(*entry) for entry in entries if entry is not against])
     terms = reports[0].request.costs.describe() if asked.view == "realistic" else "no costs"
-    return Comparison(
+    return BacktestComparison(
         against=against[0],
         view=asked.view,
         market_version=reports[0].market_version,

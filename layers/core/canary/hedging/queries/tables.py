@@ -14,52 +14,29 @@ from canary.hedging.store.backtests import WindowState
 
 Row = dict[str, Any]
 
-_SCORES = dict.fromkeys(Performance.model_fields, "float64") | {
-    "trades": "int64",
-    "trading_days": "int64",
-    "ruined_on": "date32",
-}
-_EQUITY = dict.fromkeys(Views.model_fields, "float64")
-_LUCK = {"luck_share_pct": "float64", "luck_significant": "bool_"}
-_EFFECTS = dict.fromkeys(Effects.model_fields, "float64")
-_KEYS = {"strategy": "string", "start": "date32"}
+_SCORES, _EQUITY = list(Performance.model_fields), list(Views.model_fields)
+_LUCK = ["luck_share_pct", "luck_significant"]
+_WINDOW = ["short", "passed", "status", "left", "right", "failure"]
+_DAY = ["date", "action", "side", "left_price", "right_price", "spread_pct", "reason", "figures"]
 # Listed, so that a column of nulls or a table without rows keeps its types.
 _TABLES = {
-    "overall": {"strategy": "string", "view": "string", **_SCORES, **_LUCK, **_EFFECTS},
-    "equity": {"strategy": "string", "date": "date32", **_EQUITY},
-    "windows": {
-        **_KEYS,
-        "end": "date32",
-        **dict.fromkeys(("short", "passed"), "bool_"),
-        **dict.fromkeys(("status", "left", "right", "failure", "view"), "string"),
-        **_SCORES,
-        "rank_place": "int64",
-        **_LUCK,
-    },
-    "days": {
-        **_KEYS,
-        "date": "date32",
-        "action": "string",
-        "side": "int8",
-        **dict.fromkeys(("left_price", "right_price", "spread_pct"), "float64"),
-        **dict.fromkeys(("reason", "figures"), "string"),
-        **_EQUITY,
-    },
-    "walk_forward": {
-        **_KEYS,
-        "end": "date32",
-        "earlier_sharpe": "float64",
-        "return_pct": "float64",
-    },
-    "starts": {**_KEYS, "return_pct": "float64", "realistic_return_pct": "float64"},
-    "cutoff": {
-        **_KEYS,
-        "end": "date32",
-        **dict.fromkeys(("period", "view"), "string"),
-        **dict.fromkeys(Part.model_fields, "float64"),
-        "returns": "int64",
-    },
+    "overall": ["strategy", "view", *_SCORES, *_LUCK, *Effects.model_fields],
+    "equity": ["strategy", "date", *_EQUITY],
+    "windows": ["strategy", "start", "end", *_WINDOW, "view", *_SCORES, "rank_place", *_LUCK],
+    "days": ["strategy", "start", *_DAY, *_EQUITY],
+    "walk_forward": ["strategy", "start", "end", "earlier_sharpe", "return_pct"],
+    "starts": ["strategy", "start", "return_pct", "realistic_return_pct"],
+    "cutoff": ["strategy", "start", "end", "period", "view", *Part.model_fields],
 }
+_TYPES = {
+    **dict.fromkeys(("strategy", "view", "period", "status", "failure"), pa.string()),
+    **dict.fromkeys(("left", "right", "action", "reason", "figures"), pa.string()),
+    **dict.fromkeys(("date", "start", "end", "ruined_on"), pa.date32()),
+    **dict.fromkeys(("short", "passed", "luck_significant"), pa.bool_()),
+    **dict.fromkeys(("trades", "trading_days", "rank_place", "returns"), pa.int64()),
+    "side": pa.int8(),
+}
+"""Any other column is a float."""
 
 
 def backtest_tables(report: BacktestReport, states: Iterable[WindowState]) -> dict[str, pa.Table]:
@@ -121,8 +98,8 @@ def _cutoff_rows(report: BacktestReport) -> Iterator[Row]:
                 yield from (keys | {"view": view} | dict(part) for view, part in period.scores)
 
 
-def _table(columns: dict[str, str], batches: Iterable[list[Row]]) -> pa.Table:
-    schema = pa.schema([(name, getattr(pa, kind)()) for name, kind in columns.items()])
+def _table(columns: list[str], batches: Iterable[list[Row]]) -> pa.Table:
+    schema = pa.schema([(name, _TYPES.get(name, pa.float64())) for name in columns])
     parts = [pa.RecordBatch.from_pylist(rows, schema) for rows in batches]
     return pa.Table.from_batches(parts, schema)
 
@@ -141,7 +118,8 @@ def _day_rows(report: BacktestReport, state: WindowState) -> Iterator[Row]:
         run = report_run(
             replace(state.run, selection=None), costs=report.request.costs, with_luck=False
         )
-        equity, keys = _equity(run.curves), {key: getattr(state.row, key) for key in _KEYS}
+        equity = _equity(run.curves)
+        keys = state.row.model_dump(include={"strategy", "start"})
         for day in run.days:
             yield keys | dict(day) | {"figures": json.dumps(day.figures)} | equity.get(day.date, {})
 

@@ -13,9 +13,9 @@ from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.days import closing_of, last_session
 from canary.hedging.model.runs.report import Costs, RunDetail, RunScore, RunSummary
 from canary.hedging.model.runs.result_file import run_id
-from canary.hedging.model.runs.run import SIDES, Action, DayRecord, Run
+from canary.hedging.model.runs.run import Action, DayRecord, Run
 from canary.hedging.scoring.account import score_records
-from canary.hedging.scoring.periods import live_record
+from canary.hedging.scoring.performance import live_record
 from canary.hedging.scoring.report import head_of, report_run
 
 # A price rounded to cents, or kept in single precision, is still the loaded price. Half a cent is
@@ -28,31 +28,31 @@ def detail_of(
 ) -> RunDetail:
     """With `reprice`, a run whose return rests on a day that is not loaded is refused."""
     view, jumps = _trusted(view, run)
-    unloaded = {record.date for record in run.records if not _loaded(run, view, record.date)}
-    blind = [day for day in _deciding_days(run) if day in unloaded]
+    priced, loaded = _valued_daily(run, view), _loaded(run, view)
+    report = report_run(priced, view if loaded else None, costs)
+    recorded_days = {record.date for record in run.records}
+    days = [day for day in report.days if day.date in recorded_days]
+    # The return is set by the prices of the trades, and of the last day.
+    blind = [day.date for day in days if (day.traded or day is days[-1]) and day.date not in loaded]
     if reprice and blind:
         raise BadInput(
             f"The run of {run.model} cannot be repriced: {run.pair} has no loaded prices for "
             f"{_listed(blind)}. Run `canary hedging load PATH`.",
             code="not_loaded",
         )
-    priced, repriced = _valued_daily(run, view), len(unloaded) < len(run.records)
-    report = report_run(priced, view if repriced else None, costs)
     score, recorded = _scores(run, priced)
     warnings = [*report.warnings, *record_doubts(run, view), *price_doubts(run, view), *jumps]
     if score.ruined_on:
         warnings.append(f"The equity was gone on {score.ruined_on}, so there is no Sharpe ratio.")
-    fields = dict(score) | dict(report) | {"warnings": warnings}
-    recorded_days = {record.date for record in run.records}
-    fields["days"] = [day for day in report.days if day.date in recorded_days]
-    if blind and repriced:
+    fields = dict(score) | dict(report) | {"warnings": warnings, "days": days}
+    if blind and loaded:
         warnings.append(f"It gets no rank and no luck: {_listed(blind)} has only its own prices.")
         fields |= {"rank": None, "luck": None}
     return RunDetail(
         id=run_id(run.model),
         live=run.live,
         live_record=live_record(priced),
-        repriced=repriced,
+        repriced=bool(loaded),
         recorded=recorded,
         **fields,
     )
@@ -76,8 +76,7 @@ def summary_of(run: Run, view: MarketView | None = None) -> RunSummary:
 
 def restated(run: Run, view: MarketView) -> Run:
     """The run at the loaded prices. A day that has none keeps its own, on the loaded basis."""
-    loaded = {r.date: prices for r in run.records if (prices := _loaded(run, view, r.date))}
-    if not loaded:
+    if not (loaded := _loaded(run, view)):
         return run
     known, records = next(r for r in run.records if r.date in loaded), []
     for record in run.records:
@@ -92,11 +91,11 @@ def restated(run: Run, view: MarketView) -> Run:
 
 def _valued_daily(run: Run, view: MarketView) -> Run:
     """The restated run, held through each loaded session that it omits: ruin may lie there."""
-    if not any(_loaded(run, view, record.date) for record in run.records):
+    if (repriced := restated(run, view)) is run:
         return run
     omitted = ((day, view.pair_prices(run.pair, day)) for day in _omitted(run))
     held = (DayRecord(day, *prices, Action.HOLD) for day, prices in omitted if prices)
-    return restated(run, view).with_records(*held)
+    return repriced.with_records(*held)
 
 
 def _omitted(run: Run) -> list[date]:
@@ -110,13 +109,9 @@ def same_price(recorded: float, loaded: float) -> bool:
 
 
 def price_doubts(run: Run, view: MarketView) -> Iterator[str]:
-    unknown, differences = [], []
+    loaded, differences = _loaded(run, view), []
     for day, *prices, _ in run.records:
-        loaded = _loaded(run, view, day)
-        if loaded is None:
-            unknown.append(day)
-            continue
-        for leg, price, known in zip(run.pair, prices, loaded, strict=True):
+        for leg, price, known in zip(run.pair, prices, loaded.get(day, ()), strict=False):
             if not same_price(price, known):
                 differences.append((abs(price / known - 1), day, leg, price, known))
     if differences:
@@ -127,6 +122,7 @@ def price_doubts(run: Run, view: MarketView) -> Iterator[str]:
             f"most for {leg} on {day}: {price:.8g} recorded, {known:.8g} loaded. "
             "Scores use the loaded prices."
         )
+    unknown = [record.date for record in run.records if record.date not in loaded]
     if unknown and all(map(view.last_date, run.pair)):
         yield f"No loaded prices confirm those recorded on {_listed(unknown)}."
 
@@ -148,17 +144,10 @@ def _scores(run: Run, priced: Run) -> tuple[RunScore, RunScore | None]:
     return score, None if same and score.trading_days == own.trading_days else own
 
 
-def _deciding_days(run: Run) -> Iterator[date]:
-    """The days whose prices set the return: those of the trades, and the last."""
-    side = 0
-    for record in run.records:
-        before, side = side, SIDES.get(record.action, side)
-        if side != before or record is run.records[-1]:
-            yield record.date
-
-
-def _loaded(run: Run, view: MarketView, day: date) -> tuple[float, float] | None:
-    return view.pair_prices(run.pair, last_session(day))
+def _loaded(run: Run, view: MarketView) -> dict[date, tuple[float, float]]:
+    """The loaded prices of those recorded days that have any."""
+    found = ((r.date, view.pair_prices(run.pair, last_session(r.date))) for r in run.records)
+    return {day: prices for day, prices in found if prices}
 
 
 def record_doubts(run: Run, view: MarketView) -> Iterator[str]:

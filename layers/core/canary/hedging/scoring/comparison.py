@@ -12,7 +12,7 @@ from operator import itemgetter, mul
 from random import Random
 from typing import Any
 
-from canary.hedging.model.backtests.comparison import Difference, View
+from canary.hedging.model.backtests.experiments import Difference, View
 from canary.hedging.model.runs.report import MIN_RETURNS, Curves
 from canary.hedging.scoring.account import Account, growths, score_of
 from canary.hedging.scoring.statistics import centred, dot

@@ -1,13 +1,26 @@
-"""A run's figures in both cost views, and the yardsticks that show how much could be luck."""
+"""An account's figures in both cost views: whole, either side of a cut-off, or as decided live."""
 
-from bisect import bisect_left
-from collections.abc import Callable
-from datetime import date
-from itertools import pairwise
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from datetime import date, datetime, time
+from itertools import accumulate, pairwise
+from operator import mul
 from typing import NamedTuple, TypeVar
 
+from canary.common.calendars.nyse import new_york, next_session
 from canary.hedging.model.market.view import MarketView
-from canary.hedging.model.runs.report import Costs, Curves, Effects, Performance, Rank, Views
+from canary.hedging.model.runs.report import (
+    Costs,
+    Curves,
+    CutoffSide,
+    Effects,
+    LiveRecord,
+    Part,
+    Performance,
+    Rank,
+    Split,
+    Views,
+)
 from canary.hedging.model.runs.run import LEG_WEIGHT, Run
 from canary.hedging.scoring.account import (
     Account,
@@ -17,13 +30,15 @@ from canary.hedging.scoring.account import (
     score_of,
     trade,
 )
-from canary.hedging.scoring.statistics import beta, sharpe_error
+from canary.hedging.scoring.statistics import beta, sharpe_error, sharpe_ratio
 
 MARKET = "SPY"
 TIE = 1e-5
 """Returns closer than this are equal: result files may hold rounded prices."""
 
 T = TypeVar("T")
+_Lines = Views[list[float]]
+_OPENING = time(9, 30)
 
 
 class Accounts(NamedTuple):
@@ -66,11 +81,8 @@ def effects_of(accounts: Accounts) -> Effects:
 def curves_of(accounts: Accounts) -> Curves:
     equity = accounts.each(lambda account: [round(value, 6) for value in account.equity])
     falls = accounts.each(lambda account: [round(100 * f, 4) for f in drawdowns(account.equity)])
-    return Curves(
-        dates=accounts.benchmark.dates,
-        equity=Views[list[float]](**equity),
-        drawdown_pct=Views[list[float]](**falls),
-    )
+    dates = accounts.benchmark.dates
+    return Curves(dates=dates, equity=_Lines(**equity), drawdown_pct=_Lines(**falls))
 
 
 def thinned(curves: Curves, points: int) -> Curves:
@@ -81,15 +93,11 @@ def thinned(curves: Curves, points: int) -> Curves:
     deepest = (falls.index(max(falls)) for _, falls in curves.drawdown_pct)
     kept = sorted({*range(0, count, -(-count // points)), count - 1, *deepest})
 
-    def thin(views: Views[list[float]]) -> Views[list[float]]:
-        return Views[list[float]](**{name: [values[at] for at in kept] for name, values in views})
+    def thin(views: _Lines) -> _Lines:
+        return _Lines(**{name: [values[at] for at in kept] for name, values in views})
 
-    return Curves(
-        dates=[curves.dates[at] for at in kept],
-        equity=thin(curves.equity),
-        drawdown_pct=thin(curves.drawdown_pct),
-        thinned=True,
-    )
+    dates, falls = [curves.dates[at] for at in kept], thin(curves.drawdown_pct)
+    return Curves(dates=dates, equity=thin(curves.equity), drawdown_pct=falls, thinned=True)
 
 
 def rank_of(account: Account, view: MarketView | None) -> Rank | None:
@@ -125,4 +133,61 @@ def _performance(account: Account, market: dict[date, float]) -> Performance:
         turnover=account.turnover,
         costs_pct=100 * account.paid,
         beta=beta([ours for ours, _ in both], [theirs for _, theirs in both]),
+    )
+
+
+def split_at(accounts: Accounts, cutoff: date) -> Split:
+    """The cut-off's own return falls before it."""
+    dates = accounts.benchmark.dates
+    at = bisect_right(dates, cutoff)
+
+    def side(first: int, stop: int) -> CutoffSide | None:
+        # The first day may open at a cost, so the whole curve is measured from 1.
+        paths = accounts.each(lambda account: [1.0, *account.equity][first : stop + 1])
+        if first == stop or not all(path[0] for path in paths.values()):
+            return None
+        parts = {view: _part(path, opens=not first) for view, path in paths.items()}
+        return CutoffSide(start=dates[first], end=dates[stop - 1], scores=Views[Part](**parts))
+
+    return Split(cutoff=cutoff, before=side(0, at), after=side(at, len(dates)))
+
+
+def on_time(day: date, decided_at: datetime) -> bool:
+    """Whether the day was decided before the next session opened."""
+    return decided_at < datetime.combine(next_session(day), _OPENING, new_york())
+
+
+def live_record(run: Run) -> LiveRecord | None:
+    """A day's return belongs to the decision of the day before it."""
+    if not (run.live or run.decided):
+        return None
+    dates, equity, *_ = trade(positions(run.records))
+    timely = [day in run.decided and on_time(day, run.decided[day]) for day in dates]
+    untimed = sum(day not in run.decided for day in dates)
+
+    def part(wanted: bool) -> Part | None:
+        earned = zip(daily_returns(equity), timely, strict=False)
+        growths = [1 + gain for gain, was in earned if was is wanted]
+        return _part(list(accumulate(growths, mul, initial=1.0))) if growths else None
+
+    return LiveRecord(
+        days_on_time=sum(timely),
+        days_late=len(dates) - sum(timely) - untimed,
+        days_untimed=untimed,
+        on_time=part(True),
+        filled_in=part(False),
+    )
+
+
+def _part(path: Sequence[float], *, opens: bool = False) -> Part:
+    """With `opens`, the path's first step leads into a run's first day, and is no daily return."""
+    equity = [value / path[0] for value in path]
+    returns = daily_returns(equity[opens:])
+    sharpe = sharpe_ratio(returns)
+    return Part(
+        returns=len(equity) - 1 - opens,
+        cumulative_return_pct=100 * (equity[-1] - 1),
+        sharpe=sharpe,
+        sharpe_error=None if sharpe is None else sharpe_error(returns),
+        max_drawdown_pct=100 * max(drawdowns(equity)),
     )

@@ -13,10 +13,10 @@ from canary.hedging.scoring.performance import (
     accounts_of,
     curves_of,
     effects_of,
+    on_time,
     rank_of,
     scores_of,
 )
-from canary.hedging.scoring.periods import on_time
 
 MEMORY_WARNING = (
     "A language model may remember this period from its training. Only dates after its "

@@ -19,6 +19,7 @@ from canary.hedging.model.backtests.backtest import (
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.report import Performance, Views
 from canary.hedging.model.runs.run import Figures, Run
+from canary.hedging.scoring.account import Portfolio
 from canary.hedging.scoring.luck import Draws, chain_draws, draws_of, luck_of
 from canary.hedging.scoring.performance import (
     TIE,
@@ -27,9 +28,8 @@ from canary.hedging.scoring.performance import (
     curves_of,
     effects_of,
     scores_of,
+    split_at,
 )
-from canary.hedging.scoring.periods import split_at
-from canary.hedging.scoring.portfolio import Portfolio
 
 
 class Tally:

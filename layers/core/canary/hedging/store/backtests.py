@@ -29,12 +29,11 @@ from canary.hedging.model.backtests.backtest import (
     BacktestStatus,
     Progress,
     StrategyChoice,
-    Window,
     WindowRow,
     WindowStatus,
 )
 from canary.hedging.model.backtests.experiments import Estimate, ModelUsage
-from canary.hedging.model.backtests.windows import cut_windows
+from canary.hedging.model.backtests.windows import Window
 from canary.hedging.model.market.records import Pool
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.days import closing_of
@@ -92,12 +91,8 @@ class Backtest(Record):
     warnings: list[str] = []
     estimate: Estimate | None = None
 
-    def windows(self) -> list[Window]:
-        asked = self.request
-        return cut_windows(asked.start, asked.end, asked.window_days, asked.step_days)
-
     def slots(self) -> list[Slot]:
-        windows = self.windows()
+        windows = self.request.windows()
         return [Slot(choice, window) for choice in self.request.strategies for window in windows]
 
     @property

@@ -10,11 +10,10 @@ from canary.hedging.model.backtests.backtest import StrategyChoice, StrategyRepo
 from canary.hedging.model.backtests.experiments import Choice
 from canary.hedging.model.backtests.windows import first_session
 from canary.hedging.model.runs.run import Strategy
+from canary.hedging.scoring.experiments import Agreement, Leaders
 from canary.hedging.scoring.performance import thinned
-from canary.hedging.scoring.repeats import Agreement
 from canary.hedging.scoring.report import caveats
 from canary.hedging.scoring.strategy import Tally
-from canary.hedging.scoring.sweep import Leaders
 from canary.hedging.store.backtests import Backtest, Backtests, Slot
 
 ROWS_A_PAGE = 250
@@ -35,7 +34,7 @@ class Summary:
         self.rows: list[WindowRow] = []
         self._backtests, self._backtest, self._put = backtests, backtest, put
         self._view, self._asked = backtests.view(backtest), backtest.request
-        self._windows, self._marks = backtest.windows(), backtests.marks(backtest.id)
+        self._windows, self._marks = backtest.request.windows(), backtests.marks(backtest.id)
         self._remarks: dict[str, list[str]] = {}
         self._curves: Data = {}
         self._leaders = Leaders()

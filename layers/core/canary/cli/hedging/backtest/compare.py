@@ -12,7 +12,11 @@ from canary.cli.hedging.options import option
 from canary.cli.hedging.render import figure, gain
 from canary.cli.output import print_json, print_paragraph, print_table, print_warnings, say
 from canary.common.files.csv_out import write_csv
-from canary.hedging.model.backtests.comparison import Comparison, ComparisonQuery, Difference
+from canary.hedging.model.backtests.experiments import (
+    BacktestComparison,
+    ComparisonQuery,
+    Difference,
+)
 from canary.hedging.queries import comparison
 
 _HEADS = ("Strategy", "Days", "Return", "Baseline", "Difference", "95% interval", "Adjusted p")
@@ -68,7 +72,7 @@ def _cells(each: Difference) -> list[str]:
     ]
 
 
-def _print_csv(found: Comparison) -> None:
+def _print_csv(found: BacktestComparison) -> None:
     shared = {"against": found.against.label, "view": found.view, "data": found.market_version}
     rows = [
         dict(each) | shared | {"served_models": " ".join(each.served_models)}

@@ -10,7 +10,6 @@ from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.jobs.backtest.strategies import expanded
 from canary.hedging.model.backtests.backtest import BacktestRequest
 from canary.hedging.model.backtests.experiments import Estimate, money
-from canary.hedging.model.backtests.windows import cut_windows
 from canary.hedging.model.conversation import Tokens
 from canary.hedging.store.market.views import open_market
 
@@ -37,7 +36,7 @@ def estimate(services: Services, asked: BacktestRequest) -> Estimate | None:
         )
     if not agents:
         return None
-    windows = cut_windows(asked.start, asked.end, asked.window_days, asked.step_days)
+    windows = asked.windows()
     days = sum(len(sessions_between(window.start, window.end)) for window in windows)
     history = sessions_between(asked.start - timedelta(asked.formation_days), asked.start)
     prices = len(asked.symbols or open_market(services.store).pool) * len(history)

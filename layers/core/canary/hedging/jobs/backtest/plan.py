@@ -17,16 +17,12 @@ from canary.hedging.jobs.provenance import source_hash
 from canary.hedging.model.backtests.backtest import (
     DEFAULT_FORMATION_DAYS,
     ID_PATTERN,
-    MAX_DAYS_IN_ALL,
-    MAX_DAYS_IN_EXPERIMENT,
-    MAX_WINDOWS,
     BacktestRequest,
     BacktestStatus,
     ResumeRequest,
     StrategyChoice,
-    Window,
 )
-from canary.hedging.model.backtests.windows import cut_windows, first_session
+from canary.hedging.model.backtests.windows import first_session
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.store.backtests import TASK_LEASE, Backtest
 from canary.hedging.store.market.views import open_market
@@ -47,10 +43,10 @@ def check_id(backtest_id: str) -> None:
 def plan(services: Services, backtest_id: str, asked: BacktestRequest) -> Backtest:
     """Planning the same request under the same id again gives the same backtest."""
     check_id(backtest_id)
-    windows = cut_windows(asked.start, asked.end, asked.window_days, asked.step_days)
+    windows = asked.windows()
     strategies, warnings = expanded(services, asked)
     labelled = asked.model_copy(update={"strategies": strategies})
-    _check_size(labelled, windows)
+    labelled.check_size()
     guess = estimate(services, asked)
     backtests, first = services.backtests, first_session(windows[0].start)
 
@@ -144,18 +140,6 @@ def _filled_in(services: Services, asked: BacktestRequest, days: int) -> Iterato
             raise BadInput(f"The parameters of {choice.name} are too long to keep.")
         yield choice.model_copy(
             update={"parameters": parameters, "source_hash": source_hash(choice)}
-        )
-
-
-def _check_size(request: BacktestRequest, windows: list[Window]) -> None:
-    runs = len(windows) * len(request.strategies)
-    days = len(request.strategies) * sum((each.end - each.start).days + 1 for each in windows)
-    trials = any(choice.is_trial for choice in request.strategies)
-    most = MAX_DAYS_IN_EXPERIMENT if trials else MAX_DAYS_IN_ALL
-    if runs > MAX_WINDOWS or days > most:
-        raise BadInput(
-            f"That makes {runs:,} runs of {days:,} days in all, and the limits are "
-            f"{MAX_WINDOWS:,} and {most:,}. Raise step_days or shorten the range."
         )
 
 

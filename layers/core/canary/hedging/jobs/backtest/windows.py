@@ -45,7 +45,7 @@ class WindowRunner:
         self._budget = Budget(services.backtests, backtest, self.stopping)
         self._pair = Pair(*backtest.request.pair) if backtest.request.pair else None
         self._opened: dict[tuple[date, str, str], Run] = {}
-        self._apart = set(one_after_another(backtest.windows()))
+        self._apart = set(one_after_another(backtest.request.windows()))
 
     def run(self, slot: Slot, out_of_time: Callable[[], bool] = lambda: False) -> bool:
         """False if time ran out first. Every call stores at least one more stretch of days."""

@@ -7,8 +7,10 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from canary.common.checking import iso_day
+from canary.common.errors import BadInput
 from canary.common.record import Record
 from canary.hedging.model.backtests.experiments import Estimate, ModelUsage, Repeats, Sweep
+from canary.hedging.model.backtests.windows import Window, cut_windows
 from canary.hedging.model.market.records import ticker
 from canary.hedging.model.runs.report import (
     Costs,
@@ -159,6 +161,22 @@ class BacktestRequest(_Input):
             raise ValueError(f"strategies should have at most {MAX_STRATEGIES} items; try a grid")
         return self
 
+    def windows(self) -> list[Window]:
+        return cut_windows(self.start, self.end, self.window_days, self.step_days)
+
+    def check_size(self) -> None:
+        """Of a request whose grid and repeats have become strategies."""
+        windows = self.windows()
+        runs = len(windows) * len(self.strategies)
+        days = len(self.strategies) * sum((each.end - each.start).days + 1 for each in windows)
+        trials = any(choice.is_trial for choice in self.strategies)
+        most = MAX_DAYS_IN_EXPERIMENT if trials else MAX_DAYS_IN_ALL
+        if runs > MAX_WINDOWS or days > most:
+            raise BadInput(
+                f"That makes {runs:,} runs of {days:,} days in all, and the limits are "
+                f"{MAX_WINDOWS:,} and {most:,}. Raise step_days or shorten the range."
+            )
+
     def limits(self, used: ModelUsage) -> dict[str, tuple[float, float]]:
         """By flag, each limit that is set: how much of it is used, and the limit."""
         limits = {
@@ -177,13 +195,6 @@ class ResumeRequest(_Input):
     max_model_tokens: Limit | None = None
     max_cost: Cost | None = None
     concurrency: Concurrency | None = None
-
-
-class Window(Record):
-    start: date
-    end: date
-    short: bool = False
-    """The range ended before this window did."""
 
 
 class WindowStatus(StrEnum):

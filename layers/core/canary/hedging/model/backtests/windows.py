@@ -6,7 +6,14 @@ from itertools import pairwise
 
 from canary.common.calendars.nyse import is_session, next_session
 from canary.common.errors import BadInput
-from canary.hedging.model.backtests.backtest import Window
+from canary.common.record import Record
+
+
+class Window(Record):
+    start: date
+    end: date
+    short: bool = False
+    """The range ended before this window did."""
 
 
 def cut_windows(

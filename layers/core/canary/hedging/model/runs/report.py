@@ -45,6 +45,10 @@ class RunScore(Record):
     ruined_on: date | None
     """The day on which the equity reached zero, where it stays."""
 
+    @property
+    def usable_sharpe(self) -> float | None:
+        return self.sharpe if self.trading_days > MIN_RETURNS else None
+
 
 class Performance(RunScore):
     sharpe_error: float | None
