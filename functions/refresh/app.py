@@ -12,7 +12,6 @@ from canary.app.refresh import health, job
 from canary.app.refresh.machine import State, next_state
 from canary.app.refresh.services import Services
 from canary.app.wiring.home import lambda_home
-from canary.app.wiring.refresh import refresh_services
 from canary.common.errors import CanaryError
 from canary.edge.store.refusals import with_accounts_masked
 
@@ -22,7 +21,7 @@ copy_config_to_registered_loggers(logger, include={job.log.name})
 
 @cache
 def _services() -> Services:
-    return refresh_services(lambda_home(), progress=logger.info)
+    return Services(lambda_home(), progress=logger.info)
 
 
 @logger.inject_lambda_context(clear_state=True, log_event=False)

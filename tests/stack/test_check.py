@@ -9,7 +9,7 @@ from botocore.client import BaseClient
 from botocore.exceptions import ClientError
 
 from canary.app.check.report import redacted
-from canary.app.refresh import probe
+from canary.app.refresh.run import PROBE
 from canary.app.tokens import issue_owner_token
 from canary.common.errors import StoreUnavailable
 from canary.common.store.aws import ParameterSecrets
@@ -109,7 +109,7 @@ def test_a_sound_stack_passes_and_is_left_as_it_was(site, canary):
 
     rows = [line.split()[:2] for line in outcome.out.splitlines() if line[:1].islower()]
     assert (outcome.status, len(rows), {status for _, status in rows}) == (0, 11, {"ok"})
-    assert ("refresh", {"options": probe.INPUT}) in site.stack.invocations
+    assert ("refresh", {"options": PROBE}) in site.stack.invocations
     assert site.stored() == before
     assert "RefreshFailed" not in outcome.out  # a metric would reset the night's alarm
 

@@ -6,8 +6,8 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from canary.app.refresh import job
 from canary.app.refresh.run import Options
+from canary.app.refresh.services import Services
 from canary.app.wiring.home import Home
-from canary.app.wiring.refresh import refresh_services
 from canary.common.calendars.nyse import DAY, new_york, new_york_day
 from canary.common.errors import StoreUnavailable
 from canary.common.store.health import read_health
@@ -55,7 +55,7 @@ class Owner:
     @property
     def services(self):
         home = Home(store=self.store, secrets=self.secrets, clock=self.clock)
-        return refresh_services(home, sleep=self.clock.sleep)
+        return Services(home, sleep=self.clock.sleep)
 
     def begin(self, **options):
         return job.begin(self.services, Options(**options))

@@ -6,7 +6,6 @@ from datetime import date
 import pytest
 
 from canary.app.refresh import digest
-from canary.app.wiring import refresh as wiring
 from canary.common.errors import StoreUnavailable
 from tests.support.flex_service import error
 from tests.support.nights import result_of
@@ -16,7 +15,7 @@ from tests.support.nights import result_of
 def sent(monkeypatch):
     messages = []
     monkeypatch.setenv("CANARY_DIGEST_TOPIC", "arn:aws:sns:us-east-1:123456789012:digest")
-    monkeypatch.setattr(wiring, "_publish", lambda *message: messages.append(message))
+    monkeypatch.setattr(digest, "_publish", lambda *message: messages.append(message))
     return messages
 
 
@@ -43,7 +42,7 @@ def test_one_that_cannot_be_sent_fails_the_run_and_is_sent_by_the_next(owner, se
         raise StoreUnavailable("AWS refused Publish.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(wiring, "_publish", refuse)
+        patch.setattr(digest, "_publish", refuse)
         assert result_of(owner.refresh(), "digest").status == "failed"
 
     assert owner.state[0] == "current"

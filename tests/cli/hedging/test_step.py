@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from canary.app.refresh.services import Services
 from canary.app.wiring.home import folder_home
-from canary.app.wiring.refresh import refresh_services
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.deciders.driver import advance, open_run
 from canary.hedging.deciders.factory import make_decider
@@ -165,7 +165,7 @@ def test_a_live_decider_of_ones_own_is_found_from_another_folder(
     sys.path[:] = path
     del sys.modules["nightly_rule"]
     evening = datetime(2025, 6, 30, 22, tzinfo=UTC)
-    deciders = refresh_services(folder_home(home_folder)).deciders
+    deciders = Services(folder_home(home_folder)).deciders
     (advanced,) = advance_live_runs(market, deciders, clock=lambda: evening)
 
     assert (advanced.days_recorded, advanced.failure) == (3, None)

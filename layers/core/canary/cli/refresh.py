@@ -7,17 +7,9 @@ from typing import Annotated
 import typer
 
 from canary.app.refresh import job
-from canary.app.refresh.run import (
-    MAX_WAIT_MINUTES,
-    SEE_THE_CAUSE,
-    Options,
-    RefreshReport,
-    Run,
-    StepResult,
-    Task,
-)
+from canary.app.refresh.run import MAX_WAIT_MINUTES, SEE_THE_CAUSE, Options, Run, Task
+from canary.app.refresh.services import Services
 from canary.app.wiring.home import Home
-from canary.app.wiring.refresh import refresh_services
 from canary.cli.common import JsonFlag, home_of
 from canary.cli.output import fail, note, print_json, say, wrapped
 
@@ -54,7 +46,8 @@ def command(
     options = Options(force=force, year=year, wait_minutes=wait)
     run = run_refresh(home_of(context), options, Watcher(as_json=as_json))
     if as_json:
-        print_json(RefreshReport.of(run))
+        about = {"configured": run.configured, "started_at": run.started_at, "steps": run.results}
+        print_json({"ok": run.configured and not run.failures, **about})
     if not run.configured:
         fail(_NOTHING_SET_UP)
     stop_if_failed(run)
@@ -73,7 +66,7 @@ class Watcher:
         for result in run.results[self._shown :]:
             routine = result.task in self._routine or not run.configured
             if result.status == "failed" or not routine:
-                self._print(_row(result))
+                self._print(wrapped(result.message, f"{result.label:<12}{result.status:<9}"))
         self._shown = len(run.results)
         if run.waiting_for:
             how_long = f" Next try in {run.wait_seconds} s." if run.wait_seconds >= 10 else ""
@@ -86,7 +79,7 @@ class Watcher:
 def run_refresh(home: Home, options: Options, watch: Watcher) -> Run:
     if home.stack:
         return _on_the_stack(home, options, watch)
-    services = refresh_services(home, progress=lambda line: note(wrapped(line, " " * 21)))
+    services = Services(home, progress=lambda line: note(wrapped(line, " " * 21)))
     return job.drive(services, job.begin(services, options), sleep=time.sleep, watch=watch)
 
 
@@ -96,10 +89,6 @@ def stop_if_failed(run: Run, verdict: str | None = None) -> None:
             note(wrapped(advice, "Next: "))
     if run.failures:
         fail(verdict or f"The refresh failed at: {', '.join(step.label for step in run.failures)}.")
-
-
-def _row(result: StepResult) -> str:
-    return wrapped(result.message, f"{result.label:<12}{result.status:<9}")
 
 
 def _on_the_stack(home: Home, options: Options, watch: Watcher) -> Run:

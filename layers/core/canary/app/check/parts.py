@@ -8,7 +8,7 @@ from typing import Any
 
 from canary.app.check.report import Status
 from canary.app.execution import start_execution
-from canary.app.refresh import probe
+from canary.app.refresh.run import PROBE
 from canary.app.wiring.home import Home, aws_client
 from canary.common.net.http import Http, Reply
 from canary.common.store.identity import check_index
@@ -84,7 +84,7 @@ def schedule(stack: Deployed) -> Verdict:
 
 def refresh(stack: Deployed) -> Verdict:
     name = f"check-{uuid.uuid4().hex[:12]}"
-    start_execution(stack.home, "RefreshStateMachineArn", name, probe.INPUT).follow()
+    start_execution(stack.home, "RefreshStateMachineArn", name, PROBE).follow()
     return "ok", "An execution ran, in which the function read the store and its settings."
 
 

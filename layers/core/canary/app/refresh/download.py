@@ -1,26 +1,22 @@
 """One query's statement. Each call of `Download.advance` makes at most one request to IBKR."""
 
 import tempfile
-from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
+from functools import partial
 
-from canary.app.refresh.logbook import LONGEST_PAUSE, Hold, Logbook, Ticket, TokenLog, with_logbook
-from canary.app.refresh.ranges import Span, after_reply, span_of_saved_period, span_to_request
+from canary.app.refresh import ranges
+from canary.app.refresh.logbook import Hold, Logbook, QueryLog, Ticket, TokenLog, with_logbook
+from canary.app.refresh.ranges import Coverage, Span
 from canary.app.refresh.run import SEE_THE_CAUSE, Outcome, Progress, Run, Wait, failed
+from canary.app.refresh.services import Services
 from canary.app.refresh.settings import FlexSettings
 from canary.common.calendars.nyse import DAY, new_york_day
 from canary.common.errors import BadInput
 from canary.common.health import Problem
-from canary.common.store.base import Store
 from canary.edge.jobs.imports.statements import import_statements
 from canary.edge.queries.overdue import naming_overrides
 from canary.edge.statements.flex.client import SERVICE_URL, FlexClient, Reference
-from canary.edge.statements.flex.faults import (
-    NO_STATEMENT,
-    RATE_LIMITED,
-    FlexError,
-    Remedy,
-)
+from canary.edge.statements.flex.faults import NO_STATEMENT, RATE_LIMITED, FlexError, Remedy
 
 # Seconds before each further try. A step ends when they run out, or when its time does.
 WAITS = {
@@ -52,44 +48,40 @@ _ANOTHER_RUN = _PACING.model_copy(update={"message": "Another refresh is asking 
 
 
 class Download:
-    def __init__(
-        self, store: Store, flex: FlexSettings, query: str, run: Run, clock: Callable[[], datetime]
-    ) -> None:
-        self._store = store
-        self._token = flex.token or ""
-        self._mark = flex.token_mark
-        self._overrides = flex.overrides
-        self._client = FlexClient(self._token, flex.url or SERVICE_URL)
-        self._query = query
-        self._run = run
-        self._clock = clock
+    def __init__(self, services: Services, run: Run, flex: FlexSettings) -> None:
+        self._store, self._clock = services.store, services.clock
+        self._run, self._flex = run, flex
+        self._query = flex.queries[run.steps[0].query]
+        self._client = FlexClient(flex.token or "", flex.url or SERVICE_URL)
 
     def advance(self) -> Outcome | Wait:
-        result = self._advance()
+        turn = with_logbook(self._store, self._take_turn)
+        result = self._call(turn) if isinstance(turn, Ticket) else turn
         if isinstance(result, Outcome) and result.problem:
-            problem = naming_overrides(result.problem, self._overrides)
+            problem = naming_overrides(result.problem, self._flex.overrides)
             return result.model_copy(update={"problem": problem})
         return result
 
-    def _advance(self) -> Outcome | Wait:
-        turn = with_logbook(self._store, self._take_turn)
-        if not isinstance(turn, Ticket):
-            return turn
+    def _call(self, ticket: Ticket) -> Outcome | Wait:
         try:
-            return self._collect(turn, turn.reference) if turn.reference else self._request(turn)
+            if ticket.reference:
+                return self._collect(ticket, ticket.reference)
+            return self._request(ticket)
         except FlexError as error:
-            return self._after_fault(turn, error)
+            return self._after_fault(ticket, error)
+
+    def _logs(self, logbook: Logbook) -> tuple[TokenLog, QueryLog]:
+        token = logbook.token(self._flex.token_mark)
+        return token, token.query(self._query)
 
     def _take_turn(self, logbook: Logbook) -> Outcome | Wait | Ticket:
         """Decide what is next and, if it is a call to IBKR, book it."""
         run, now = self._run, self._clock()
-        if ending := self._already_fetched(logbook) or self._on_hold(logbook):
+        token, log = self._logs(logbook)
+        coverage = logbook.coverage_of(self._query)
+        if ending := self._already_fetched(coverage, token) or self._on_hold(token.hold, log.hold):
             return ending
-        token = logbook.token(self._mark)
-        log = token.query(self._query)
-        span = span_to_request(
-            logbook.coverage_of(self._query), run.today, whole_year=run.options.year
-        )
+        span = ranges.span_to_request(coverage, run.today, whole_year=run.options.year)
         ticket = log.ticket if log.ticket and self._serves(log.ticket, span) else None
         if ticket and not ticket.reference:
             return self._wait(1, _ANOTHER_RUN, run.progress)
@@ -106,28 +98,24 @@ class Download:
             log.ticket = ticket
         return ticket
 
-    def _already_fetched(self, logbook: Logbook) -> Outcome | None:
-        run, coverage = self._run, logbook.coverage_of(self._query)
+    def _already_fetched(self, coverage: Coverage, token: TokenLog) -> Outcome | None:
+        run = self._run
         at = coverage.year_fetched_at if run.options.year else coverage.fetched_at
         if at is None or new_york_day(at) != run.today or (run.forced and at <= run.started_at):
             return None
-        if logbook.token(self._mark).unproved:
-            return None
-        if coverage.early and run.started_at - at >= _EARLY_BY:
+        if token.unproved or (coverage.early and run.started_at - at >= _EARLY_BY):
             return None
         message = "Already downloaded today (--force downloads again)."
         if coverage.shortfall:
             message += f" {coverage.shortfall.message}"
         return Outcome(status="skipped", message=message, problem=coverage.shortfall)
 
-    def _on_hold(self, logbook: Logbook) -> Outcome | None:
-        run, token = self._run, logbook.token(self._mark)
-        for hold in (token.hold, token.query(self._query).hold):
+    def _on_hold(self, *holds: Hold | None) -> Outcome | None:
+        run = self._run
+        for hold in holds:
             if hold and run.today < hold.until and (hold.run == run.id or not run.forced):
                 message = f"{hold.problem.message} IBKR is not asked again before {hold.until}."
-                return Outcome(
-                    status="failed", message=message, problem=hold.problem, permanent=True
-                )
+                return failed(hold.problem, message, permanent=True)
         return None
 
     def _serves(self, ticket: Ticket, span: Span) -> bool:
@@ -142,10 +130,9 @@ class Download:
         reference = self._client.request(self._query, first, last, now=self._clock())
 
         def accepted(logbook: Logbook) -> None:
-            token = logbook.token(self._mark)
+            token, log = self._logs(logbook)
             token.call_ended(self._clock())
             token.refusals, token.hold = 0, None
-            log = token.query(self._query)
             log.hold, log.ticket = None, ticket.model_copy(update={"reference": reference})
 
         with_logbook(self._store, accepted)
@@ -160,21 +147,20 @@ class Download:
             except BadInput as refusal:
                 return self._refused(refusal)
         got = [Span(period.first, period.last) for period in imported.periods]
-        asked = ticket.span if ticket.dated else span_of_saved_period(ticket.span, got)
+        asked = ticket.span if ticket.dated else ranges.span_of_saved_period(ticket.span, got)
 
         def kept(logbook: Logbook) -> Problem | None:
             self._close_ticket(logbook)
-            logbook.token(self._mark).unproved = False
+            logbook.token(self._flex.token_mark).unproved = False
             logbook.accounts[self._query] = sorted({each.account for each in imported.periods})
             before = logbook.coverage_of(self._query)
-            logbook.coverage[self._query] = after_reply(before, asked, got, self._clock())
+            logbook.coverage[self._query] = ranges.after_reply(before, asked, got, self._clock())
             return logbook.coverage[self._query].shortfall
 
         if shortfall := with_logbook(self._store, kept):
             return Outcome(status="partial", message=shortfall.message, problem=shortfall)
         accounts = ", ".join(dict.fromkeys(period.masked for period in imported.periods))
-        received = Span(min(span.first for span in got), max(span.last for span in got))
-        return Outcome(status="done", message=f"Kept {received} for {accounts}.")
+        return Outcome(status="done", message=f"Kept {Span.around(got)} for {accounts}.")
 
     def _refused(self, refusal: BadInput) -> Outcome:
         with_logbook(self._store, self._close_ticket)
@@ -183,13 +169,11 @@ class Download:
             message="The downloaded statement could not be read.",
             next_step=SEE_THE_CAUSE,
         )
-        message = refusal.message.replace(self._token, "[token]")
-        return Outcome(status="failed", message=message, problem=problem)
+        return failed(problem, refusal.message.replace(self._flex.token or "", "[token]"))
 
     def _close_ticket(self, logbook: Logbook) -> None:
-        token = logbook.token(self._mark)
+        token, log = self._logs(logbook)
         token.call_ended(self._clock())
-        log = token.query(self._query)
         log.ticket, log.dates_refused = None, False
 
     def _after_fault(self, ticket: Ticket, error: FlexError) -> Outcome | Wait:
@@ -199,24 +183,17 @@ class Download:
         if waits:
             seconds = waits[0] if error.retry_after is None else max(1, error.retry_after)
             result = self._wait(seconds, fault.problem(), progress.after_waiting(fault.remedy.name))
-        going_on = isinstance(result, Wait)
-        noted = with_logbook(
-            self._store, lambda book: self._note_fault(book, ticket, error, going_on)
-        )
-        if (
-            fault.code == NO_STATEMENT.code
-            and ticket.dated
-            and noted.may_request(self._query, self._run.today)
-        ):
+        note = partial(self._note_fault, ticket, error, going_on=isinstance(result, Wait))
+        may_request = with_logbook(self._store, note).may_request(self._query, self._run.today)
+        if fault.code == NO_STATEMENT.code and ticket.dated and may_request:
             return self._wait(1, fault.problem(), progress)
         return result
 
     def _note_fault(
-        self, logbook: Logbook, ticket: Ticket, error: FlexError, going_on: bool
+        self, ticket: Ticket, error: FlexError, logbook: Logbook, *, going_on: bool
     ) -> TokenLog:
         fault, now = error.fault, self._clock()
-        token = logbook.token(self._mark)
-        log = token.query(self._query)
+        token, log = self._logs(logbook)
         token.call_ended(now)
         log.ticket = _still_useful(ticket, fault.remedy, going_on)
         if not ticket.reference and not error.sent:
@@ -224,8 +201,7 @@ class Download:
         if not ticket.reference and fault.remedy in _REFUSALS:
             token.refusals += 1
         if fault.remedy is Remedy.SLOW_DOWN:
-            pause = 60 if error.retry_after is None else error.retry_after
-            token.paused_until = now + min(timedelta(seconds=pause), LONGEST_PAUSE)
+            token.pause(now, 60 if error.retry_after is None else error.retry_after)
         if fault.permanent:
             until = self._run.today + fault.rest_days * DAY
             held = token if fault.remedy is Remedy.FIX_TOKEN else log

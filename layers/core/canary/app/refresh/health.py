@@ -1,7 +1,6 @@
 """What the refresh tells the review's state and the alarms about itself."""
 
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 from canary.app.refresh.logbook import Logbook, read_logbook
@@ -10,32 +9,33 @@ from canary.app.refresh.services import Services
 from canary.app.refresh.settings import FlexSettings
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput
-from canary.common.health import Problem
 from canary.common.store.base import Store
 from canary.common.store.health import update_health
 from canary.edge.queries.overdue import naming_overrides
 from canary.edge.store.accounts import read_catalog
 
 
-def record_settings(services: Services) -> None:
-    """After the owner has changed them."""
-    _record(services.store, _standing(services))
+def note(store: Store, **changes: Any) -> None:
+    update_health(store, lambda health: health.model_copy(update=changes))
 
 
-def record_start(services: Services, now: datetime) -> None:
-    _record(services.store, _standing(services) | {"attempted_at": now})
-
-
-def record_abandoned(store: Store, problem: Problem, now: datetime) -> None:
-    """For a run that could not even begin."""
-    _record(store, {"attempted_at": now, "partial_failure": problem})
+def record_settings(services: Services, **more: Any) -> None:
+    """What follows from the settings and the logbook alone. A step reports a bad setting."""
+    facts: dict[str, Any] = {}
+    with suppress(BadInput):
+        facts["price_sources"] = tuple(services.source_names())
+        if not facts["price_sources"]:
+            facts["market_data_backfill_pending"] = False
+    with suppress(BadInput):
+        facts |= _of_downloads(services.flex(), read_logbook(services.store))
+    note(services.store, **facts | more)
 
 
 def record(services: Services, run: Run) -> Outcome:
     results = [result for result in run.results if result.task not in HEDGING_TASKS]
     passing = [result for result in results if result.problem and not result.permanent]
     worst = min(passing, key=lambda result: result.status != "failed", default=None)
-    changes = _standing(services) | {"partial_failure": worst and worst.problem}
+    changes: dict[str, Any] = {"partial_failure": worst and worst.problem}
     for closes in (result for result in results if result.task == "closes"):
         changes["market_data_backfill_pending"] = closes.unfinished
     download_failed = any(result.task == "statement" for result in run.failures)
@@ -44,7 +44,7 @@ def record(services: Services, run: Run) -> Outcome:
         changes["statement_backfill_pending"] = False
     if run.configured and all(result.task in HEDGING_TASKS for result in run.failures):
         changes["succeeded_at"] = services.clock()
-    _record(services.store, changes)
+    record_settings(services, **changes)
     return Outcome(status="done", message="Recorded.")
 
 
@@ -57,18 +57,6 @@ def gauges(services: Services) -> dict[str, int]:
     if flex.token_expires:
         known["TokenDaysLeft"] = (flex.token_expires - today).days
     return known
-
-
-def _standing(services: Services) -> dict[str, Any]:
-    """What follows from the settings and the logbook alone. A step reports a bad setting."""
-    facts: dict[str, Any] = {}
-    with suppress(BadInput):
-        facts["price_sources"] = tuple(services.source_names())
-        if not facts["price_sources"]:
-            facts["market_data_backfill_pending"] = False
-    with suppress(BadInput):
-        facts |= _of_downloads(services.flex(), read_logbook(services.store))
-    return facts
 
 
 def _of_downloads(flex: FlexSettings, logbook: Logbook) -> dict[str, Any]:
@@ -92,7 +80,3 @@ def _of_downloads(flex: FlexSettings, logbook: Logbook) -> dict[str, Any]:
     if all(years) and years:
         facts["full_year_fetched_at"] = min(filter(None, years))
     return facts
-
-
-def _record(store: Store, changes: dict[str, Any]) -> None:
-    update_health(store, lambda health: health.model_copy(update=changes))

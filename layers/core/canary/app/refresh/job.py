@@ -3,10 +3,11 @@
 import logging
 import math
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
-from canary.app.refresh import digest, health, pool, steps
+from canary.app.refresh import digest, health, steps
 from canary.app.refresh.run import (
     HEDGING_TASKS,
     SEE_THE_CAUSE,
@@ -17,9 +18,10 @@ from canary.app.refresh.run import (
     Step,
     StepResult,
     Wait,
+    failed,
 )
 from canary.app.refresh.services import Services
-from canary.common.crash import MORE_MEMORY, out_of_memory
+from canary.common.crash import MORE_MEMORY, cause_of, out_of_memory, ran_out_of_memory
 from canary.common.errors import CanaryError
 from canary.common.health import Problem
 
@@ -30,9 +32,9 @@ _WORK: dict[str, Callable[[Services, Run], Outcome | Wait]] = {
     "statement": steps.statement,
     "closes": steps.closes,
     "publish": steps.review,
-    "pool": pool.update,
-    "filings": pool.filings,
-    "news": pool.news,
+    "pool": partial(steps.fetch_for_pool, "prices"),
+    "filings": partial(steps.fetch_for_pool, "filings"),
+    "news": partial(steps.fetch_for_pool, "news"),
     "live_runs": steps.live_runs,
     "clean_up": steps.clean,
     "health": health.record,
@@ -42,14 +44,24 @@ _WORK: dict[str, Callable[[Services, Run], Outcome | Wait]] = {
 
 def begin(services: Services, options: Options) -> Run:
     """Plan a run, and note in the health that it has begun."""
-    run = _new_run(services, options, steps.plan(services))
-    health.record_start(services, run.started_at)
+    run = new_run(services, options, steps.plan(services))
+    health.record_settings(services, attempted_at=run.started_at)
     return run
 
 
-def begin_trial(services: Services, options: Options) -> Run:
-    """Try settings that are not saved yet. What arrives is kept, and the health is left alone."""
-    return _new_run(services, options, tuple(steps.statement_steps(services)))
+def new_run(services: Services, options: Options, plan: Sequence[Step]) -> Run:
+    now, configured = services.clock(), True
+    with suppress(CanaryError):  # a bad setting is a setting, and its step will name it
+        flex = services.flex()
+        configured = bool(flex.token or flex.queries or services.source_names())
+    return Run(
+        id=uuid.uuid4().hex,
+        started_at=now,
+        options=options,
+        configured=configured or any(step.task in HEDGING_TASKS for step in plan),
+        steps=tuple(plan),
+        progress=Progress(since=now),
+    )
 
 
 def advance(services: Services, run: Run) -> Run:
@@ -58,14 +70,15 @@ def advance(services: Services, run: Run) -> Run:
     try:
         result = _WORK[step.task](services, run)
     except CanaryError as error:
-        result = _failure(step, error.code, error.message)
+        result = failed(problem_at(step.label, error.code), error.message)
     except MemoryError:
-        return after_running_out_of_memory(services, run)
+        result = _out_of_memory(step)
     except Exception as error:
         log.exception("The step %s broke", step.label)
-        result = _failure(step, "internal_error", f"Unexpected {type(error).__name__}: {error}")
+        cause = f"Unexpected {type(error).__name__}: {error}"
+        result = failed(problem_at(step.label, "internal_error"), cause)
     if isinstance(result, Outcome):
-        return _finish_step(services, run, step, result)
+        return _finish_step(services, run, result)
     waiting = {
         "wait_seconds": math.ceil(result.seconds),
         "waiting_for": result.reason,
@@ -74,22 +87,12 @@ def advance(services: Services, run: Run) -> Run:
     return run.model_copy(update=waiting)
 
 
-def after_crash(services: Services, run: Run, cause: str) -> Run:
+def after_crash(services: Services, run: Run, crash: Mapping[str, str]) -> Run:
     """Go on without the current step, whose process died."""
-    step = run.steps[0]
-    return _finish_step(services, run, step, _failure(step, "step_crashed", cause))
-
-
-def after_running_out_of_memory(services: Services, run: Run) -> Run:
-    step = run.steps[0]
-    problem = Problem(
-        code="out_of_memory",
-        message=f"The refresh failed at the step {step.label}. {out_of_memory()}",
-        next_step=f"On a stack, {MORE_MEMORY}. Otherwise do the work on a machine with more: "
-        "`canary --stack NAME import FILE`, `prices fetch` and `rebuild` run where you type them.",
-    )
-    outcome = Outcome(status="failed", message=out_of_memory(), problem=problem)
-    return _finish_step(services, run, step, outcome)
+    if ran_out_of_memory(crash):
+        return _finish_step(services, run, _out_of_memory(run.steps[0]))
+    problem = problem_at(run.steps[0].label, "step_crashed")
+    return _finish_step(services, run, failed(problem, cause_of(crash)))
 
 
 def drive(
@@ -110,33 +113,22 @@ def drive(
 
 def problem_at(label: str, code: str) -> Problem:
     """The cause itself can name paths, buckets and accounts, so the API is told only its code."""
-    return Problem(
-        code=code,
-        message=f"The refresh failed at the step {label}.",
-        next_step=SEE_THE_CAUSE,
+    message = f"The refresh failed at the step {label}."
+    return Problem(code=code, message=message, next_step=SEE_THE_CAUSE)
+
+
+def _out_of_memory(step: Step) -> Outcome:
+    problem = Problem(
+        code="out_of_memory",
+        message=f"The refresh failed at the step {step.label}. {out_of_memory()}",
+        next_step=f"On a stack, {MORE_MEMORY}. Otherwise do the work on a machine with more: "
+        "`canary --stack NAME import FILE`, `prices fetch` and `rebuild` run where you type them.",
     )
+    return failed(problem, out_of_memory())
 
 
-def _failure(step: Step, code: str, cause: str) -> Outcome:
-    return Outcome(status="failed", message=cause[:1000], problem=problem_at(step.label, code))
-
-
-def _new_run(services: Services, options: Options, plan: tuple[Step, ...]) -> Run:
-    now, configured = services.clock(), True
-    with suppress(CanaryError):  # a bad setting is a setting, and its step will name it
-        flex = services.flex()
-        configured = bool(flex.token or flex.queries or services.source_names())
-    return Run(
-        id=uuid.uuid4().hex,
-        started_at=now,
-        options=options,
-        configured=configured or any(step.task in HEDGING_TASKS for step in plan),
-        steps=plan,
-        progress=Progress(since=now),
-    )
-
-
-def _finish_step(services: Services, run: Run, step: Step, outcome: Outcome) -> Run:
+def _finish_step(services: Services, run: Run, outcome: Outcome) -> Run:
+    step = run.steps[0]
     moved_on = {
         "steps": run.steps[1:],
         "results": (*run.results, StepResult(task=step.task, label=step.label, **dict(outcome))),

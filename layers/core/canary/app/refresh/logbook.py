@@ -21,8 +21,8 @@ REQUESTS_A_DAY = 8
 """SendRequest calls for one query, however many runs there are."""
 REFUSALS_IN_A_ROW = 3
 """After this many, each query gets one SendRequest a day until one is accepted."""
-LONGEST_PAUSE = timedelta(hours=6)
 
+_LONGEST_PAUSE = timedelta(hours=6)
 _CALLS_A_MINUTE = 10
 _SECOND, _MINUTE = timedelta(seconds=1), timedelta(minutes=1)
 _TOKENS_KEPT = 3
@@ -97,9 +97,12 @@ class TokenLog(_Page):
             moments.append(self.paused_until)
         return (max(moments) - now).total_seconds()
 
+    def pause(self, now: datetime, seconds: float) -> None:
+        self.paused_until = now + min(timedelta(seconds=seconds), _LONGEST_PAUSE)
+
     def is_paused(self, now: datetime) -> bool:
         """At IBKR's own request."""
-        return self.paused_until is not None and now < self.paused_until <= now + LONGEST_PAUSE
+        return self.paused_until is not None and now < self.paused_until <= now + _LONGEST_PAUSE
 
     def call_begins(self, now: datetime) -> None:
         self.calls = [*self.calls, now][-_CALLS_A_MINUTE:]

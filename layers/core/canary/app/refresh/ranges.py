@@ -24,6 +24,10 @@ class Span(NamedTuple):
     first: date
     last: date
 
+    @classmethod
+    def around(cls, spans: Sequence["Span"]) -> "Span":
+        return cls(min(span.first for span in spans), max(span.last for span in spans))
+
     def __str__(self) -> str:
         return str(self.last) if self.first == self.last else f"{self.first} to {self.last}"
 
@@ -74,11 +78,10 @@ def span_to_request(coverage: Coverage, today: date, *, whole_year: bool = False
 
 def after_reply(coverage: Coverage, asked: Span, got: Sequence[Span], now: datetime) -> Coverage:
     """A reply counts only for the days that it spans."""
-    received = Span(min(span.first for span in got), max(span.last for span in got))
+    received = Span.around(got)
     stays_put = _stays_put(coverage, asked, received)
-    opened = (
-        received.first if stays_put and not _may_be_a_saved_period(received) else coverage.opened
-    )
+    is_opening = stays_put and not _may_be_a_saved_period(received)
+    opened = received.first if is_opening else coverage.opened
     missing = [
         day
         for day in sessions_between(max(asked.first, opened or asked.first), asked.last)
@@ -88,22 +91,19 @@ def after_reply(coverage: Coverage, asked: Span, got: Sequence[Span], now: datet
     early = missing == [previous_session(asked.last + DAY)]
     last_day = max(received.last, coverage.last_day or received.last)
     year_at = now if asked.is_year else coverage.year_fetched_at
+    fetched = {"fetched_at": now, "early": False, "last_day": last_day}
     if coverage.in_doubt and coverage.short_year and not asked.is_year:
         if received.first <= coverage.short_year.first or (missing and not early):
-            changes = {"fetched_at": now, "early": False, "last_day": last_day, "in_doubt": False}
-            return coverage.model_copy(update=changes)
+            return coverage.model_copy(update=fetched | {"in_doubt": False})
         opened, year_at = coverage.short_year.first, now
     if missing and not early:
-        changes = {
-            "fetched_at": now,
-            "early": False,
-            "last_day": last_day,
+        short = {
             "shortfall": _shortfall(asked, received, len(missing)),
             "short_year": received if asked.is_year else coverage.short_year,
             "in_doubt": stays_put and opened != received.first,
             "year_refused": False,
         }
-        return coverage.model_copy(update=changes)
+        return coverage.model_copy(update=fetched | short)
     return Coverage(
         fetched_at=now,
         early=early,

@@ -29,6 +29,10 @@ HEDGING_TASKS = ("pool", "filings", "news", "live_runs")
 
 MAX_WAIT_MINUTES = 60
 SEE_THE_CAUSE = "`canary refresh` tries again, and names the cause."
+PROBE = {"check": True}
+"""The input with which `canary check` tries the function out."""
+_ROUNDS = 6
+"""How often a step that ran out of time carries on, before the rest is left to the next run."""
 
 
 class Options(Record):
@@ -112,28 +116,19 @@ class Run(Record):
     def failures(self) -> list[StepResult]:
         return [result for result in self.results if result.status == "failed"]
 
+    @property
+    def has_rounds_left(self) -> bool:
+        return self.progress.waits.get("round", 0) < _ROUNDS
+
+    def next_round(self, reason: str, after_seconds: float = 0) -> Wait:
+        return Wait(after_seconds, reason, self.progress.after_waiting("round"))
+
     def can_wait(self, seconds: float, now: datetime) -> bool:
         left = self.progress.since + timedelta(minutes=self.options.wait_minutes) - now
         return seconds <= left.total_seconds()
 
 
-class RefreshReport(Record):
-    """What `canary refresh --json` prints."""
-
-    ok: bool
-    configured: bool
-    started_at: datetime
-    steps: tuple[StepResult, ...]
-
-    @classmethod
-    def of(cls, run: Run) -> "RefreshReport":
-        return cls(
-            ok=run.configured and not run.failures,
-            configured=run.configured,
-            started_at=run.started_at,
-            steps=run.results,
-        )
-
-
-def failed(problem: Problem, *, permanent: bool = False) -> Outcome:
-    return Outcome(status="failed", message=problem.message, problem=problem, permanent=permanent)
+def failed(problem: Problem, cause: str = "", *, permanent: bool = False) -> Outcome:
+    """The owner is told `cause`, where it says more than the API may."""
+    message = cause[:1000] or problem.message
+    return Outcome(status="failed", message=message, problem=problem, permanent=permanent)

@@ -1,37 +1,33 @@
 """What a refresh is handed. Settings are read when a step needs them, so that a bad one fails
 that step alone, and so that no secret has to travel between steps."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from functools import partial
 
-from canary.app.refresh.settings import FlexSettings
-from canary.common.errors import BadInput
-from canary.common.store.base import Store
-from canary.hedging.jobs.fetch.run import Fetcher
-from canary.hedging.jobs.live import Deciders
-from canary.hedging.model.market.records import Kind
-from canary.prices.vendors.registry import PriceSource
-
-STEP_SECONDS = 900
-"""All that a Lambda has."""
-WORK_SECONDS = 480
-"""After this a step begins no new symbol."""
+from canary.app.refresh.settings import FlexSettings, load_settings
+from canary.app.wiring.home import Home
+from canary.app.wiring.models import open_decider
+from canary.app.wiring.prices import source_names
 
 
-def _no_fetcher(kind: Kind) -> Fetcher:
-    raise BadInput(f"This refresh was given no source of {kind}.")
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass
 class Services:
-    store: Store
-    clock: Callable[[], datetime]
-    flex: Callable[[], FlexSettings]
-    source_names: Callable[[], Sequence[str]]
-    price_sources: Callable[[], Sequence[PriceSource]]
-    deciders: Deciders
+    home: Home
+    sleep: Callable[[float], None] = time.sleep
+    """It serves only the vendors' own short pauses."""
     progress: Callable[[str], None] = lambda _: None
-    fetcher: Callable[[Kind], Fetcher] = _no_fetcher
-    send_digest: Callable[[str, str], None] | None = None
-    """Takes the subject and the text."""
+    new_flex: FlexSettings | None = None
+    new_sources: list[str] | None = None
+    """With `new_flex`, what `canary setup` was just told, in place of what is saved."""
+
+    def __post_init__(self) -> None:
+        self.store, self.clock = self.home.store, self.home.clock
+        self.deciders = partial(open_decider, self.home, nightly=True)
+
+    def flex(self) -> FlexSettings:
+        return self.new_flex or load_settings(self.store, self.home.secrets)
+
+    def source_names(self) -> list[str]:
+        return source_names(self.home) if self.new_sources is None else self.new_sources

@@ -5,27 +5,34 @@ from datetime import timedelta
 
 from canary.app.refresh.download import Download
 from canary.app.refresh.run import SEE_THE_CAUSE, Outcome, Run, Step, Wait, failed
-from canary.app.refresh.services import STEP_SECONDS, WORK_SECONDS, Services
+from canary.app.refresh.services import Services
+from canary.app.wiring.pool import fetcher_for
+from canary.app.wiring.prices import price_sources
+from canary.common.environment import environment
 from canary.common.errors import CanaryError
 from canary.common.figures import some_of
 from canary.common.health import Problem
 from canary.edge.jobs.publish import needed_closes, publish
 from canary.edge.jobs.upkeep.cleanup import clean_up
 from canary.hedging.jobs.backtest.cleanup import clean_up_backtests
+from canary.hedging.jobs.fetch.run import Fetch
 from canary.hedging.jobs.live import advance_live_runs
 from canary.hedging.jobs.market import clean_up_market
 from canary.hedging.llm.retry import Allowance
+from canary.hedging.model.market.records import Kind
 from canary.hedging.store.market.fetch_log import kept_up
 from canary.hedging.store.market.versions import current_version
 from canary.hedging.store.runs import StoredRuns
 from canary.prices.jobs.fetch import fetch_closes
 
-_ROUNDS = 6
-"""How often a step that ran out of time carries on, before the rest is left to the next run."""
+STEP_SECONDS = 900
+"""All that a Lambda has."""
+WORK_SECONDS = 480
+"""After this a step begins no new symbol."""
 _VENDOR_PAUSE = 300
 
 
-def plan(services: Services) -> tuple[Step, ...]:
+def plan(services: Services) -> list[Step]:
     store = services.store
     steps = [
         *statement_steps(services),
@@ -43,9 +50,9 @@ def plan(services: Services) -> tuple[Step, ...]:
     if loaded and any(summary.live for summary in StoredRuns(store).summaries()):
         steps.append(Step(task="live_runs", label="Live runs"))
     steps += [Step(task="clean_up", label="Clean-up"), Step(task="health", label="Health")]
-    if services.send_digest:  # last, so that it tells this night's health
+    if environment.digest_topic:  # last, so that it tells this night's health
         steps.append(Step(task="digest", label="Digest"))
-    return tuple(steps)
+    return steps
 
 
 def statement_steps(services: Services) -> list[Step]:
@@ -62,7 +69,7 @@ def statement_steps(services: Services) -> list[Step]:
 def statement(services: Services, run: Run) -> Outcome | Wait:
     flex, at = services.flex(), run.steps[0].query
     if flex.complete and at < len(flex.queries):
-        return Download(services.store, flex, flex.queries[at], run, services.clock).advance()
+        return Download(services, run, flex).advance()
     if flex.complete:
         return Outcome(status="skipped", message="The query is no longer in the settings.")
     if not (flex.token or flex.queries):
@@ -78,7 +85,7 @@ def statement(services: Services, run: Run) -> Outcome | Wait:
 
 
 def closes(services: Services, run: Run) -> Outcome | Wait:
-    if not (sources := services.price_sources()):
+    if not (sources := price_sources(services.home, sleep=services.sleep)):
         return Outcome(status="skipped", message="No price source is set up.")
     report = fetch_closes(
         services.store,
@@ -89,11 +96,10 @@ def closes(services: Services, run: Run) -> Outcome | Wait:
         progress=services.progress,
     )
     left = f"Left for later: {some_of(report.left)}."
-    if report.left and run.progress.waits.get("closes", 0) < _ROUNDS:
+    if report.left and run.has_rounds_left:
         limited = any(problem.code == "price_rate_limited" for problem in report.problems)
         if report.out_of_time or (limited and run.can_wait(_VENDOR_PAUSE, services.clock())):
-            pause = 0 if report.out_of_time else _VENDOR_PAUSE
-            return Wait(pause, left, run.progress.after_waiting("closes"))
+            return run.next_round(left, 0 if report.out_of_time else _VENDOR_PAUSE)
     sentences = [
         f"{len(report.fetched)} series fetched, {report.complete} already complete.",
         *(problem.message for problem in report.problems),
@@ -116,6 +122,28 @@ def review(services: Services, _run: Run) -> Outcome:
     return Outcome(status="skipped", message="No evidence has changed.")
 
 
+def fetch_for_pool(kind: Kind, services: Services, run: Run) -> Outcome | Wait:
+    fetcher = fetcher_for(services.home, kind, sleep=services.sleep)
+    deadline = services.clock() + timedelta(seconds=WORK_SECONDS)
+    fetch = Fetch(services.store, kind, services.clock, deadline, services.progress)
+    report = fetch.run(fetcher)
+    for remark in (*report.errors, *report.warnings):
+        services.progress(remark)  # In full, since a step's message is cut short.
+    message = " ".join([*report.errors[:3], *report.sentences(), *report.warnings])[:1000]
+    if fetch.requests.out_of_time and report.added and run.has_rounds_left:
+        return run.next_round(message)
+    if fetch.failures:
+        problem = Problem(
+            code=fetch.failures[0].code if kind == "prices" else f"{kind}_fetch_failed",
+            message=fetch.failures[0].message,
+            next_step=f"The next refresh tries again, as does `canary hedging fetch {kind}`.",
+        )
+        return failed(problem, message)
+    if report.left or report.unavailable:
+        return Outcome(status="partial", message=message)
+    return Outcome(status="done" if report.added else "skipped", message=message)
+
+
 def live_runs(services: Services, run: Run) -> Outcome | Wait:
     deadline = services.clock() + timedelta(seconds=STEP_SECONDS)
     allowance = Allowance(lambda: (deadline - services.clock()).total_seconds())
@@ -127,15 +155,15 @@ def live_runs(services: Services, run: Run) -> Outcome | Wait:
         clock=services.clock,
     )
     behind = [one.model for one in advanced if one.unfinished]
-    if behind and run.progress.waits.get("live", 0) < _ROUNDS:
-        return Wait(0, f"Still catching up: {some_of(behind)}.", run.progress.after_waiting("live"))
+    if behind and run.has_rounds_left:
+        return run.next_round(f"Still catching up: {some_of(behind)}.")
     if causes := [f"{one.model}: {one.failure}" for one in advanced if one.failure]:
         problem = Problem(
             code="live_run_failed",
             message="A live hedging run could not be advanced.",
             next_step=SEE_THE_CAUSE,
         )
-        return Outcome(status="failed", message=" ".join(causes)[:1000], problem=problem)
+        return failed(problem, " ".join(causes))
     if behind:
         return Outcome(status="partial", message=f"Left for later: {some_of(behind)}.")
     if moved := [one.model for one in advanced if one.days_recorded]:

@@ -16,7 +16,6 @@ from canary.prices.vendors.web import Connection
 Source = TypeVar("Source", bound=PriceSource)
 
 SOURCE_SECRETS = {name: vendor.secrets for name, vendor in vendors().items()}
-LOCAL_SOURCES = tuple(name for name, vendor in vendors().items() if vendor.local)
 
 
 def source_names(home: Home) -> list[str]:

@@ -8,21 +8,16 @@ from typing import TypeVar
 
 import typer
 
+from canary.app.refresh.services import Services
 from canary.app.refresh.settings import FlexSettings, parse_expiry, parse_queries, parse_token
 from canary.app.wiring.home import Home
-from canary.app.wiring.prices import (
-    LOCAL_SOURCES,
-    SOURCE_SECRETS,
-    parse_source_names,
-    source_names,
-    vendor_key,
-)
-from canary.app.wiring.refresh import flex_settings
+from canary.app.wiring.prices import source_names, vendor_key
 from canary.cli.edge.setup.guide import query_guide, token_guide
 from canary.cli.output import note, wrapped
 from canary.common.calendars.nyse import new_york_day
 from canary.common.environment import environment, variable_for
 from canary.common.errors import BadInput
+from canary.prices.vendors.registry import parse_source_names, vendors
 
 _LONGEST_LIFE = timedelta(days=367)
 
@@ -47,7 +42,7 @@ def from_flags(
     may_ask: bool,
 ) -> Answers:
     """A flag wins over the environment, and that over what is saved."""
-    flex = _with_token(flex_settings(home), token or environment.flex_token)
+    flex = _with_token(Services(home).flex(), token or environment.flex_token)
     if queries is not None:
         flex = replace(flex, queries=parse_queries(queries))
         if may_ask and not flex.token:
@@ -59,7 +54,7 @@ def from_flags(
 
 
 def from_questions(home: Home) -> Answers:
-    flex = _with_token(flex_settings(home), environment.flex_token)
+    flex = _with_token(Services(home).flex(), environment.flex_token)
     if not flex.queries:
         note(query_guide() + "\n")
     queries = _ask("Query ID (commas between several)", parse_queries, ",".join(flex.queries))
@@ -70,7 +65,7 @@ def from_questions(home: Home) -> Answers:
         lambda text: None if text == "unknown" else _plausible(home, parse_expiry(text)),
         str(flex.token_expires or "unknown"),
     )
-    offered = [name for name in SOURCE_SECRETS if not (home.stack and name in LOCAL_SOURCES)]
+    offered = [name for name, vendor in vendors().items() if not (home.stack and vendor.local)]
     advice = (
         "Statements hold no prices after a position is sold, so exits are scored only with a "
         "price source. For US shares, alpaca,cboe is free. Sources are tried in order: "
@@ -124,7 +119,7 @@ def _plausible(home: Home, expires: date) -> date:
 
 
 def _runnable(home: Home, names: list[str]) -> list[str]:
-    if home.stack and (local := [name for name in names if name in LOCAL_SOURCES]):
+    if home.stack and (local := [name for name in names if vendors()[name].local]):
         raise BadInput(
             f"The source {local[0]} cannot run in the stack. Feed the stack from this machine "
             f"with `canary --stack {home.stack} prices fetch --source {local[0]}`."
@@ -135,7 +130,7 @@ def _runnable(home: Home, names: list[str]) -> list[str]:
 def _keys(home: Home, names: list[str], *, may_ask: bool, offer_to_replace: bool) -> dict[str, str]:
     keys = {}
     for source in names:
-        for secret, label in SOURCE_SECRETS[source].items():
+        for secret, label in vendors()[source].secrets.items():
             key = vendor_key(home, secret)
             if may_ask and (offer_to_replace or not key):
                 key = _ask_secret(label, str, key)

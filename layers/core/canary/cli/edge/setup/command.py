@@ -8,17 +8,16 @@ from typing import Annotated
 
 import typer
 
-from canary.app.refresh import health, job
+from canary.app.refresh import health, job, steps
 from canary.app.refresh.run import Options, Run, StepResult
+from canary.app.refresh.services import Services
 from canary.app.refresh.settings import FlexSettings, is_saved, save_settings
 from canary.app.wiring.home import Home
-from canary.app.wiring.refresh import flex_settings, refresh_services
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.edge.setup.answers import Answers, from_flags, from_questions
 from canary.cli.edge.setup.guide import query_guide, token_guide
 from canary.cli.output import fail, note, print_json, say, wrapped
 from canary.cli.refresh import TERMINAL_WAIT_MINUTES, Watcher, run_refresh, stop_if_failed
-from canary.common.record import Record
 from canary.common.store.health import read_health
 from canary.edge.jobs.publish import publish
 from canary.edge.model.queries import AccountQuery
@@ -27,17 +26,6 @@ from canary.edge.queries.reader import EdgeReader
 from canary.edge.statements.flex.faults import NOT_VALIDATED
 from canary.edge.statements.flex.guide import TICK, explained
 from canary.prices.store.settings import write_source_names
-
-
-class SetupReport(Record):
-    saved: bool
-    queries: int
-    token_expires: date | None
-    price_sources: list[str]
-    missing: list[Requirement]
-    """What the downloaded statements lack."""
-    steps: list[StepResult]
-    """Those of the check, and then of the first refresh."""
 
 
 def command(
@@ -106,14 +94,14 @@ def _apply(home: Home, answers: Answers, *, check: bool, as_json: bool) -> None:
             runs.append(run_refresh(home, options, Watcher(as_json=as_json, hide="statement")))
     missing = _lacking(home) if runs[1:] else []
     if as_json:
-        report = SetupReport(
-            saved=not refused,
-            queries=len(answers.flex.queries),
-            token_expires=answers.flex.token_expires,
-            price_sources=answers.sources,
-            missing=missing,
-            steps=[result for run in runs for result in run.results],
-        )
+        report = {
+            "saved": not refused,
+            "queries": len(answers.flex.queries),
+            "token_expires": answers.flex.token_expires,
+            "price_sources": answers.sources,
+            "missing": missing,
+            "steps": [result for run in runs for result in run.results],
+        }
         print_json(report)
     elif not refused:
         say(_summary(home, answers, missing))
@@ -127,14 +115,15 @@ def _apply(home: Home, answers: Answers, *, check: bool, as_json: bool) -> None:
 
 def _is_refusal(failure: StepResult) -> bool:
     """A token that IBKR cannot validate yet may be right, and it has ended the one before it."""
-    return failure.permanent and not (
-        failure.problem and failure.problem.code == NOT_VALIDATED.code
-    )
+    code = failure.problem and failure.problem.code
+    return failure.permanent and code != NOT_VALIDATED.code
 
 
 def _try_out(home: Home, flex: FlexSettings, as_json: bool) -> Run:
-    services = replace(refresh_services(home), flex=lambda: flex)
-    run = job.begin_trial(services, Options(year=True, wait_minutes=TERMINAL_WAIT_MINUTES))
+    """Downloads with settings that are not saved yet, and leaves the health alone."""
+    services = Services(home, new_flex=flex)
+    options = Options(year=True, wait_minutes=TERMINAL_WAIT_MINUTES)
+    run = job.new_run(services, options, steps.statement_steps(services))
     run = job.drive(services, run, sleep=time.sleep, watch=Watcher(as_json=as_json))
     if run.failures:  # no refresh follows, and another query's statement may have been kept
         publish(home.store, now=home.clock())
@@ -152,13 +141,11 @@ def _save(home: Home, answers: Answers) -> None:
 def _record(home: Home, answers: Answers, trial: Run | None) -> None:
     """The health describes the settings that the next refresh will use."""
     saved = replace(answers.flex, overrides=())
-    flex = saved if home.stack else flex_settings(home)
-    services = replace(
-        refresh_services(home), flex=lambda: flex, source_names=lambda: answers.sources
-    )
+    flex = saved if home.stack else Services(home).flex()
+    services = Services(home, new_flex=flex, new_sources=answers.sources)
     health.record_settings(services)
     if trial and trial.failures:
-        health.record_start(services, trial.started_at)
+        health.note(home.store, attempted_at=trial.started_at)
         health.record(services, trial)
     for variable, differs in {
         "CANARY_FLEX_TOKEN": flex.token != saved.token,
@@ -213,8 +200,5 @@ def _say_what_is_missing(flex: FlexSettings) -> None:
     if not flex.token:
         note(token_guide() + "\n")
         ways.append("the token in CANARY_FLEX_TOKEN or with --token-stdin")
-    fail(
-        wrapped(
-            f"Give {', and '.join(ways)}. At a terminal, `canary setup` alone asks.", " " * 7
-        ).lstrip()
-    )
+    advice = f"Give {', and '.join(ways)}. At a terminal, `canary setup` alone asks."
+    fail(wrapped(advice, " " * 7).lstrip())

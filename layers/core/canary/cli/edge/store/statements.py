@@ -38,18 +38,9 @@ def command(
     for refusal in refusals:
         note(f"Error: {refusal}")
     if as_json:
-        periods = [
-            period._asdict() | {"first": str(period.first), "last": str(period.last)}
-            for period in imported.periods
-        ]
-        print_json(
-            {
-                "new": imported.new,
-                "statements": periods,
-                "warnings": imported.warnings,
-                "refused": refusals,
-            }
-        )
+        periods = [period._asdict() for period in imported.periods]
+        remarks = {"warnings": imported.warnings, "refused": refusals}
+        print_json({"new": imported.new, "statements": periods, **remarks})
     elif imported.periods:
         _report(home, imported)
     raise typer.Exit(1 if refusals else 0)

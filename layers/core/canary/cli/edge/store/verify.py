@@ -36,11 +36,10 @@ def command(context: typer.Context, query: AccountQuery, as_json: JsonFlag = Fal
     results = [verify_account(store, each, rereader) for each in accounts]
     identical = not index.damaged and all(result.identical for result in results)
     if as_json:
-        entries = [result.model_dump(mode="json") for result in results]
-        print_json({"identical": identical, "index": index._asdict(), "accounts": entries})
+        print_json({"identical": identical, "index": index._asdict(), "accounts": results})
     else:
         for choice, result in zip(choices_of(accounts), results, strict=True):
-            _show(choice.label or choice.masked, result)
+            _show(choice.label, result)
     raise typer.Exit(0 if identical else 1)
 
 
