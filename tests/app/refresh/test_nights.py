@@ -7,6 +7,7 @@ from statistics import median
 
 import pytest
 
+from canary.app.wiring.prices import price_sources
 from canary.common.calendars.nyse import DAY, previous_session, sessions_between
 from canary.common.store.folder import FolderStore
 from canary.edge.jobs.imports.statements import import_statements
@@ -97,7 +98,7 @@ def test_many_nights_end_at_the_review_of_one_import(nights, tmp_path, monkeypat
         truth = Owner(FolderStore(tmp_path / "truth"), ibkr, clock, tmp_path)
         whole = io.BytesIO(account.statement(last=previous_session(last_night)))
         import_statements(truth.store, "truth.xml", whole, now=clock())
-        sources = truth.services.price_sources()
+        sources = price_sources(truth.services.home, sleep=clock.sleep)
         fetch_closes(truth.store, needed_closes(truth.store), sources, today=last_night)
         publish(truth.store, now=clock())
 
