@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import date
 
-from canary.hedging.model.market.memory import MemoryMarket
+from canary.hedging.model.market.batch import MarketBatch, MemoryMarket, News
 from canary.hedging.model.market.records import DEFAULT_POOL, Filing, NewsItem, Pool, PriceSeries
 from canary.hedging.model.market.view import MarketView
 
@@ -24,5 +24,9 @@ def memory_view(
     """A view of prices by symbol and date. The pool is those symbols, unless one is given."""
     series = {symbol: series_of(by_date) for symbol, by_date in prices.items()}
     symbols = tuple(prices if pool is None else pool)
-    data = MemoryMarket(series, news or {}, filings or {})
+    batch = MarketBatch(
+        news={symbol: News(items) for symbol, items in (news or {}).items()},
+        filings={symbol: {f[:2]: f for f in own} for symbol, own in (filings or {}).items()},
+    )
+    data = MemoryMarket(lambda symbol: series.get(symbol, PriceSeries()), batch)
     return MarketView(data, Pool(DEFAULT_POOL.name, symbols), as_of)

@@ -5,7 +5,7 @@ from datetime import date
 
 from canary.app.wiring.home import lambda_home
 from canary.common.store.health import read_health
-from canary.hedging.store.market.views import market_contents
+from canary.hedging.store.market.coverage import market_contents
 from canary.prices.store.settings import write_source_names
 from tests.support import vendors as vendor
 from tests.support.documents import CONTACT, Sources

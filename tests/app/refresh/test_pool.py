@@ -8,10 +8,10 @@ from canary.hedging.jobs.fetch.prices import on_new_basis
 from canary.hedging.jobs.market import set_pool
 from canary.hedging.model.market.records import Bar
 from canary.hedging.model.runs.run import Action, DayRecord, Pair, Run, Strategy
+from canary.hedging.store.market.coverage import market_contents
 from canary.hedging.store.market.fetch_log import keep_up
-from canary.hedging.store.market.files import read_series
+from canary.hedging.store.market.files import PRICES, read_file
 from canary.hedging.store.market.versions import current_version, read_manifest
-from canary.hedging.store.market.views import market_contents
 from canary.hedging.store.runs import StoredRuns
 from tests.support.hedging import replace_prices
 from tests.support.loopback import Answer
@@ -27,7 +27,7 @@ def bars(prices):
 
 def prices_of(store, symbol):
     key = read_manifest(store, current_version(store)).entry(symbol, "prices")["key"]
-    return list(read_series(store, key).prices)
+    return list(read_file(store, key, PRICES).prices)
 
 
 @pytest.fixture

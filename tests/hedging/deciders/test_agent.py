@@ -14,7 +14,7 @@ from canary.hedging.deciders.base import DecisionFailed
 from canary.hedging.deciders.driver import advance
 from canary.hedging.deciders.factory import make_decider
 from canary.hedging.jobs.models import save_model
-from canary.hedging.model.market.memory import MemoryMarket
+from canary.hedging.model.market.batch import MarketBatch, MemoryMarket
 from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Filing, NewsItem, PriceSeries
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.run import Pair, Run
@@ -258,7 +258,7 @@ def test_on_invalid_holds_for_want_of_an_answer_but_never_for_a_refusal(agent):
 def test_a_year_of_eight_symbols_takes_under_50_000_characters(agent):
     days = sessions_between(date(2024, 1, 2), DAY)
     bars = {day: Bar(243.58218383789062 + at, 55_740_700) for at, day in enumerate(days)}
-    data = MemoryMarket(dict.fromkeys(DEFAULT_POOL.symbols, PriceSeries.of(bars)), {}, {})
+    data = MemoryMarket(lambda _: PriceSeries.of(bars), MarketBatch())
     year = {"date_start": "2024-01-02", "date_end": str(DAY)}
     reads = OpenAi.reply(*(("get_prices", {"symbol": s, **year}) for s in DEFAULT_POOL.symbols))
     choice = OpenAi.reply(("select_pair", {"left": "AAPL", "right": "MSFT", "reason": "."}))

@@ -77,7 +77,7 @@ def pool(
 ) -> None:
     """Show the span and the gaps of what is stored, or set the pool."""
     from canary.hedging.jobs.market import set_pool
-    from canary.hedging.store.market.coverage import contents_with_coverage
+    from canary.hedging.store.market.coverage import market_contents
 
     store = home_of(context).store
     wanted = pool_symbols(symbols, "The pool") if symbols else None
@@ -87,7 +87,7 @@ def pool(
         name, wanted = DEFAULT_POOL
     if wanted or name:
         set_pool(store, wanted, name)
-    contents = contents_with_coverage(store)
+    contents = market_contents(store)
     if wanted and list(wanted) != contents.pool:
         print_warnings(["HEDGING_STOCK_POOL is set here, and overrides the stored pool."])
     if as_json:

@@ -13,10 +13,9 @@ from canary.common.files.numbers import bare
 from canary.common.files.parquet import text_of
 from canary.common.files.table import Column, Table
 from canary.hedging.data import columns
-from canary.hedging.data.shelf import Shelf
 from canary.hedging.data.stamps import stamps_of
 from canary.hedging.data.symbols import symbols_of
-from canary.hedging.model.market.batch import MarketBatch, NumberedNews
+from canary.hedging.model.market.batch import MarketBatch, NumberedNews, Shelf
 from canary.hedging.model.market.records import Filing, Kind, NewsItem
 from canary.hedging.model.market.spans import Days
 
@@ -27,7 +26,7 @@ _Keys = Sequence[tuple[int, str, date]]
 _Items = Iterator[tuple[int, str, NewsItem | Filing]]
 
 
-def add_documents(batch: MarketBatch, table: Table, options: FileOptions, shelf: Shelf) -> None:
+def add_documents(batch: MarketBatch, table: Table, options: FileOptions) -> None:
     headings = set(table.keys)
     same_day = columns.is_benchmarks(headings)
     symbols = symbols_of(table, options.symbol)
@@ -35,8 +34,10 @@ def add_documents(batch: MarketBatch, table: Table, options: FileOptions, shelf:
     keys = [(row, name, stamps[row].day) for row, names in enumerate(symbols) for name in names]
     if columns.has(headings, (*columns.MDA, *columns.RISK)):
         items = _filings(table, keys)
+    elif "prices" in headings:
+        items = _beside_prices(table, keys, batch.shelf)
     else:
-        items = _beside_prices(table, keys, shelf) if "prices" in headings else _news(table, keys)
+        items = _news(table, keys)
     news: dict[str, list[NewsItem]] = defaultdict(list)
     for row, symbol, item in items:
         kind: Kind = "filings" if isinstance(item, Filing) else "news"

@@ -19,10 +19,8 @@ from canary.hedging.data import columns
 from canary.hedging.data.documents import add_documents
 from canary.hedging.data.duckdb import duckdb_tables, is_duckdb
 from canary.hedging.data.json_table import is_json, json_table
-from canary.hedging.data.shelf import IN_MEMORY, Shelf
 from canary.hedging.data.symbols import MAX_SYMBOLS, market_symbol
-from canary.hedging.model.market.batch import MarketBatch
-from canary.hedging.model.market.memory import MemoryMarket
+from canary.hedging.model.market.batch import MarketBatch, MemoryMarket, Shelf
 from canary.hedging.model.market.records import DEFAULT_POOL, PriceSeries, pool_in_force
 from canary.hedging.model.market.splits import Download, join, jumps_in, refuse_pasted
 from canary.hedging.model.market.view import MarketView
@@ -53,39 +51,30 @@ def is_market_data(document: Document) -> bool:
 
 
 def read_stream(
-    name: str, stream: BinaryIO, options: FileOptions = NO_OPTIONS, shelf: Shelf = IN_MEMORY
+    name: str, stream: BinaryIO, options: FileOptions = NO_OPTIONS, spill: BinaryIO | None = None
 ) -> MarketBatch:
-    """A file, or an archive of them. Long sections go on the shelf."""
-    return _Reader(options, shelf).batch_of(lambda intake: intake.stream(name, stream))
+    """A file, or an archive of them. Long sections are shelved in `spill`."""
+    return _Reader(options, spill).batch_of(lambda intake: intake.stream(name, stream))
 
 
 def read_paths(
-    paths: Iterable[Path], options: FileOptions = NO_OPTIONS, shelf: Shelf = IN_MEMORY
+    paths: Iterable[Path], options: FileOptions = NO_OPTIONS, spill: BinaryIO | None = None
 ) -> MarketBatch:
     """Files, DuckDB's too, and folders of them. Raises the first refusal."""
-    return _Reader(options, shelf, on_disk=True).batch_of(lambda intake: intake.paths(paths))
+    return _Reader(options, spill, on_disk=True).batch_of(lambda intake: intake.paths(paths))
 
 
 def view_of(batch: MarketBatch) -> MarketView:
     """Files served as they are, with no store."""
-    data = MemoryMarket(
-        {
-            symbol: join(symbol, each, batch.warnings).series
-            for symbol, each in batch.prices.items()
-        },
-        {symbol: items.values() for symbol, items in batch.news.items()},
-        {symbol: filings.values() for symbol, filings in batch.filings.items()},
-        batch.same_day,
-    )
+    prices = {name: join(name, each, batch.warnings).series for name, each in batch.prices.items()}
     pool = pool_in_force(DEFAULT_POOL, environment.pool_name, environment.pool_symbols)
-    return MarketView(data, pool)
+    return MarketView(MemoryMarket(lambda name: prices.get(name, PriceSeries()), batch), pool)
 
 
 class _Reader:
-    def __init__(self, options: FileOptions, shelf: Shelf, *, on_disk: bool = False) -> None:
-        self.batch = MarketBatch()
+    def __init__(self, options: FileOptions, spill: BinaryIO | None, on_disk: bool = False) -> None:
+        self.batch = MarketBatch(shelf=Shelf(spill))
         self._options = options
-        self._shelf = shelf
         self._on_disk = on_disk
 
     def batch_of(self, take: Callable[[Intake[None]], object]) -> MarketBatch:
@@ -106,7 +95,7 @@ class _Reader:
             if "prices" in table.keys:  # The per-symbol layout's name for the adjusted close.
                 headings = ["adj_close" if key == "prices" else key for key in table.keys]
                 self._add_prices(replace(table, headings=headings))
-            add_documents(self.batch, table, self._options, self._shelf)
+            add_documents(self.batch, table, self._options)
 
     def _tables(self, document: Document) -> Iterator[Table]:
         name, encoding = document.name, self._options.encoding
@@ -138,7 +127,7 @@ class _Reader:
 
     def _shelf_for(self, heading: str) -> Callable[[str], str] | None:
         read_as = columns.keys_read_as([heading], self._options.columns)
-        return self._shelf.put if columns.has(read_as, columns.SECTIONS) else None
+        return self.batch.shelf.put if columns.has(read_as, columns.SECTIONS) else None
 
     def _needs(self, usually: str) -> str:
         named = ", ".join(self._options.columns.values())

@@ -6,13 +6,12 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from typing import NamedTuple
 
-from canary.common.calendars.nyse import DAY, new_york
+from canary.common.calendars.nyse import DAY, closing_time, new_york
 from canary.common.errors import BadInput
 from canary.common.files.cells import heading_key
 from canary.common.files.dates import DateOrder, read_times
 from canary.common.files.table import Column, Table
 from canary.hedging.data.columns import DATE, PUBLISHED
-from canary.hedging.model.market.visibility import visible_from
 
 _CLOCK = re.compile(r"\s*\d\d?:\d\d")
 
@@ -21,6 +20,17 @@ class Stamp(NamedTuple):
     day: date
     checked: bool
     """Whether it had a time and a zone, to hold against the close."""
+
+
+def visible_from(moment: datetime) -> date:
+    """The first decision date that may see what came out at this moment.
+
+    That is its day in New York, or the next if the session had closed: decisions fill there.
+    A time without a zone is read as New York's, which is not too early for one meant as UTC.
+    """
+    local = moment.astimezone(new_york()) if moment.tzinfo else moment.replace(tzinfo=new_york())
+    close = closing_time(local.date())
+    return local.date() + DAY if close and local >= close else local.date()
 
 
 def stamps_of(table: Table, order: DateOrder | None, *, same_day: bool) -> list[Stamp]:

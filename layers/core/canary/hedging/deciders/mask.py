@@ -5,15 +5,14 @@ The tools are handed a whole other view, so no reply or error has anything real 
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
-from functools import cache
 
 from canary.common.calendars.nyse import sessions_between
 from canary.common.checking import iso_day
 from canary.common.errors import BadInput
 from canary.hedging.deciders.base import Situation, today
-from canary.hedging.model.market.memory import MemoryMarket
+from canary.hedging.model.market.batch import MarketBatch, MemoryMarket
 from canary.hedging.model.market.records import Pool, PriceSeries
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.run import DayRecord, Pair, Run
@@ -53,7 +52,8 @@ class Mask:
         """By real symbol."""
         self.history_from = _weekday(-before)
         pool = Pool("pool", tuple(sorted(self.names.values())))
-        self.view = _MaskedView(_MaskedMarket(self._prices), pool, self._days[sessions[-1]])
+        prices_alone = MemoryMarket(self._prices, MarketBatch())
+        self.view = _MaskedView(prices_alone, pool, self._days[sessions[-1]])
 
     def _prices(self, name: str) -> PriceSeries:
         """From the formation's first day on, and 100 on the run's first."""
@@ -103,17 +103,6 @@ class Mask:
 
     def _symbol(self, name: str) -> str:
         return next(symbol for symbol, made_up in self.names.items() if made_up == name)
-
-
-class _MaskedMarket(MemoryMarket):
-    """It has no news and no filings."""
-
-    def __init__(self, prices: Callable[[str], PriceSeries]) -> None:
-        super().__init__({}, {}, {})
-        self._masked = cache(prices)
-
-    def prices(self, symbol: str) -> PriceSeries:
-        return self._masked(symbol)
 
 
 class _MaskedView(MarketView):

@@ -11,7 +11,6 @@ from canary.common.files.intake import NO_OPTIONS, FileOptions
 from canary.common.store.base import Store
 from canary.common.store.sweep import sweep
 from canary.hedging.data.files import read_paths, read_stream
-from canary.hedging.data.shelf import IN_MEMORY, Shelf
 from canary.hedging.data.symbols import MAX_SYMBOLS
 from canary.hedging.jobs.merge import Merge
 from canary.hedging.model.market.batch import MarketBatch
@@ -27,23 +26,19 @@ def load_market(
     store: Store, name: str, stream: BinaryIO, options: FileOptions = NO_OPTIONS
 ) -> Loaded:
     """Keep one file of market data, or an archive of them. A refused file stores nothing."""
-    with TemporaryFile() as file:
-        shelf = Shelf(file)
-        return keep_market(store, read_stream(name, stream, options, shelf), shelf)
+    with TemporaryFile() as spill:
+        return keep_market(store, read_stream(name, stream, options, spill))
 
 
 def load_paths(
     store: Store, paths: Sequence[Path], options: FileOptions = NO_OPTIONS, *, replace: bool = False
 ) -> Loaded:
     """Keep files, and folders of them, as one version. If one is refused, nothing is stored."""
-    with TemporaryFile() as file:
-        shelf = Shelf(file)
-        return keep_market(store, read_paths(paths, options, shelf), shelf, replace=replace)
+    with TemporaryFile() as spill:
+        return keep_market(store, read_paths(paths, options, spill), replace=replace)
 
 
-def keep_market(
-    store: Store, batch: MarketBatch, shelf: Shelf = IN_MEMORY, *, replace: bool = False
-) -> Loaded:
+def keep_market(store: Store, batch: MarketBatch, *, replace: bool = False) -> Loaded:
     """Rows replace stored rows of equal key. With `replace`, all of that symbol and kind."""
     symbols = batch.symbols()
     if not symbols:
@@ -54,7 +49,7 @@ def keep_market(
     def change(old: Manifest) -> Manifest:
         if len({*old.symbols, *symbols}) > MAX_SYMBOLS:
             raise BadInput(f"The store holds up to {MAX_SYMBOLS:,} symbols. Nothing was loaded.")
-        merge = Merge(store, Manifest(old.pool, {}) if replace else old, batch, shelf)
+        merge = Merge(store, Manifest(old.pool, {}) if replace else old, batch)
         merged = {name: old.symbols.get(name, {}) | merge.entries(name) for name in symbols}
         warnings[:] = merge.warnings
         return Manifest(old.pool, {**old.symbols, **merged})
@@ -65,14 +60,13 @@ def keep_market(
             fetch_log.forget_progress(store, "news", symbol)
         for symbol in batch.filings:
             fetch_log.forget_progress(store, "filings", symbol)
-    pool = manifest.pool_in_force
     return Loaded(
         version=version,
         changed=changed,
         prices=sum(len(one.series.dates) for each in batch.prices.values() for one in each),
         news=sum(map(len, batch.news.values())),
         filings=sum(map(len, batch.filings.values())),
-        symbols=[manifest.holding(symbol, pool) for symbol in symbols],
+        symbols=manifest.holdings(symbols),
         warnings=batch.warnings + warnings,
     )
 
@@ -100,10 +94,8 @@ def clean_up_market(store: Store, *, now: datetime) -> int:
         if now - written_at <= GRACE and key.endswith(".json"):
             in_use.add(versions.version_in(key))
     for version in in_use:
-        needed |= {
-            versions.manifest_key(version),
-            *versions.read_manifest(store, version).objects(),
-        }
+        needed.add(versions.manifest_key(version))
+        needed |= versions.read_manifest(store, version).objects()
     unused = sorted(old - needed)
     return sweep(store, unused, before=now - GRACE, index_moved=lambda: _pointed_to(store) != index)
 

@@ -6,7 +6,6 @@ from itertools import starmap
 
 from canary.common.calendars.nyse import DAY
 from canary.common.store.base import Data, Store
-from canary.hedging.data.shelf import Shelf
 from canary.hedging.model.market.batch import MarketBatch, News
 from canary.hedging.model.market.records import Filing, Kind, NewsItem, news_order
 from canary.hedging.model.market.spans import spanning
@@ -16,8 +15,7 @@ from canary.hedging.store.market.versions import Manifest
 
 
 class Merge:
-    def __init__(self, store: Store, base: Manifest, batch: MarketBatch, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, store: Store, base: Manifest, batch: MarketBatch) -> None:
         self._store = store
         self._base = base
         self._batch = batch
@@ -36,7 +34,7 @@ class Merge:
 
     def _prices(self, symbol: str, downloads: list[Download]) -> Data:
         if entry := self._base.entry(symbol, "prices"):
-            series = files.read_series(self._store, entry["key"])
+            series = files.read_file(self._store, entry["key"], files.PRICES)
             suspect = upgrade.suspect_days(entry, series)
             downloads = [Download("the store", series, suspect=suspect), *downloads]
         joined = join(symbol, downloads, self.warnings)
@@ -55,23 +53,23 @@ class Merge:
         taken = (NewsItem(day, news_id, None) for news_id, day in far.items())
         news = News([*upgrade.delayed(entry, stored), *taken])
         self.warnings += news.add(symbol, items.values())
-        rows = sorted((news[i] for i in news.keys() - far), key=lambda i: news_order(i.date, i.id))
+        rows = sorted((news[i] for i in news.keys() - far), key=news_order)
         changed: dict[str, list[NewsItem]] = {month: [] for month in near}
         changed |= {month: list(own) for month, own in files.by_month(rows)}
-        return self._writer.documents("news", changed.items(), kept)
+        return self._writer.documents(files.NEWS, changed.items(), kept)
 
     def _filings(self, symbol: str, filings: Mapping[tuple[date, str], Filing]) -> Data:
         """A month at a time, since all of them may not fit in memory."""
-        entry = self._base.entry(symbol, "filings")
+        entry, shelf = self._base.entry(symbol, "filings"), self._batch.shelf
 
         def laid_over(month: str, new: Iterable[Filing]) -> tuple[str, list[Filing]]:
             rows = {f[:2]: f for f in files.read_month(self._store, entry, month, files.FILINGS)}
             for day, form, *sections in new:
-                rows[day, form] = Filing(day, form, *(s and self._shelf.get(s) for s in sections))
+                rows[day, form] = Filing(day, form, *(s and shelf.get(s) for s in sections))
             return month, [rows[key] for key in sorted(rows)]
 
         months = files.by_month(filings[key] for key in sorted(filings))
-        return self._writer.documents("filings", starmap(laid_over, months), entry)
+        return self._writer.documents(files.FILINGS, starmap(laid_over, months), entry)
 
     def _same_day(self, symbol: str, kind: Kind) -> Data:
         stored = upgrade.same_day_span(self._store, symbol, kind, self._base.entry(symbol, kind))

@@ -130,12 +130,12 @@ class WindowState:
 
 class Backtests:
     def __init__(self, store: Store, cache_bytes: int = CACHE_BYTES) -> None:
-        self.store, self._files = store, FileCache(cache_bytes)
+        self.store, self._files = store, FileCache(store, cache_bytes)
 
     def market(self, version: str | None, symbols: Sequence[str]) -> MarketView:
         manifest = read_manifest(self.store, version)
         pool = Pool(manifest.pool.name, tuple(symbols))
-        return MarketView(StoredMarket(self.store, manifest, self._files), pool)
+        return MarketView(StoredMarket(manifest, self._files), pool)
 
     def view(self, backtest: Backtest) -> MarketView:
         """The data as it was at the start. A completed backtest has let go of that."""

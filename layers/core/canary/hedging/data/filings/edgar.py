@@ -1,7 +1,7 @@
 """The SEC's EDGAR: which reports a company has filed, and their documents."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date, datetime
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from urllib.parse import quote
 from canary.common.calendars.nyse import DAY
 from canary.common.errors import BadInput
 from canary.common.net.http import Http, Reply
-from canary.hedging.model.market.visibility import visible_from
+from canary.hedging.data.stamps import visible_from
 from canary.prices.model.tickers import parse_ticker
 from canary.prices.model.venues import US
 from canary.prices.vendors.source import SourceError
@@ -68,7 +68,7 @@ class Edgar:
         agent = contact if " " in contact else f"Canary {contact}"
         self._headers = {"User-Agent": agent, "Accept-Encoding": "gzip"}
 
-    def companies(self, symbols: list[str]) -> dict[str, int]:
+    def companies(self, symbols: Iterable[str]) -> dict[str, int]:
         """The SEC's number for each symbol that it knows."""
         rows = self._get(f"{self._website}/files/company_tickers.json").json()
         try:

@@ -12,10 +12,8 @@ from canary.hedging.data.filings.edgar import FORMS, MAX_DOCUMENT_BYTES, Edgar, 
 from canary.hedging.data.filings.sections import Missing, sections_of
 from canary.hedging.jobs.fetch.run import Fetch
 from canary.hedging.model.market.records import Filing
-from canary.hedging.model.market.view import MarketView
 from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.coverage import FILINGS_GAP_DAYS
-from canary.hedging.store.market.views import market_contents, open_market
 from canary.prices.vendors.requests import Unanswered
 from canary.prices.vendors.web import ReplyTooLarge
 
@@ -23,7 +21,7 @@ _EDGAR = "EDGAR"
 
 
 def fetch_filings(fetch: Fetch, edgar: Edgar) -> None:
-    pool = market_contents(fetch.store).pool
+    pool = fetch.view.pool
     companies = fetch.ask(_EDGAR, pool, partial(edgar.companies, pool))
     if isinstance(companies, Unanswered):
         return
@@ -31,10 +29,9 @@ def fetch_filings(fetch: Fetch, edgar: Edgar) -> None:
     classes: dict[int, list[str]] = defaultdict(list)
     for symbol, cik in companies.items():
         classes[cik].append(symbol)
-    view = open_market(fetch.store)
 
     def update(cik: int) -> None:
-        _Company(fetch, edgar, view, classes[cik]).update(cik)
+        _Company(fetch, edgar, classes[cik]).update(cik)
 
     for cik, symbols in classes.items():
         fetch.ask(_EDGAR, symbols, partial(update, cik))
@@ -49,14 +46,12 @@ def add_earlier_cik(store: Store, symbol: str, cik: int) -> None:
 class _Company:
     """Its share classes have the same filings, so one download serves them all."""
 
-    def __init__(
-        self, fetch: Fetch, edgar: Edgar, view: MarketView, symbols: Sequence[str]
-    ) -> None:
+    def __init__(self, fetch: Fetch, edgar: Edgar, symbols: Sequence[str]) -> None:
         self._fetch = fetch
         self._edgar = edgar
         self._symbols = symbols
         self._name = ", ".join(symbols)
-        self._held = {symbol: {each[:2] for each in view.filings(symbol)} for symbol in symbols}
+        self._held = {s: {each[:2] for each in fetch.view.filings(s)} for s in symbols}
         self._logs = [fetch.log_of(each) for each in symbols]
         self._passed_over = {each for log in self._logs for each in log.get("passed_over", ())}
 
@@ -65,9 +60,8 @@ class _Company:
         ciks = sorted({cik, *(each for log in self._logs for each in log.get("earlier", ()))})
         reports = sorted(r for each in ciks for r in self._edgar.reports(each, self._since()))
         days = [report.day for report in reports if report.form in FORMS]
-        first = min(
-            [*days, *(day for held in self._held.values() for day, _ in held)], default=None
-        )
+        stored = [day for held in self._held.values() for day, _ in held]
+        first = min(days + stored, default=None)
         if reports and not days:
             fetch.warnings.append(
                 f"{self._name} files {reports[-1].form} as a foreign issuer, and no 10-K or 10-Q."
@@ -130,7 +124,7 @@ class _Company:
             if filing[:2] not in held:
                 held.add(filing[:2])
                 self._fetch.batch.filings[symbol][filing[:2]] = filing
-                self._fetch.count(symbol, 1)
+                self._fetch.added[symbol] += 1
         return None
 
     def _pass_over(self, report: Report, reason: str) -> None:

@@ -7,12 +7,11 @@ from itertools import pairwise
 from typing import Any
 
 from canary.common.calendars.nyse import DAY
+from canary.hedging.data.stamps import visible_from
 from canary.hedging.jobs.fetch.run import Fetch
 from canary.hedging.model.market.digest import Story, digest
 from canary.hedging.model.market.records import NewsItem
 from canary.hedging.model.market.spans import Days, joined, uncovered
-from canary.hedging.model.market.visibility import visible_from
-from canary.hedging.store.market.views import market_contents
 from canary.prices.vendors.eodhd import Eodhd
 from canary.prices.vendors.source import SourceError
 
@@ -30,7 +29,7 @@ def _wanted(fetch: Fetch) -> list[tuple[str, Days]]:
     """Quotas are small. So recent days come before older ones, and the stalest symbol first."""
     ended = Days(fetch.first_day, visible_from(fetch.clock()) - DAY)
     wanted = []
-    for symbol in market_contents(fetch.store).pool:
+    for symbol in fetch.view.pool:
         covered = _covered(fetch, symbol)
         stalest = covered[-1].last if covered else date.min
         wanted += [
@@ -90,7 +89,7 @@ def _keep(fetch: Fetch, symbol: str, days: Days, stories: list[Story]) -> None:
     items = [NewsItem(day, f"{symbol}|{day}|eodhd", digest(told)) for day, told in by_day.items()]
     if items:
         fetch.batch.news[symbol].add(symbol, items)
-        fetch.count(symbol, len(items))
+        fetch.added[symbol] += len(items)
     elif days.last - days.first >= 7 * DAY:
         fetch.warnings.append(f"EODHD has no news of {symbol} for {days.first} to {days.last}.")
     covered = [list(map(str, span)) for span in joined([*_covered(fetch, symbol), days])]

@@ -9,9 +9,8 @@ from canary.common.errors import Unreadable
 from canary.hedging.jobs.fetch.run import Fetch
 from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Holding, PriceSeries
 from canary.hedging.model.market.splits import Download, rescaled
-from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.result_file import is_price
-from canary.hedging.store.market.views import market_contents, open_market
+from canary.hedging.store.market.versions import current_version, read_manifest
 from canary.hedging.store.runs import StoredRuns
 from canary.prices.vendors.plan import LATE
 from canary.prices.vendors.registry import PriceSource
@@ -25,11 +24,10 @@ Bars = Mapping[date, Bar]
 
 def fetch_prices(fetch: Fetch, sources: Sequence[PriceSource]) -> None:
     """Each history is replaced whole, since every split and dividend changes it."""
-    view = open_market(fetch.store)
     try:
         for symbol in _wanted(fetch):
             try:
-                if download := _longer_history(fetch, sources, view, symbol):
+                if download := _longer_history(fetch, sources, symbol):
                     fetch.batch.prices[symbol].append(download)
             except Unreadable as damage:
                 fetch.leave([symbol], Unanswered(SourceError(damage.message), asked=True))
@@ -57,11 +55,9 @@ def on_new_basis(stored: Bars, fetched: Bars) -> Bars | None:
     return earlier | dict(fetched)
 
 
-def _longer_history(
-    fetch: Fetch, sources: Sequence[PriceSource], view: MarketView, symbol: str
-) -> Download | None:
+def _longer_history(fetch: Fetch, sources: Sequence[PriceSource], symbol: str) -> Download | None:
     """From the first vendor that has one. A failure that a later one makes good does not count."""
-    stored = view.prices(symbol).bars()
+    stored = fetch.view.prices(symbol).bars()
     first = min(fetch.start or date.max, min(stored, default=fetch.first_day))
     wanted, unanswered = pool_symbol(symbol, first, fetch.today - DAY), []
     for source in (source for source in sources if source.covers(wanted)):
@@ -75,9 +71,9 @@ def _longer_history(
             if answer.limit and min(bars or stored, default=date.max) > first + LATE:
                 fetch.warnings.append(answer.limit)
             if bars and (not stored or (max(bars), min(stored)) > (max(stored), min(bars))):
-                fetch.count(symbol, len(bars.keys() - stored.keys()))
+                fetch.added[symbol] += len(bars.keys() - stored.keys())
                 fetch.progress(f"{symbol}: {len(bars):,} prices, {min(bars)} to {max(bars)}")
-                suspect = view.suspect_days(symbol, date.min, min(fetched))
+                suspect = fetch.view.suspect_days(symbol, date.min, min(fetched))
                 return Download(source.name, PriceSeries.of(bars), suspect=suspect)
     for each in unanswered:
         fetch.leave([symbol], each)
@@ -90,11 +86,10 @@ def _longer_history(
 
 def _wanted(fetch: Fetch) -> list[str]:
     """Of the pool, of live runs and SPY; the stalest first, as quotas are small."""
-    contents = market_contents(fetch.store)
     live = [summary for summary in StoredRuns(fetch.store).summaries() if summary.live]
     also = {"SPY", *(leg for summary in live for leg in (summary.left, summary.right))}
     # Somebody who loaded two of the benchmark's symbols has not asked for the other six.
-    fills = fetch.start is not None or tuple(contents.pool) != DEFAULT_POOL.symbols
+    fills = fetch.start is not None or fetch.view.pool != DEFAULT_POOL.symbols
 
     def lacks_days(held: Holding) -> bool:
         if held.first is None or held.last is None:
@@ -108,7 +103,7 @@ def _wanted(fetch: Fetch) -> list[str]:
 
     wanted = [
         (held.last or date.min, held.symbol)
-        for held in contents.symbols
+        for held in read_manifest(fetch.store, current_version(fetch.store)).holdings()
         if (held.in_pool or held.symbol in also) and lacks_days(held)
     ]
     return [symbol for _, symbol in sorted(wanted)]

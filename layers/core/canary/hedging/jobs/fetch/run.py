@@ -1,5 +1,6 @@
 """One fetch of one kind of data: its limits, and the account that it gives of itself."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
@@ -14,6 +15,7 @@ from canary.hedging.jobs.market import keep_market
 from canary.hedging.model.market.batch import MarketBatch
 from canary.hedging.model.market.records import Kind
 from canary.hedging.store.market import fetch_log
+from canary.hedging.store.market.views import open_market
 from canary.prices.vendors.requests import Requests, Unanswered
 from canary.prices.vendors.source import SourceError
 
@@ -21,6 +23,11 @@ DEFAULT_DAYS: dict[Kind, int] = {"prices": 3 * 365, "filings": 3 * 365, "news": 
 """How far back a first fetch goes. News is dear: a free plan has a few requests a day."""
 
 _SAVE_EVERY = 100
+_UNAVAILABLE = {
+    "prices": "No newer prices yet for {}.",
+    "filings": "EDGAR does not know {}.",
+    "news": "EODHD does not know {}.",
+}
 
 T = TypeVar("T")
 
@@ -39,19 +46,13 @@ class Fetched(Record):
 
     def sentences(self) -> list[str]:
         """What was done, and what was not. The warnings and errors say why."""
-        lacks = {
-            "prices": "No newer prices yet for {}.",
-            "filings": "EDGAR does not know {}.",
-            "news": "EODHD does not know {}.",
-        }
         parts = [
             ("Updated {}.", list(self.added)),
-            (lacks[self.kind], self.unavailable),
+            (_UNAVAILABLE[self.kind], self.unavailable),
             ("Left for the next run: {}.", self.left),
         ]
-        return [text.format(some_of(symbols)) for text, symbols in parts if symbols] or [
-            "Up to date."
-        ]
+        told = [text.format(some_of(symbols)) for text, symbols in parts if symbols]
+        return told or ["Up to date."]
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Fetch:
     """After it, no new document, page or symbol is begun."""
     progress: Callable[[str], None] = lambda _: None
 
-    added: dict[str, int] = field(default_factory=dict)
+    added: Counter[str] = field(default_factory=Counter)
     left: list[str] = field(default_factory=list)
     unavailable: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -71,6 +72,8 @@ class Fetch:
 
     def __post_init__(self) -> None:
         self.requests = Requests(lambda: bool(self.deadline and self.clock() > self.deadline))
+        self.view = open_market(self.store)
+        """The data as the run found it."""
         self.batch = MarketBatch()
         self._logs: dict[str, Data] = {}
         self.today = new_york_day(self.clock())
@@ -127,9 +130,6 @@ class Fetch:
             keep_market(self.store, batch, replace=self.kind == "prices")
         for symbol, progress in logs.items():
             fetch_log.write_progress(self.store, self.kind, symbol, progress)
-
-    def count(self, symbol: str, rows: int) -> None:
-        self.added[symbol] = self.added.get(symbol, 0) + rows
 
     def run(self, fetcher: "Fetcher") -> Fetched:
         try:

@@ -1,13 +1,47 @@
 """What files or a vendor bring, before it is laid over the stored market data."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
+from typing import IO
 
-from canary.hedging.model.market.records import Filing, Kind, NewsItem
+from canary.common.errors import BadInput
+from canary.hedging.model.market import records
+from canary.hedging.model.market.records import Filing, FilingEntry, Kind, NewsEntry, NewsItem
 from canary.hedging.model.market.spans import Days
 from canary.hedging.model.market.splits import Download
+
+MAX_SHELF_BYTES = 3 * 2**30
+_SHORT = 500
+_MARK = "\0"
+
+
+class Shelf:
+    """Long texts kept on disk while a load is checked, so that memory does not grow with them."""
+
+    def __init__(self, file: IO[bytes] | None = None) -> None:
+        """Without a file, every text stays in memory."""
+        self._file = file
+
+    def put(self, text: str) -> str:
+        """A short stand-in for a long text, which `get` turns back."""
+        if self._file is None or (len(text) <= _SHORT and not text.startswith(_MARK)):
+            return text
+        body, start = text.encode(), self._file.seek(0, 2)
+        if start + len(body) > MAX_SHELF_BYTES:
+            raise BadInput(
+                f"The filings hold more than {MAX_SHELF_BYTES // 2**30} GiB. Load them in parts."
+            )
+        return f"{_MARK}{start} {self._file.write(body)}"
+
+    def get(self, text: str) -> str:
+        if self._file is None or not text.startswith(_MARK):
+            return text
+        start, size = map(int, text[1:].split())
+        self._file.seek(start)
+        return self._file.read(size).decode()
 
 
 class NumberedNews(NewsItem):
@@ -81,6 +115,40 @@ class MarketBatch:
     same_day: dict[tuple[str, Kind], Days] = field(default_factory=dict)
     """The span of the items that are under the benchmark's rule: see `MarketView.sees_same_day`."""
     warnings: list[str] = field(default_factory=list)
+    shelf: Shelf = field(default_factory=Shelf)
+    """Where the filings' sections are."""
 
     def symbols(self) -> list[str]:
         return sorted({*self.prices, *self.news, *self.filings})
+
+
+class MemoryMarket:
+    """These prices, with a batch's news and filings served as they are."""
+
+    def __init__(self, prices: Callable[[str], records.PriceSeries], batch: MarketBatch) -> None:
+        self._batch = batch
+        self.prices = cache(prices)
+        self.news, self.filings = cache(self._news), cache(self._filings)
+
+    def news_text(self, symbol: str, entry: NewsEntry) -> str | None:
+        return self._batch.news[symbol][entry.id].text
+
+    def filing_text(self, symbol: str, entry: FilingEntry, section: records.Section) -> str | None:
+        filing = self._batch.filings[symbol][entry[:2]]
+        return filing.mda if section == "mda" else filing.risk
+
+    def suspect_days(self, symbol: str) -> Sequence[date]:
+        """None: files are checked as they are read."""
+        return ()
+
+    def same_day_spans(self, symbol: str) -> Sequence[Days]:
+        return [
+            span for kind in records.KINDS if (span := self._batch.same_day.get((symbol, kind)))
+        ]
+
+    def _news(self, symbol: str) -> Sequence[NewsEntry]:
+        items = self._batch.news.get(symbol, {}).values()
+        return tuple(map(NewsEntry.of, sorted(items, key=records.news_order)))
+
+    def _filings(self, symbol: str) -> Sequence[FilingEntry]:
+        return tuple(sorted(map(FilingEntry.of, self._batch.filings.get(symbol, {}).values())))

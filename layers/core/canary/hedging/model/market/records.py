@@ -186,6 +186,6 @@ def pool_in_force(pool: Pool, name: str | None, listed: str | None) -> Pool:
     return Pool(name or pool.name, symbols)
 
 
-def news_order(day: date, news_id: str) -> tuple[date, str, str]:
+def news_order(item: NewsItem | NewsEntry) -> tuple[date, str, str]:
     """By date, then by id with its digits read as numbers: 3 comes before 10."""
-    return day, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(24), news_id), news_id
+    return item.date, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(24), item.id), item.id

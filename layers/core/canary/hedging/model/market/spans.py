@@ -1,11 +1,10 @@
-"""Runs of calendar days: what was fetched, and where data has gaps."""
+"""Runs of calendar days, such as those that were fetched."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
-from itertools import pairwise
 from typing import NamedTuple
 
-from canary.common.calendars.nyse import DAY, next_session, previous_session
+from canary.common.calendars.nyse import DAY
 
 
 class Days(NamedTuple):
@@ -37,16 +36,3 @@ def uncovered(wanted: Days, covered: Iterable[Days]) -> list[Days]:
         gaps.append(Days(first, min(span.first - DAY, wanted.last)))
         first = max(first, span.last + DAY)
     return [gap for gap in (*gaps, Days(first, wanted.last)) if gap.first <= gap.last]
-
-
-def missed_sessions(days: Sequence[date]) -> list[Days]:
-    """The runs of NYSE sessions between these sorted days."""
-    runs = (Days(next_session(one), previous_session(two)) for one, two in pairwise(days))
-    return [run for run in runs if run.first <= run.last]
-
-
-def silences(days: Sequence[date], at_least: int) -> list[Days]:
-    """The runs of so many days or more between these sorted days."""
-    return [
-        Days(one + DAY, two - DAY) for one, two in pairwise(days) if (two - one).days > at_least
-    ]

@@ -5,7 +5,7 @@ texts for each month. So a listing is cheap, and a new day of news rewrites only
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from datetime import date, timedelta
 from functools import cache
 from itertools import groupby
@@ -16,40 +16,28 @@ from canary.common.store.base import Data, Store
 from canary.hedging.model.market.records import (
     Filing,
     FilingEntry,
-    Kind,
     NewsEntry,
     NewsItem,
     PriceSeries,
 )
 
-Row = tuple[Any, ...]
+_INTEGERS = dict.fromkeys(("volume", "chars", "mda_chars", "risk_chars"), "int64")
+_TYPES = {"date": "date32", "adj_close": "float64", **_INTEGERS}
+"""Arrow's, by column. The others are strings."""
 
 
 class Layout(NamedTuple):
     folder: str
-    columns: dict[str, str]
-    """Each column's name and Arrow type."""
-    row: Callable[..., Row]
+    row: Any
+    columns: Sequence[str]
 
 
-PRICES = Layout("prices", {"date": "date32", "adj_close": "float64", "volume": "int64"}, tuple)
-NEWS = Layout("news", {"date": "date32", "id": "string", "highlights": "string"}, NewsItem)
-NEWS_LISTING = Layout(
-    "news", {"date": "date32", "id": "string", "chars": "int64", "preview": "string"}, NewsEntry
-)
-FILINGS = Layout(
-    "filings",
-    {"date": "date32", "document_type": "string", "mda": "string", "risk": "string"},
-    Filing,
-)
-FILINGS_LISTING = Layout(
-    "filings",
-    {"date": "date32", "document_type": "string", "mda_chars": "int64", "risk_chars": "int64"},
-    FilingEntry,
-)
-_DOCUMENTS: dict[Kind, tuple[Layout, Layout, Callable[[Any], Row]]] = {
-    "news": (NEWS, NEWS_LISTING, NewsEntry.of),
-    "filings": (FILINGS, FILINGS_LISTING, FilingEntry.of),
+PRICES = Layout("prices", PriceSeries, ("date", "adj_close", "volume"))
+NEWS = Layout("news", NewsItem, ("date", "id", "highlights"))
+FILINGS = Layout("filings", Filing, ("date", "document_type", "mda", "risk"))
+LISTINGS = {
+    NEWS: Layout("news", NewsEntry, ("date", "id", "chars", "preview")),
+    FILINGS: Layout("filings", FilingEntry, ("date", "document_type", "mda_chars", "risk_chars")),
 }
 
 
@@ -65,17 +53,16 @@ class FileWriter:
         return {"key": self._put(PRICES, table), **_span(table)}
 
     def documents(
-        self, kind: Kind, months: Iterable[tuple[str, Sequence[Any]]], stored: Data
+        self, layout: Layout, months: Iterable[tuple[str, Sequence[Any]]], stored: Data
     ) -> Data:
         """The `stored` entry, with these months' news or filings in place of its own."""
         import pyarrow as pa
         import pyarrow.compute as pc
 
-        layout, listing, entry_of = _DOCUMENTS[kind]
+        listing, entries = LISTINGS[layout], list[Any]()
         keys: dict[str, str | None] = {}
-        entries: list[Row] = []
         for month, rows in months:
-            entries += map(entry_of, rows)
+            entries += map(listing.row.of, rows)
             keys[month] = (
                 self._put(layout, _table(layout, zip(*rows, strict=True))) if rows else None
             )
@@ -102,9 +89,8 @@ class FileWriter:
 def _table(layout: Layout, columns: Iterable[Sequence[Any]]) -> Any:
     import pyarrow as pa
 
-    typed = zip(columns, layout.columns.values(), strict=True)
-    arrays = [pa.array(values, getattr(pa, kind)()) for values, kind in typed]
-    return pa.table(arrays, names=list(layout.columns))
+    schema = pa.schema((name, _TYPES.get(name, "string")) for name in layout.columns)
+    return pa.table(list(columns), schema)
 
 
 def month_of(day: date) -> str:
@@ -117,17 +103,18 @@ def by_month(rows: Iterable[Any]) -> Iterator[tuple[str, Iterable[Any]]]:
         yield f"{year:04}-{month:02}", own
 
 
-def read_month(store: Store, entry: Data, month: str, layout: Layout) -> tuple[Any, ...]:
+def read_month(store: Store, entry: Data, month: str, layout: Layout) -> Any:
     key = entry.get("months", {}).get(month)
-    return read_rows(store, key, layout) if key else ()
+    return read_file(store, key, layout) if key else ()
 
 
-def read_series(store: Store, key: str) -> PriceSeries:
-    return PriceSeries(*map(tuple, _columns(store, key, PRICES)))
-
-
-def read_rows(store: Store, key: str, layout: Layout) -> tuple[Any, ...]:
-    return tuple(map(layout.row, *_columns(store, key, layout)))
+def read_file(store: Store, key: str, layout: Layout) -> Any:
+    """Prices as their series, and anything else as its rows."""
+    days, *others = _read(store, key, layout).columns
+    columns = [_dates(days), *(column.to_pylist() for column in others)]
+    return (
+        layout.row(*map(tuple, columns)) if layout is PRICES else tuple(map(layout.row, *columns))
+    )
 
 
 def days_of_news(store: Store, entry: Data, ids: Iterable[str]) -> dict[str, date]:
@@ -135,7 +122,7 @@ def days_of_news(store: Store, entry: Data, ids: Iterable[str]) -> dict[str, dat
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    table = _read(store, entry["key"], NEWS_LISTING)
+    table = _read(store, entry["key"], LISTINGS[NEWS])
     found = table.filter(pc.is_in(table["id"], pa.array(list(ids))))
     return dict(zip(found["id"].to_pylist(), _dates(found["date"]), strict=True))
 
@@ -148,14 +135,6 @@ def _read(store: Store, key: str, layout: Layout) -> Any:
     except Unreadable as error:
         remedy = f"Load the {layout.folder} again with `canary hedging load --replace`."
         raise Unreadable(f"{error.message} {remedy}") from error
-
-
-def _columns(store: Store, key: str, layout: Layout) -> list[list[Any]]:
-    table = _read(store, key, layout)
-    return [
-        _dates(column) if kind == "date32" else column.to_pylist()
-        for column, kind in zip(table.columns, layout.columns.values(), strict=True)
-    ]
 
 
 def _dates(column: Any) -> list[date]:

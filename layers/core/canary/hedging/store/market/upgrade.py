@@ -26,7 +26,7 @@ def same_day_span(store: Store, symbol: str, kind: Kind, entry: Data) -> Days | 
     if not entry or "same_day" in entry:
         return spanning(map(date.fromisoformat, entry.get("same_day", ())))
     if kind == "news":
-        listing = files.read_rows(store, entry["key"], files.NEWS_LISTING)
+        listing = files.read_file(store, entry["key"], files.LISTINGS[files.NEWS])
         return spanning(item.date for item in listing if item.id.isdecimal())
     if fetch_log.read_progress(store, kind, symbol):  # EDGAR's were dated by their acceptance.
         return None
@@ -47,4 +47,4 @@ def delayed(entry: Data, news: Sequence[Any]) -> Sequence[Any]:
     if "same_day" in entry:
         return news
     rows = (row._replace(date=row.date + delay_of(entry, row.id)) for row in news)
-    return sorted(rows, key=lambda row: news_order(row.date, row.id))
+    return sorted(rows, key=news_order)

@@ -1,7 +1,7 @@
 """Versions of the market data. Each is an immutable manifest, named by its content hash."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from canary.common.environment import environment
@@ -17,7 +17,7 @@ from canary.common.store.base import (
     version_of,
 )
 from canary.common.store.documents import get_document, put_document
-from canary.hedging.model.market.records import DEFAULT_POOL, Holding, Pool, pool_in_force
+from canary.hedging.model.market.records import DEFAULT_POOL, KINDS, Holding, Pool, pool_in_force
 
 PREFIX = "market/"
 MANIFESTS = "market/versions"
@@ -43,17 +43,19 @@ class Manifest(NamedTuple):
         entries = [entry for kinds in self.symbols.values() for entry in kinds.values()]
         return {key for e in entries for key in (e["key"], *e.get("months", {}).values())}
 
-    def holding(self, symbol: str, pool: Pool) -> Holding:
-        prices = self.entry(symbol, "prices")
-        return Holding(
-            symbol=symbol,
-            in_pool=symbol in pool.symbols,
-            prices=prices.get("rows", 0),
-            first=prices.get("first"),
-            last=prices.get("last"),
-            news=self.entry(symbol, "news").get("rows", 0),
-            filings=self.entry(symbol, "filings").get("rows", 0),
-        )
+    def holdings(self, symbols: Sequence[str] | None = None) -> list[Holding]:
+        """Without `symbols`: the pool's, loaded or not, and then the others."""
+        pool = self.pool_in_force.symbols
+        return [
+            Holding(
+                symbol=symbol,
+                in_pool=symbol in pool,
+                first=self.entry(symbol, "prices").get("first"),
+                last=self.entry(symbol, "prices").get("last"),
+                **{kind: self.entry(symbol, kind).get("rows", 0) for kind in KINDS},
+            )
+            for symbol in symbols or dict.fromkeys([*pool, *self.symbols])
+        ]
 
 
 def nothing_loaded() -> NotFound:

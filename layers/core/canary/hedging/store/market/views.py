@@ -2,20 +2,13 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 from typing import Any
 
 from canary.common.store.base import Store
-from canary.hedging.model.market.records import (
-    MAX_POOL,
-    FilingEntry,
-    MarketContents,
-    NewsEntry,
-    PriceSeries,
-    Section,
-)
+from canary.hedging.model.market.records import MAX_POOL, FilingEntry, NewsEntry, PriceSeries
 from canary.hedging.model.market.spans import Days
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.store.market import files, upgrade
@@ -28,16 +21,17 @@ _ROW_BYTES = 200
 class FileCache:
     """Parsed files, least recently used out first. A key is a content hash, so none goes stale."""
 
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, store: Store, capacity: int) -> None:
+        self.store = store
         self._capacity = capacity
         self._files: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._used = 0
         self._lock = threading.Lock()
 
-    def get(self, key: str, read: Callable[[], Any]) -> Any:
+    def read(self, key: str, layout: files.Layout) -> Any:
         with self._lock:
             if key not in self._files:
-                content = read()
+                content = files.read_file(self.store, key, layout)
                 self._files[key] = content, _bytes_of(content)
                 self._used += self._files[key][1]
                 while self._used > self._capacity and len(self._files) > 1:
@@ -49,57 +43,47 @@ class FileCache:
 class StoredMarket:
     """One version of the data."""
 
-    def __init__(self, store: Store, manifest: Manifest, cache: FileCache) -> None:
-        self._store = store
-        self._manifest = manifest
+    def __init__(self, manifest: Manifest, cache: FileCache) -> None:
+        self._entry = manifest.entry
         self._cache = cache
         self.same_day_spans = lru_cache(MAX_POOL)(self._same_day_spans)
         self.suspect_days = lru_cache(MAX_POOL)(self._suspect_days)
 
     def prices(self, symbol: str) -> PriceSeries:
-        key = self._manifest.entry(symbol, "prices").get("key")
-        if key is None:
-            return PriceSeries()
-        series: PriceSeries = self._cache.get(key, lambda: files.read_series(self._store, key))
-        return series
+        return self._file(symbol, files.PRICES) or PriceSeries()
 
     def news(self, symbol: str) -> Sequence[NewsEntry]:
-        entry = self._manifest.entry(symbol, "news")
-        return upgrade.delayed(entry, self._rows(entry.get("key"), files.NEWS_LISTING))
+        listing = self._file(symbol, files.LISTINGS[files.NEWS]) or ()
+        return upgrade.delayed(self._entry(symbol, "news"), listing)
 
-    def news_text(self, symbol: str, entry: NewsEntry) -> str | None:
-        stored = entry.date - upgrade.delay_of(self._manifest.entry(symbol, "news"), entry.id)
-        text: str | None = self._document(symbol, entry._replace(date=stored), files.NEWS).text
-        return text
+    def news_text(self, symbol: str, entry: NewsEntry) -> Any:
+        stored = entry.date - upgrade.delay_of(self._entry(symbol, "news"), entry.id)
+        return self._document(symbol, entry._replace(date=stored), files.NEWS).text
 
     def filings(self, symbol: str) -> Sequence[FilingEntry]:
-        return self._rows(self._manifest.entry(symbol, "filings").get("key"), files.FILINGS_LISTING)
+        return self._file(symbol, files.LISTINGS[files.FILINGS]) or ()
 
-    def filing_text(self, symbol: str, entry: FilingEntry, section: Section) -> str | None:
-        text: str | None = getattr(self._document(symbol, entry, files.FILINGS), section)
-        return text
+    def filing_text(self, symbol: str, entry: FilingEntry, section: str) -> Any:
+        return getattr(self._document(symbol, entry, files.FILINGS), section)
 
     def _suspect_days(self, symbol: str) -> Sequence[date]:
-        return upgrade.suspect_days(self._manifest.entry(symbol, "prices"), self.prices(symbol))
+        return upgrade.suspect_days(self._entry(symbol, "prices"), self.prices(symbol))
 
     def _same_day_spans(self, symbol: str) -> Sequence[Days]:
         spans = (
-            upgrade.same_day_span(self._store, symbol, kind, self._manifest.entry(symbol, kind))
+            upgrade.same_day_span(self._cache.store, symbol, kind, self._entry(symbol, kind))
             for kind in ("news", "filings")
         )
         return list(filter(None, spans))
 
-    def _document(self, symbol: str, entry: NewsEntry | FilingEntry, layout: files.Layout) -> Any:
-        key = self._manifest.entry(symbol, layout.folder)["months"][files.month_of(entry.date)]
-        return next(row for row in self._rows(key, layout) if row[:2] == entry[:2])
+    def _file(self, symbol: str, layout: files.Layout) -> Any:
+        """None if the symbol has nothing of that kind."""
+        key = self._entry(symbol, layout.folder).get("key")
+        return key and self._cache.read(key, layout)
 
-    def _rows(self, key: str | None, layout: files.Layout) -> Sequence[Any]:
-        if key is None:
-            return ()
-        rows: Sequence[Any] = self._cache.get(
-            key, lambda: files.read_rows(self._store, key, layout)
-        )
-        return rows
+    def _document(self, symbol: str, entry: NewsEntry | FilingEntry, layout: files.Layout) -> Any:
+        key = self._entry(symbol, layout.folder)["months"][files.month_of(entry.date)]
+        return next(row for row in self._cache.read(key, layout) if row[:2] == entry[:2])
 
 
 class MarketReader:
@@ -107,7 +91,7 @@ class MarketReader:
 
     def __init__(self, store: Store, *, capacity: int = CACHE_BYTES) -> None:
         self._store = store
-        self._cache = FileCache(capacity)
+        self._cache = FileCache(store, capacity)
         self._last: tuple[str | None, MarketView] | None = None
 
     def view(self, as_of: date | None = None, *, version: str | None = None) -> MarketView:
@@ -116,7 +100,7 @@ class MarketReader:
         last = self._last
         if last is None or last[0] != version:
             manifest = read_manifest(self._store, version)
-            data = StoredMarket(self._store, manifest, self._cache)
+            data = StoredMarket(manifest, self._cache)
             last = self._last = version, MarketView(data, manifest.pool_in_force)
         return last[1].until(as_of)
 
@@ -126,20 +110,6 @@ def open_market(
 ) -> MarketView:
     """One view, for a job that needs no other."""
     return MarketReader(store).view(as_of, version=version)
-
-
-def market_contents(store: Store) -> MarketContents:
-    """The pool's symbols, loaded or not, and then the others."""
-    version = current_version(store)
-    manifest = read_manifest(store, version)
-    pool = manifest.pool_in_force
-    symbols = dict.fromkeys([*pool.symbols, *manifest.symbols])
-    return MarketContents(
-        version=version,
-        pool_name=pool.name,
-        pool=list(pool.symbols),
-        symbols=[manifest.holding(symbol, pool) for symbol in symbols],
-    )
 
 
 def _bytes_of(content: Any) -> int:
