@@ -6,7 +6,6 @@ from typing import Any
 from aws_lambda_powertools import Logger
 
 from canary.app.api import Api
-from canary.app.wiring.api import api_of
 from canary.app.wiring.home import lambda_home
 
 logger = Logger()
@@ -14,7 +13,7 @@ logger = Logger()
 
 @cache
 def _api() -> Api:
-    return api_of(lambda_home())
+    return Api(lambda_home())
 
 
 def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:

@@ -15,9 +15,9 @@ from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
+from canary.app.api import Api
 from canary.app.loopback import http_event
 from canary.app.tokens import issue_dated_token
-from canary.app.wiring.api import api_of
 from canary.app.wiring.home import folder_home
 from canary.common.calendars.nyse import sessions_between
 from canary.hedging.jobs.market import keep_market
@@ -90,7 +90,7 @@ def median_ms(call):
 def main(folder):
     home = folder_home(folder)
     keep_market(home.store, generated_market())
-    reader, api = MarketReader(home.store), api_of(home)
+    reader, api = MarketReader(home.store), Api(home)
     token = issue_dated_token(home.secrets, LAST, now=datetime.now(UTC))
     headers = [("authorization", f"Bearer {token}"), ("host", "127.0.0.1")]
 

@@ -29,8 +29,9 @@ for path in sys.argv[1:]:
 """
 _READ = """
 from canary.app.loopback import http_event
-from canary.app.wiring.api import api_of
-api = api_of(home, "token")
+from canary.app.api import Api
+from dataclasses import replace
+api = Api(replace(home, extra_token="token"))
 for path in ("/api/edge", "/api/edge/changes"):
     event = http_event("GET", path, [("authorization", "Bearer token")], b"")
     assert api(event)["statusCode"] == 200

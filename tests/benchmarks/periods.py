@@ -22,9 +22,10 @@ from tests.support.flex import buy, held, statement
 RUNS = 3
 _ALL_YEARS = """
 from canary.app.loopback import http_event
-from canary.app.wiring.api import api_of
+from canary.app.api import Api
+from dataclasses import replace
 event = http_event("GET", "/api/edge?period=all", [("authorization", "Bearer token")], b"")
-assert api_of(home, "token")(event)["statusCode"] == 200
+assert Api(replace(home, extra_token="token"))(event)["statusCode"] == 200
 """
 
 

@@ -8,7 +8,7 @@ import pytest
 from botocore.client import BaseClient
 from botocore.exceptions import ClientError
 
-from canary.app.check.report import redacted
+from canary.app.check.run import redacted
 from canary.app.refresh.run import PROBE
 from canary.app.tokens import issue_owner_token
 from canary.common.errors import StoreUnavailable
@@ -163,6 +163,12 @@ def test_functions_that_cannot_read_their_secrets_fail_and_an_unknown_quota_does
 
     site.stack.module("api")._api.cache_clear()
     assert found == {"api": "failed", "refresh": "failed", "concurrency": "warning"}
+
+
+def test_an_account_that_can_run_no_function_fails(site, canary):
+    site.answers = {"GetAccountSettings": at_once(0)}
+
+    assert troubles(canary)["concurrency"]["status"] == "failed"
 
 
 def test_refused_credentials_end_the_check(site, canary):

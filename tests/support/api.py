@@ -16,7 +16,6 @@ import ssl
 import sys
 import threading
 from contextlib import asynccontextmanager, contextmanager
-from datetime import UTC, datetime
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -65,11 +64,7 @@ class ApiClient:
     @classmethod
     def of(cls, store, *, areas=AREAS, **services):
         """An API on `store`. Keywords replace fields of its `Services`, such as `clock`."""
-        defaults = {
-            "secrets": MemorySecrets(),
-            "clock": lambda: datetime.now(UTC),
-            "extra_token": TOKEN,
-        }
+        defaults = {"secrets": MemorySecrets(), "extra_token": TOKEN}
         services = Services(store=store, **defaults | services)
         return cls(Api(services, areas), services=services)
 

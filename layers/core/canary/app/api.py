@@ -4,8 +4,8 @@ import base64
 import json
 import logging
 import threading
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 from urllib.parse import parse_qsl
@@ -58,7 +58,8 @@ class Api:
         self._gate = Gate(services)
         self._unloaded = dict(areas)
         self._app = App()
-        self._add_schema_route()
+        add = self._app.operation("GET", "/openapi.json", "This description", reply=dict[str, Any])
+        add(self._openapi)
 
     def __call__(self, event: dict[str, Any], context: Any = None) -> dict[str, Any]:
         with _ONE_REQUEST_AT_A_TIME:
@@ -81,33 +82,29 @@ class Api:
         if is_dated(path):
             query = [pair for pair in query if pair[0] != "as_of"]
         request = Request(query=query, body=_body(event), as_of=as_of)
-        for module, roots in list(self._unloaded.items()):
-            if any(path == root or path.startswith(f"{root}/") for root in roots):
-                self._load(module)
+        self._load(lambda root: path == root or path.startswith(f"{root}/"))
         answer = self._app.answer(event, context, request)
         check_reply_size(answer["body"] or "")
         dated = {"Canary-As-Of": as_of.isoformat()} if as_of else {}
         return answer | {"headers": _with_defaults(answer["headers"] | dated)}
 
-    def _load(self, module: str) -> None:
-        import_module(module).register(self._app, self._services)
-        del self._unloaded[module]
+    def _load(self, is_wanted: Callable[[str], bool]) -> None:
+        """The areas that have a wanted root."""
+        for module, roots in list(self._unloaded.items()):
+            if any(map(is_wanted, roots)):
+                import_module(module).register(self._app, self._services)
+                del self._unloaded[module]
 
-    def _add_schema_route(self) -> None:
-        @cache
-        def schema() -> str:
-            from canary.common.api.openapi import describe, is_described
+    @cached_property
+    def _schema(self) -> str:
+        from canary.common.api.openapi import describe, is_described
 
-            for module, roots in list(self._unloaded.items()):
-                if any(map(is_described, roots)):
-                    self._load(module)
-            return json.dumps(describe(self._app), separators=(",", ":"))
+        self._load(is_described)
+        return json.dumps(describe(self._app), separators=(",", ":"))
 
-        @self._app.operation("GET", "/openapi.json", "This description", reply=dict[str, Any])
-        def openapi() -> Reply:
-            return Response(
-                200, "application/json", schema(), {"Vary": "Accept-Encoding"}, compress=True
-            )
+    def _openapi(self) -> Reply:
+        headers = {"Vary": "Accept-Encoding"}
+        return Response(200, "application/json", self._schema, headers, compress=True)
 
 
 def refusal(error: CanaryError) -> dict[str, Any]:

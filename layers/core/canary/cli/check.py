@@ -2,8 +2,7 @@
 
 import typer
 
-from canary.app.check.report import Finding
-from canary.app.check.run import check_stack
+from canary.app.check.run import Finding, check_stack
 from canary.cli.common import JsonFlag, region_of
 from canary.cli.output import fail, print_json, say, wrapped
 

@@ -1,11 +1,14 @@
 """The terminal: answers on standard output, everything else on standard error."""
 
+import io
 import re
 import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
+
+from canary.common.errors import CanaryError
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -141,3 +144,29 @@ def print_json(result: Any) -> None:
     data = result.model_dump(mode="json") if hasattr(result, "model_dump") else result
     # In ASCII, so that no terminal's encoding can alter it.
     print(to_json(data, indent=2, ensure_ascii=True, inf_nan_mode="null").decode())
+
+
+class _Pipe(io.FileIO):
+    """After one failure it drops what it is given, or Python would fail again as it exits."""
+
+    _has_failed = False
+
+    def write(self, data: Any) -> int:
+        try:
+            return len(data) if self._has_failed else super().write(data)
+        except BrokenPipeError:  # A reader that leaves early, as `head` does, stops no work.
+            return len(data)
+        except OSError as error:
+            self._has_failed = True
+            raise CanaryError(f"The output cannot be written: {error.strerror}.") from None
+
+
+def guard_output() -> None:
+    """For a pipe or a file, which may stop taking text."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is getattr(sys, f"__{name}__") and stream and not stream.isatty():
+            pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+            by_line = stream.line_buffering or stream.write_through
+            text = io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=by_line)
+            setattr(sys, name, text)

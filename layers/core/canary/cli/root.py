@@ -13,7 +13,8 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from canary.app.as_of import check_as_of
-from canary.cli.pipes import guard_output
+from canary.cli.output import fail, guard_output
+from canary.common.environment import environment
 from canary.common.errors import CanaryError
 
 # Each module, under `canary.cli`, has a function `command`, or else a group of them, `app`.
@@ -109,9 +110,6 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     try:
         _run(sys.argv[1:] if arguments is None else arguments)
     except Exception as error:
-        from canary.cli.output import fail
-        from canary.common.environment import environment
-
         if environment.debug:
             raise
         fail(_explain(error))

@@ -3,6 +3,7 @@
 import errno
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated
 from urllib.parse import quote
 
@@ -33,14 +34,14 @@ def command(context: typer.Context, port: Port = DEFAULT_PORT) -> None:
 
 def serve_home(home: Home, port: int) -> None:
     """Says where it listens, and returns when interrupted."""
+    from canary.app.api import Api
     from canary.app.loopback import LoopbackServer
-    from canary.app.wiring.api import api_of
     from canary.common.api.tokens import new_token
 
     chosen = environment.api_token
     token = chosen or new_token()
     try:
-        server = LoopbackServer(api_of(home, token), port)
+        server = LoopbackServer(Api(replace(home, extra_token=token)), port)
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"is refused ({error.strerror})"
         raise BadInput(f"Port {port} {cause}. Choose another with --port.") from error

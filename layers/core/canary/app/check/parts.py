@@ -4,15 +4,15 @@ import re
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from canary.app.check.report import Status
 from canary.app.execution import start_execution
 from canary.app.refresh.run import PROBE
 from canary.app.wiring.home import Home, aws_client
 from canary.common.net.http import Http, Reply
 from canary.common.store.identity import check_index
 
+Status = Literal["ok", "warning", "failed", "skipped"]
 Verdict = tuple[Status, str]
 
 _USUAL_MEMORY_MB = 3008

@@ -1,14 +1,18 @@
-"""The order of the check. Once the stack is found, one part failing stops no other."""
+"""The check, reported in words that are safe to paste into a bug report.
 
-from collections.abc import Callable, Iterator, Mapping
+Once the stack is found, one part failing stops no other.
+"""
+
+import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from canary.app.check.parts import PARTS, Deployed, Verdict
-from canary.app.check.report import CheckReport, Finding, redacted
+from canary.app.check.parts import PARTS, Deployed, Status, Verdict
 from canary.app.wiring.home import aws_client, aws_region, describe_stack, outputs_of, stack_home
 from canary.common.errors import CanaryError
+from canary.common.record import Record
 from canary.common.store.aws import aws_errors
 from canary.common.version import VERSION
 
@@ -21,19 +25,58 @@ _OUTPUTS = (
     "FailureQueueUrl",
     "AlarmTopicArn",
 )
+_PRIVATE = {
+    r"arn:aws[\w-]*:[^\s\"',)]+": "[ARN]",
+    r"[\w.+-]+@[\w-]+(\.[\w-]+)+": "[e-mail]",
+    r"\bA[KS]IA\w{12,}": "[key]",
+    r"(?<![A-Za-z])D?[UFI]\d{6,}": "[account]",
+    r"\d{12,}": "[number]",
+    r"\w+\.execute-api\.[\w.-]+": "[API]",
+}
 _SKIPPED: Verdict = ("skipped", "Not tried.")
 _ONLY_INFORMS = ("concurrency",)
 """Being unable to ask about these does not mean that anything is broken."""
 
 
+class Finding(Record):
+    part: str
+    status: Status
+    message: str
+
+
+class CheckReport(Record):
+    ok: bool
+    """No part failed."""
+    stack: str
+    region: str | None
+    version: str
+    findings: list[Finding]
+
+
 def check_stack(stack: str, region: str | None, watch: Callable[[Finding], object]) -> CheckReport:
     with suppress(CanaryError), aws_errors():  # the first part reports a bad profile
         region = aws_region(region)
-    outputs: dict[str, str] = {}
-    findings = []
-    for part, (status, message) in _verdicts(stack, region, outputs):
-        findings.append(Finding(part=part, status=status, message=redacted(message, outputs)))
+    described: dict[str, Any] = {}
+    findings: list[Finding] = []
+
+    def report(part: str, status: Status, message: str) -> None:
+        message = redacted(message, outputs_of(described))
+        findings.append(Finding(part=part, status=status, message=message))
         watch(findings[-1])
+
+    def find() -> Verdict:
+        described.update(describe_stack(stack, region))
+        return _deployment(described, region)
+
+    report("credentials", *_verdict_of(partial(_credentials, region)))
+    report("outputs", *_verdict_of(find) if findings[0].status == "ok" else _SKIPPED)
+    deployed = None
+    if {"BucketName", "TableName"} <= outputs_of(described).keys():
+        values = {e["ParameterKey"]: e["ParameterValue"] for e in described.get("Parameters", [])}
+        deployed = Deployed(stack_home(stack, region), values)
+    for part, check in PARTS.items():
+        on_error: Status = "warning" if part in _ONLY_INFORMS else "failed"
+        report(part, *_verdict_of(partial(check, deployed), on_error) if deployed else _SKIPPED)
     return CheckReport(
         ok=all(each.status != "failed" for each in findings),
         stack=redacted(stack, {}),
@@ -43,42 +86,23 @@ def check_stack(stack: str, region: str | None, watch: Callable[[Finding], objec
     )
 
 
-def _verdicts(
-    stack: str, region: str | None, outputs: dict[str, str]
-) -> Iterator[tuple[str, Verdict]]:
-    """Fills `outputs` as soon as they are known."""
-    found: dict[str, Any] = {}
-
-    def find() -> Verdict:
-        found.update(describe_stack(stack, region))
-        outputs.update(outputs_of(found))
-        return _deployment(found, region)
-
-    signed_in = _verdict_of(partial(_credentials, region))
-    yield "credentials", signed_in
-    yield "outputs", _verdict_of(find) if signed_in[0] == "ok" else _SKIPPED
-    if not {"BucketName", "TableName"} <= outputs.keys():
-        yield from ((part, _SKIPPED) for part in PARTS)
-        return
-    parameters = {
-        each["ParameterKey"]: each["ParameterValue"] for each in found.get("Parameters", [])
-    }
-    deployed = Deployed(stack_home(stack, region), parameters)
-    for part, check in PARTS.items():
-        status, message = _verdict_of(partial(check, deployed))
-        if status == "failed" and part in _ONLY_INFORMS:
-            status = "warning"
-        yield part, (status, message)
+def redacted(text: str, outputs: Mapping[str, str]) -> str:
+    """AWS's own messages quote the account, the user and the stack's addresses."""
+    for name, value in outputs.items():
+        text = text.replace(value, f"[{name}]")
+    for pattern, instead in _PRIVATE.items():
+        text = re.sub(pattern, instead, text)
+    return text
 
 
-def _verdict_of(check: Callable[[], Verdict]) -> Verdict:
+def _verdict_of(check: Callable[[], Verdict], on_error: Status = "failed") -> Verdict:
     try:
         with aws_errors():
             return check()
     except CanaryError as error:
-        return "failed", error.message
+        return on_error, error.message
     except Exception as error:  # the other parts are still worth reporting
-        return "failed", f"It could not be tried ({type(error).__name__}: {error})."
+        return on_error, f"It could not be tried ({type(error).__name__}: {error})."
 
 
 def _credentials(region: str | None) -> Verdict:

@@ -1,34 +1,26 @@
 """The two homes: a folder on a laptop, and a deployed stack."""
 
 import gc
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from canary.common.api.services import Services
 from canary.common.environment import environment
 from canary.common.errors import BadInput
-from canary.common.store.base import Store
-from canary.common.store.secrets import LocalSecrets, Secrets
+from canary.common.store.secrets import LocalSecrets
 
 _NAME_THE_REGION = (
     "Give the region with --region or AWS_REGION: the one in samconfig.toml is read only by SAM."
 )
 
 
-def _now() -> datetime:
-    return datetime.now(UTC)
-
-
 @dataclass(frozen=True, kw_only=True)
-class Home:
-    store: Store
-    secrets: Secrets
+class Home(Services):
     stack: str | None = None
     outputs: Mapping[str, str] = field(default_factory=dict)
     """The stack's outputs, known when it is reached from the command line."""
-    clock: Callable[[], datetime] = _now
     region: str | None = None
 
 
@@ -120,6 +112,7 @@ def _aws_home(
     return Home(
         store=AwsStore(s3, dynamodb, bucket, table),
         secrets=ParameterSecrets(ssm, stack),
+        cache_secrets=True,
         region=region,
         stack=stack,
         outputs=outputs,

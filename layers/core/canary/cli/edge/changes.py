@@ -13,23 +13,21 @@ import typer
 
 from canary.app.wiring.edge import edge_reader
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.edge.export import rows_of, warn_unless_current
+from canary.cli.edge.export import warn_unless_current, write_table
 from canary.cli.edge.flags import with_query
 from canary.cli.edge.tables import NONE, figure, show_movements, show_rows
 from canary.cli.output import GAP, note, print_heading, print_json, print_paragraph, screen_width
 from canary.common.environment import environment
 from canary.common.figures import counted, money, number, share
-from canary.common.files.csv_out import write_csv
 from canary.common.record import PLACES
 from canary.common.store.rows import to_table
-from canary.edge.model.changes import ChangeList, ChangeTotals, PositionMovement
+from canary.edge.model.changes import ChangeTotals, PositionMovement
 from canary.edge.model.labels import REASONS, SHORT_REASONS, state_text
 from canary.edge.model.queries import ChangeFilter
 from canary.edge.model.terms import ELIGIBLE_CLASSES, HORIZONS, SHORT_ID, sessions_text
-from canary.edge.queries.changes import change_rows
+from canary.edge.queries.changes import change_rows, matching
 from canary.edge.queries.lists import movements_of
-from canary.edge.queries.locate import Published
-from canary.edge.queries.reader import EdgeReader
+from canary.edge.queries.locate import Located, Published
 from canary.edge.queries.sentences.account import covered_days_text
 
 
@@ -53,54 +51,46 @@ def command(
     reader = edge_reader(home_of(context))
     if as_json:
         return print_json(reader.changes(query))
-    query = reader.all_unless_chosen(query)
-    if as_csv:
-        return _print_csv(reader, query, movements=movements)
-    found, dated = reader.locate_changes(query)
-    if found.published is None:
-        return print_paragraph(f"There is no review to list. {found.next_step}")
-    return _show(reader.changes(query, limit=0), dated, found.published)
-
-
-def _print_csv(reader: EdgeReader, query: ChangeFilter, *, movements: bool) -> None:
-    found, query = reader.locate_changes(query)
-    if found.published is None:
-        note(f"There is no review to list. {found.next_step}")
-        return
+    found, query = reader.locate_changes(reader.all_unless_chosen(query))
+    if (published := found.published) is None:
+        return (note if as_csv else print_paragraph)(
+            f"There is no review to list. {found.next_step}"
+        )
+    if not as_csv:
+        return _show(found, published, query)
     warn_unless_current(found)
     if movements:
-        rows = movements_of(found.published, query)
-        table = to_table(PositionMovement, rows, PLACES)
+        table = to_table(PositionMovement, movements_of(published, query), PLACES)
     else:
-        table = change_rows(found.published, query)
+        table = change_rows(published, query)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # it is a file's content, whatever the locale
-    write_csv(sys.stdout, table.column_names, rows_of(table))
+    return write_table(sys.stdout, table)
 
 
-def _show(listing: ChangeList, query: ChangeFilter, published: Published) -> None:
-    """`listing` has the totals. The rows come from the table, as records would fill the memory."""
+def _show(found: Located, published: Published, query: ChangeFilter) -> None:
+    """The rows come from the table, as records would fill the memory."""
     figures, table = published.figures, change_rows(published, query)
     held = figures.covered_from or figures.requested_from
     first = max(query.date_start or held, held)
     last = min(query.date_end or figures.as_of, figures.as_of)
-    if not len(table) and listing.reason == "trade_history_unproved":
+    if not len(table) and found.reason == "trade_history_unproved":
         print_paragraph("No executions are held.")
     else:
-        found = "Changes" if len(table) else "No changes match"
-        print_paragraph(f"{found} from {first} to {last}.", "bold")
+        what = "Changes" if len(table) else "No changes match"
+        print_paragraph(f"{what} from {first} to {last}.", "bold")
     if not (query.date_start or query.date_end):
         print_paragraph(covered_days_text(figures))
-    _show_changes(table, listing.base_currency or "base currency")
+    _show_changes(table, figures.base_currency or "base currency")
     show_movements(movements := movements_of(published, query))
-    if len(table) and listing.totals:
-        _show_totals(listing.totals)
+    if len(table):
+        _show_totals(matching(published, query).totals())
     if table["to_end_base"].null_count < len(table) or any(e.to_end_base for e in movements):
         ending = f"To end: against not making it, at the closing price of {figures.as_of}."
         print_paragraph(ending, "dim")
-    if listing.state != "current":
-        print_heading(f"State: {state_text(listing.state, listing.reason)}.")
-        print_paragraph(listing.next_step)
+    if found.state != "current":
+        print_heading(f"State: {state_text(found.state, found.reason)}.")
+        print_paragraph(found.next_step)
 
 
 def _show_changes(table: pa.Table, currency: str) -> None:

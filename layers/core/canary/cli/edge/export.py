@@ -1,9 +1,8 @@
 """`canary export`."""
 
 import io
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import pyarrow as pa
 import typer
@@ -46,7 +45,7 @@ def command(
     files = {}
     for name, table in tables.items():
         text = io.StringIO()
-        write_csv(text, table.column_names, rows_of(table))
+        write_table(text, table)
         files[folder / f"{name}.csv"] = text.getvalue().encode()
         files[folder / f"{name}.parquet"] = table_bytes(table)
     save_files(files, force=force)
@@ -64,10 +63,11 @@ def warn_unless_current(found: Located) -> None:
         warn(f"The review's state is {state}. {found.next_step}")
 
 
-def rows_of(table: pa.Table) -> Iterator[tuple[Any, ...]]:
+def write_table(out: TextIO, table: pa.Table) -> None:
     """CSV gets printed too, so its text holds nothing that a terminal would act on."""
-    for batch in table.to_batches(max_chunksize=10_000):
-        yield from zip(*map(_printable, batch.columns), strict=True)
+    batches = (map(_printable, each.columns) for each in table.to_batches(max_chunksize=10_000))
+    rows = (row for columns in batches for row in zip(*columns, strict=True))
+    write_csv(out, table.column_names, rows)
 
 
 def _printable(column: pa.Array) -> list[Any]:

@@ -40,7 +40,7 @@ def from_query(model: type[Model], pairs: Iterable[tuple[str, str]]) -> Model:
 
     Powertools' own reading of a query takes no JSON, and lets a misspelt or repeated name pass.
     """
-    fields = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+    fields = {name: field.annotation for name, field in model.model_fields.items()}
     by_name: dict[str, list[str]] = {}
     for name, text in pairs:
         by_name.setdefault(name, []).append(text)

@@ -23,14 +23,11 @@ class ReplyTooLarge(CanaryError):
     status = 413
     code = "reply_too_large"
 
-    def __init__(self, size: int) -> None:
-        super().__init__(
-            f"The reply would take {size:,} bytes, and the limit is {MAX_REPLY_BYTES:,}. "
-            "Narrow the date range or the filter, or page with offset and limit."
-        )
-
 
 def check_reply_size(body: str) -> None:
     """Lambda carries the body as a JSON string, in which a character takes up to 12 bytes."""
     if len(body) * 12 > MAX_REPLY_BYTES and (size := len(json.dumps(body))) > MAX_REPLY_BYTES:
-        raise ReplyTooLarge(size)
+        raise ReplyTooLarge(
+            f"The reply would take {size:,} bytes, and the limit is {MAX_REPLY_BYTES:,}. "
+            "Narrow the date range or the filter, or page with offset and limit."
+        )

@@ -94,8 +94,7 @@ def _query(operation: Operation, schemas: dict[Any, Json], definitions: Json) ->
         return []
     model = definitions[schemas[operation.query, "validation"]["$ref"].removeprefix(_COMPONENTS)]
     parameters = []
-    for attribute, field in operation.query.model_fields.items():
-        name = field.alias or attribute
+    for name, field in operation.query.model_fields.items():
         schema = _without_null(model["properties"][name])
         parameter = {"name": name, "in": "query", "required": field.is_required()}
         if field.description:

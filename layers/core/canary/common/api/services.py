@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 
 from canary.common.store.base import Store
 from canary.common.store.secrets import Secrets
@@ -15,7 +15,7 @@ INTERFACE_VERSION = "1.0"
 class Services:
     store: Store
     secrets: Secrets
-    clock: Callable[[], datetime]
+    clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     extra_token: str | None = field(default=None, repr=False)
     """Accepted as the owner's token. `canary serve` has one for as long as it runs."""
     cache_secrets: bool = False

@@ -67,8 +67,10 @@ def _show(reader: EdgeReader, query: EdgeQuery, *, months: bool, everything: boo
     sentences = review.sentences
     if review.change:
         details.show_change(review.change, review.base_currency)
-    elif review.option:
-        details.show_option(review.option, review.base_currency)
+    elif review.option and review.option.episode:
+        details.show_episode(review.option.episode, review.base_currency)
+    elif review.option and review.option.open_position:
+        details.show_position(review.option.open_position, review.base_currency)
     elif sentences and query.since:
         history.show_since(review, sentences, everything=everything)
     elif sentences and review.calendar and (months or everything):

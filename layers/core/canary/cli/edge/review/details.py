@@ -8,7 +8,7 @@ from canary.common.figures import UNKNOWN, counted, money, number, percent, roun
 from canary.common.record import PLACES
 from canary.edge.model.changes import Change, Score
 from canary.edge.model.labels import REASONS, label, missing_text
-from canary.edge.model.options import EpisodeDetail, OpenPositionDetail, OptionDetail
+from canary.edge.model.options import EpisodeDetail, OpenPositionDetail
 from canary.edge.model.terms import ELIGIBLE_CLASSES, sessions_text
 from canary.edge.queries.sentences.events import contract_name
 
@@ -93,14 +93,7 @@ def _arithmetic(change: Change, score: Score, base: str | None) -> tuple[str, st
     return text.format(*written), f"{'=' if is_exact else '≈'} {money(result, base)}"
 
 
-def show_option(option: OptionDetail, base: str | None) -> None:
-    if option.episode:
-        _show_episode(option.episode, base)
-    elif option.open_position:
-        _show_position(option.open_position, base)
-
-
-def _show_episode(episode: EpisodeDetail, base: str | None) -> None:
+def show_episode(episode: EpisodeDetail, base: str | None) -> None:
     kind = episode.event_type or episode.booked_as or episode.lifecycle
     when = episode.activity_from.replace("T", " ")
     _show_title(f"{episode.underlying or 'Option'}: {_LIFECYCLES.get(kind, kind)}, {when}", episode)
@@ -124,7 +117,7 @@ def _show_episode(episode: EpisodeDetail, base: str | None) -> None:
     print_section("Missing", missing_text(episode.missing_evidence))
 
 
-def _show_position(held: OpenPositionDetail, base: str | None) -> None:
+def show_position(held: OpenPositionDetail, base: str | None) -> None:
     _show_title(f"{contract_name(held.symbol)}: open on {held.snapshot_date}", held)
     print_section("Open P/L", _broker_figure(held.open_pnl_base, base, "valued"))
     print_section(
