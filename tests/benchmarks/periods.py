@@ -7,11 +7,9 @@ import gc
 import shutil
 import sys
 import time
+from statistics import median
 
-from canary.common.collector import without_collector
 from canary.common.store.folder import FolderStore
-from canary.edge.review import build
-from canary.edge.review.habits.view import habit_tables
 from canary.edge.store.accounts import read_catalog
 from canary.edge.store.snapshots import stored_book
 from tests.benchmarks.memory import FUNCTION
@@ -26,6 +24,25 @@ from canary.app.api import Api
 from dataclasses import replace
 event = http_event("GET", "/api/edge?period=all", [("authorization", "Bearer token")], b"")
 assert Api(replace(home, extra_token="token"))(event)["statusCode"] == 200
+"""
+_HABITS = """
+import atexit, pathlib, sys, time
+from canary.cli import main
+from canary.edge.review import assemble, build
+spent = []
+def timed(work):
+    def run(*arguments):
+        started, result = time.perf_counter(), work(*arguments)
+        spent.append(time.perf_counter() - started)
+        return result
+    return run
+build.habit_tables = timed(build.habit_tables)
+for name in ("round_trips", "habits_of", "written_options_of"):
+    setattr(assemble, name, timed(getattr(assemble, name)))
+out = pathlib.Path(sys.argv.pop())
+atexit.register(lambda: out.write_text(str(sum(spent))))
+sys.argv.insert(1, "import")
+main()
 """
 
 
@@ -48,14 +65,14 @@ def months(store):
     ]
 
 
-def habits(store):
-    book = stored_book(store, read_catalog(store).accounts[0].snapshot)
-    build.build_review(book, "365d", book.ledger.year)
-    valued = build._valued(
-        book, book.ledger.year, book.ledger.result_period("365d", book.ledger.year)
-    )
-    with without_collector():  # as in an import
-        return min(seconds(lambda: habit_tables(*valued)) for _ in range(RUNS))
+def habits(year):
+    """Their time within a real import, as a share of all the rest of it."""
+    shutil.rmtree(home := year / "home")
+    measure(CANARY, "prices", "import", year / "closes.csv", home=home)
+    spent = year / "habits.txt"
+    cost = measure(sys.executable, "-c", _HABITS, year / "statement.xml", spent, home=home)
+    own = float(spent.read_text())
+    return own / (cost.seconds - own)
 
 
 def night(years):
@@ -87,7 +104,8 @@ def main():
     print(f"40,000 executions, as shares of their import's {imported:.2f} s")
     print(f"  A month, asked of a warm API for the first time  {first / imported:.2f}")
     print(f"  Another month                                    {second / imported:.2f}")
-    print(f"  Round trips, habits and written options          {habits(store) / imported:.2f}")
+    added = median(habits(year) for _ in range(2 * RUNS - 1))
+    print(f"  What round trips, habits and written options add {added:.3f}")
 
     five = account(200_000, 500, years=5)
     import_and_review(five)

@@ -61,7 +61,7 @@ def test_every_score_is_the_true_one_or_withheld_with_a_reason(seed):
     book = PriceBook(post(evidence, None), outside)
     ledger, year = book.ledger, book.ledger.year
 
-    scored = changes_in(book, year, ToEnd(book, year)).scored
+    scored, _ = changes_in(book, year, ToEnd(book, year))
 
     stocks = [(change, scores) for change, scores in scored if change.asset_class == "STK"]
     truth = oracle.stock_changes(account)

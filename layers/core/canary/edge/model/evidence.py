@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 PLACES = 18
 """Digits kept after the point. The broker prints about nine."""
@@ -489,22 +489,5 @@ class Evidence:
 
 
 ROW_TYPES: dict[str, Any] = {
-    "statements": Statement,
-    "trades": Fill,
-    "open_positions": Position,
-    "equity": Equity,
-    "cash_transactions": CashRow,
-    "transfers": Transfer,
-    "corporate_actions": CorporateAction,
-    "option_events": OptionEvent,
-    "instruments": Instrument,
-    "conversion_rates": Rate,
-    "broker_closes": BrokerClose,
-    "nav_changes": NavChange,
-    "cash_balances": CashBalance,
-    "mark_to_market": MarkToMarket,
-    "sales_taxes": Tax,
-    "transaction_taxes": Tax,
-    "grants": Grant,
-    "base_totals": BaseTotal,
+    name: get_args(rows)[0] for name, rows in Evidence.__annotations__.items()
 }

@@ -84,6 +84,17 @@ class HabitDetails(NamedTuple):
     payments: list[Payment]
 
 
+class Trip(NamedTuple):
+    """As much of a `RoundTrip` as the figures need."""
+
+    outcome: Outcome
+    currency: str | None
+    days: int | None
+    result: Decimal | None
+    result_base: Decimal | None
+    is_assigned: bool
+
+
 class Tally(NamedTuple):
     """One stock's orders of one habit."""
 
@@ -111,7 +122,7 @@ class DayExcess(NamedTuple):
 class HabitTables(NamedTuple):
     """What the figures are added up from, for one account or for several."""
 
-    round_trips: list[RoundTrip]
+    trips: list[Trip]
     tallies: list[Tally]
     excess: list[DayExcess]
     written: list[Written]

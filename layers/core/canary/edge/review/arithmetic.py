@@ -2,11 +2,16 @@
 
 import hashlib
 import statistics
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
+from typing import TypeVar
 
 from canary.common.record import rounded
 from canary.edge.model.terms import PnlStatus
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 ZERO = Decimal(0)
 ONE = Decimal(1)
@@ -55,6 +60,14 @@ def subtotal(values: Collection[Decimal | None]) -> tuple[Decimal | None, PnlSta
     if not amounts:
         return None, "unavailable"
     return total(amounts), "complete" if len(amounts) == len(values) else "partial"
+
+
+def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
+    """A key that has no values gives an empty list."""
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups
 
 
 def stable_id(prefix: str, content: str) -> str:

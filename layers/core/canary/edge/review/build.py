@@ -7,25 +7,19 @@ from datetime import date
 
 from canary.common.calendars.nyse import DAY
 from canary.edge.model.habit_rows import HabitDetails
-from canary.edge.model.review import Built, Figures, PeriodReview
-from canary.edge.model.rows import Tables
-from canary.edge.model.terms import HORIZONS, Scope
-from canary.edge.review import method
+from canary.edge.model.review import Built
+from canary.edge.model.terms import Scope
 from canary.edge.review.account.costs import payment_rows
-from canary.edge.review.account.movements import largest_movement
 from canary.edge.review.account.stocks import open_stocks, realized_stocks
 from canary.edge.review.account.view import account_view
+from canary.edge.review.assemble import assemble
 from canary.edge.review.coverage.summary import coverage_of, evidence_summary
 from canary.edge.review.coverage.warnings import warnings_about
 from canary.edge.review.decisions.changes import changes_in
 from canary.edge.review.decisions.view import decisions_view
-from canary.edge.review.fingerprint import fingerprint
-from canary.edge.review.habits.round_trips import round_trips
 from canary.edge.review.habits.view import (
     habit_details,
     habit_tables,
-    habits_of,
-    written_options_of,
 )
 from canary.edge.review.options.view import options_view
 from canary.edge.review.period import Period
@@ -44,74 +38,31 @@ def build_review(
     ledger, asked = book.ledger, _asked(scope, period, result_from)
     holdings, to_end = _valued(book, period, ledger.result_period(*asked))
 
-    changes = changes_in(book, period, to_end)
-    account = account_view(holdings, *asked, to_end, changes.scored, listed=period)
+    changes, price_lines = changes_in(book, period, to_end)
+    account = account_view(holdings, *asked, to_end, changes, listed=period)
+    is_rebuilt = account.attribution.rebuilt
     decisions = decisions_view(
-        book,
-        scope,
-        period,
-        changes.scored,
-        account.gate_equity,
-        is_rebuilt=account.attribution.rebuilt,
+        book, scope, period, changes, account.gate_equity, is_rebuilt=is_rebuilt
     )
     habits = habit_tables(holdings, to_end)
-    evidence = evidence_summary(holdings, period, changes.scored, account, habits.written)
+    evidence = evidence_summary(holdings, period, changes, account, habits.written)
     del holdings, to_end  # their memory serves the options' rows
     options = options_view(ledger, period, account.movements)
-
-    covered = ledger.covered.within(period)
-    figures = Figures(
-        window=scope,
-        requested_from=period.first,
-        as_of=period.last,
-        covered_from=covered[0].first if covered else None,
-        covered_days=ledger.covered.count(period),
+    return assemble(
+        [ledger],
+        scope,
+        period,
+        changes,
+        habits,
+        evidence,
+        [account, decisions, options],
         base_currency=ledger.base,
-        account=account.account,
-        account_reason=account.reason,
-        attribution=account.attribution,
-        largest_movement=largest_movement(account.movements),
-        against_not_trading=account.against_not_trading,
-        returns=account.returns,
-        calendar=account.calendar,
+        price_lines=price_lines,
         open_stocks=open_stocks(ledger, period.last),
         realized_stocks=realized_stocks(ledger, period),
-        automatic=decisions.automatic,
-        horizons=decisions.horizons,
-        action_rollups=decisions.action_rollups,
-        patterns=decisions.patterns,
-        overlapping=decisions.overlapping,
-        options=options.summary,
-        round_trips=round_trips(habits),
-        habits=habits_of(habits),
-        written_options=written_options_of(habits.written),
-        costs=account.costs,
-        income=account.income,
-        coverage=coverage_of(ledger, period, changes.scored, decisions.horizons),
+        coverage=coverage_of(ledger, period, changes, decisions.horizons),
         warnings=warnings_about(ledger, period),
-        method=method.METHOD,
-        protection_state="current" if ledger.has_links else "unavailable",
     )
-    tables = Tables(
-        changes=[row.change for row in changes.scored],
-        scores=[row.scores[at] for at in range(len(HORIZONS)) for row in changes.scored],
-        benchmarks=decisions.benchmarks,
-        episodes=options.episodes,
-        legs=options.legs,
-        open_options=options.open,
-        cycles=options.cycles,
-        ended_options=options.ended,
-        equity=account.equity,
-        price_lines=changes.price_lines,
-        holdings=account.holdings,
-        movements=account.movements,
-        same_flows=account.same_flows,
-        held_prices=account.held_prices,
-    )
-    review = PeriodReview(
-        figures=figures, evidence=evidence, fingerprint=fingerprint(figures, tables)
-    )
-    return Built(review, tables, habits)
 
 
 def build_details(

@@ -44,7 +44,7 @@ NOT_TRADING_LABEL = (
 
 def covered_text(scope: Scope, period: Period, covered: int) -> str | None:
     """How many of the days the statements cover, unless that is all."""
-    days = (period.last - period.opening).days if scope == "period" else WINDOW_DAYS[scope]
+    days = period.day_count if scope == "period" else WINDOW_DAYS[scope]
     return f"{covered:,} of the {counted(days, 'day')}" if covered < days else None
 
 

@@ -1,7 +1,6 @@
 """A run of days, and which days the statements cover."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple, Protocol, TypeVar
@@ -9,6 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from canary.common.calendars.nyse import DAY, is_weekday
 from canary.edge.model.evidence import Statement
 from canary.edge.model.terms import WINDOW_DAYS, Scope, Window
+from canary.edge.review.arithmetic import grouped
 
 
 class Period(NamedTuple):
@@ -28,6 +28,10 @@ class Period(NamedTuple):
     @property
     def opening(self) -> date:
         return self.first - DAY
+
+    @property
+    def day_count(self) -> int:
+        return (self.last - self.opening).days
 
     def holds(self, day: date) -> bool:
         return self.first <= day <= self.last
@@ -89,7 +93,7 @@ class CoveredDays:
         return [run for run in map(period.cut_to, self._runs) if run.first <= run.last]
 
     def count(self, period: Period) -> int:
-        return sum((run.last - run.opening).days for run in self.within(period))
+        return sum(run.day_count for run in self.within(period))
 
     def _run_of(self, day: date) -> Period | None:
         at = bisect_right(self._runs, (day, date.max))
@@ -124,10 +128,7 @@ def nearest_report(days: Sequence[date], day: date, covered: CoveredDays) -> dat
 
 def spanning(rows: Iterable[Report], period: Period) -> list[Report]:
     """The rows of those reports that end to end make the period. Empty if no reports do."""
-    reports: dict[tuple[date, date], list[Report]] = defaultdict(list)
-    for row in rows:
-        if row.first and row.last:
-            reports[row.first, row.last].append(row)
+    reports = grouped(((row.first, row.last), row) for row in rows if row.first and row.last)
     by_closes = {(close_before(a), last_weekday(b)): reports[a, b] for a, b in sorted(reports)}
     start, end = last_weekday(period.opening), last_weekday(period.last)
     reached_from = {start: start}

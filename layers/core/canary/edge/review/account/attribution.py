@@ -13,7 +13,7 @@ from canary.edge.review.account.broker_summary import ACCRUALS, Summary, broker_
 from canary.edge.review.account.cash import Cash
 from canary.edge.review.account.not_trading import Effect
 from canary.edge.review.account.result import Result
-from canary.edge.review.account.symbols import by_group, known_part, listed, symbol_result
+from canary.edge.review.account.symbols import known_part, results_by_symbol
 from canary.edge.review.arithmetic import ZERO, known, sum_if_known
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.period import Period, spanning
@@ -109,7 +109,7 @@ def attribution_of(ledger: Ledger, result: Result, sources: Sources) -> Attribut
     period, gain, rows = result.period, result.gain, list(sources.rows.values())
     equity = result.starting if isinstance(result.starting, Unknown) else result.ending
     unvalued = _unvalued({"equity": equity, "flows": result.flows}) + sources.unvalued()
-    is_rebuilt, groups = result.is_rebuilt and gain is not None, by_group(rows)
+    is_rebuilt = result.is_rebuilt and gain is not None
     notes = (
         REBUILT * is_rebuilt,
         DOUBTED * ledger.fails_its_checks(period),
@@ -144,8 +144,7 @@ def attribution_of(ledger: Ledger, result: Result, sources: Sources) -> Attribut
         sales_tax_base=rounded_or_none(sources.sales_tax),
         unvalued=unvalued[:MAX_UNVALUED],
         unvalued_count=len(unvalued),
-        by_symbol=[symbol_result(*each) for each in listed(groups, lambda row: row.result_base)],
-        symbol_count=len(groups),
+        **results_by_symbol(rows),
         notes=list(filter(None, notes)),
     )
 

@@ -3,30 +3,23 @@
 They stand in where the rows cannot be valued, as in a statement with no rate on its trades.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
 from canary.edge.model.account import Line
 from canary.edge.model.evidence import Evidence, MarkToMarket, NavChange
-from canary.edge.review.arithmetic import ZERO, known, sum_if_known, total
+from canary.edge.review.arithmetic import ZERO, grouped, known, sum_if_known, total
 from canary.edge.review.ledger.positions import is_contract
 from canary.edge.review.period import Period, spanning
 
+_FEES = ("broker_fees", "advisor_fees", "client_fees", "other_fees")
+_TAXES = ("sales_tax", "billable_sales_tax", "transaction_tax")
 _NAV_LINES: dict[Line, tuple[str, ...]] = {
     "dividends": ("dividends",),
     "withholding": ("withholding", "withholding_871m", "withholding_collected"),
     "interest": ("interest",),
-    "fees": (
-        "broker_fees",
-        "advisor_fees",
-        "client_fees",
-        "other_fees",
-        "sales_tax",
-        "billable_sales_tax",
-        "transaction_tax",
-    ),
+    "fees": _FEES + _TAXES,
     "other": ("other_income", "other", "commission_credits", "soft_dollars"),
 }
 _COMMISSIONS = ("commissions", "forex_commissions")
@@ -44,9 +37,7 @@ class Summary(NamedTuple):
 def broker_summary(reports: Evidence, period: Period, accruals: Decimal | None) -> Summary | None:
     """`None` unless summaries span the period, with a result for every contract in them."""
     rows = [row for row in spanning(reports.mark_to_market, period) if row.asset_class]
-    contracts = defaultdict(list)
-    for row in filter(is_contract, rows):
-        contracts[row.conid or ""].append(row)
+    contracts = grouped((row.conid or "", row) for row in rows if is_contract(row))
     results = {conid: sum_if_known(map(_result, each)) for conid, each in contracts.items()}
     if not rows or "" in results or None in results.values():
         return None

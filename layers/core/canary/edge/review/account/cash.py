@@ -2,16 +2,16 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
 from canary.edge.model.evidence import BASE_SUMMARY
-from canary.edge.review.arithmetic import ZERO, known, sum_if_known
+from canary.edge.review.arithmetic import ZERO, grouped, sum_if_known
 from canary.edge.review.ledger.ledger import Ledger
-from canary.edge.review.ledger.posting import MARGINED_CLASSES, Posting, PostingKind
+from canary.edge.review.ledger.posting import MARGINED_CLASSES, Posting, PostingKind, base_of
 from canary.edge.review.period import CoveredDays, Period, close_before, nearest_report, proving
 from canary.edge.review.unknown import Unknown, required
 from canary.edge.review.valuation.holdings import holding_of
@@ -50,15 +50,15 @@ class Cash:
         return [each for each in self.ledger.payments_in(period) if each.kind in kinds]
 
     def income(self, period: Period, *kinds: PostingKind) -> Decimal:
-        return total_in_base(self.payments(period, *kinds))
+        return sum((base_of(each, each.day) for each in self.payments(period, *kinds)), ZERO)
 
     def dividends(self, period: Period) -> dict[str | None, Decimal | None] | None:
         """By conid or symbol. `None` when it cannot be told which contracts paid them."""
         if not self._listed.covers(period):
             return None
-        paid = defaultdict(list)
-        for each in self.payments(period, "dividends"):
-            paid[each.conid or each.symbol].append(each.cash_base)
+        paid = grouped(
+            (p.conid or p.symbol, p.cash_base) for p in self.payments(period, "dividends")
+        )
         return None if None in paid else {name: sum_if_known(paid[name]) for name in paid}
 
     def currency_result(self, period: Period) -> Decimal:
@@ -114,11 +114,8 @@ class Cash:
         return balances
 
     def _moved(self, period: Period) -> dict[str | None, Moved]:
-        if period not in self._moves:
-            self._moves[period] = self._added_up(period)
-        return self._moves[period]
-
-    def _added_up(self, period: Period) -> dict[str | None, Moved]:
+        if period in self._moves:
+            return self._moves[period]
         own, counted = defaultdict(list), defaultdict(list)
         for each in self.ledger.payments_in(period):
             if each.kind != "flow_in_kind":
@@ -134,14 +131,8 @@ class Cash:
             elif held := holding_of(self._book, conid, period):
                 own[currency].append(held.own_result)
                 counted[currency].append(held.result)
-        return {each: Moved(sum_if_known(own[each]), sum_if_known(counted[each])) for each in own}
-
-
-def total_in_base(payments: Sequence[Posting]) -> Decimal:
-    for each in payments:
-        if each.cash_base is None:
-            raise Unknown("query_field_missing" if each.cash is None else "missing_fx", each.day)
-    return sum(known(each.cash_base for each in payments), ZERO)
+        moved = {each: Moved(sum_if_known(own[each]), sum_if_known(counted[each])) for each in own}
+        return self._moves.setdefault(period, moved)
 
 
 def _in_equity(ledger: Ledger, period: Period) -> dict[date, Balances]:
@@ -156,9 +147,8 @@ def _reports(ledger: Ledger) -> dict[date, Balances]:
     ends: dict[tuple[bool, int, date], dict[str | None, Decimal | None]] = defaultdict(dict)
     for mark in ledger.reports.mark_to_market:
         if mark.asset_class == "CASH":
-            ends[False, mark.generated, close_before(mark.first)][mark.symbol] = (
-                mark.opening_quantity
-            )
+            opening = close_before(mark.first)
+            ends[False, mark.generated, opening][mark.symbol] = mark.opening_quantity
             ends[False, mark.generated, mark.last][mark.symbol] = mark.closing_quantity
     for row in ledger.reports.cash_balances:
         ends[True, row.generated, close_before(row.first)][row.currency] = row.starting

@@ -1,6 +1,5 @@
 """What the account paid and earned, by kind. These are the attribution's lines and memos."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from operator import attrgetter
@@ -13,7 +12,7 @@ from canary.edge.model.labels import PAYMENTS
 from canary.edge.review.account.attribution import Sources
 from canary.edge.review.account.broker_summary import nav_total
 from canary.edge.review.account.result import Result
-from canary.edge.review.arithmetic import CENT, ZERO, percentage, sum_if_known
+from canary.edge.review.arithmetic import CENT, ZERO, grouped, less, percentage, sum_if_known
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.posting import PostingKind
 from canary.edge.review.period import CoveredDays, spanning
@@ -61,9 +60,7 @@ def payment_rows(holdings: Holdings) -> list[Payment]:
 def costs_and_income(
     holdings: Holdings, sources: Sources, result: Result
 ) -> tuple[PaymentRows, PaymentRows]:
-    amounts, reports = defaultdict(list), holdings.ledger.reports
-    for row in payment_rows(holdings):
-        amounts[row.kind].append(row.amount_base)
+    amounts = grouped((row.kind, row.amount_base) for row in payment_rows(holdings))
     postings = [each for held in holdings.by_conid.values() for each in held.postings]
     amounts["transaction_taxes"] += [
         each.taxes_base and -each.taxes_base for each in postings if each.taxes_base != 0
@@ -81,10 +78,13 @@ def costs_and_income(
         totals["commissions"] = sum_if_known(row.commissions_base for row in sources.rows.values())
     else:
         counts["commissions"] = totals["commissions"] = totals["transaction_taxes"] = None
-    if (inside := _taxes_in_commissions(holdings, totals["transaction_taxes"], sources)) != 0:
-        stated = nav_total(spanning(reports.nav_changes, holdings.period), ["transaction_tax"])
-        totals["commissions"] = sum_if_known([totals["commissions"], inside and -inside])
-        totals["transaction_taxes"], counts["transaction_taxes"] = stated, None
+    if _has_taxes_in_commissions(holdings, sources):
+        changes = spanning(holdings.ledger.reports.nav_changes, holdings.period)
+        stated = nav_total(changes, ["transaction_tax"])
+        inside = stated if sources.is_summary else less(stated, totals["transaction_taxes"])
+        if inside != 0:
+            totals["commissions"] = less(totals["commissions"], inside)
+            totals["transaction_taxes"], counts["transaction_taxes"] = stated, None
     if sources.is_summary and not _add_up(totals, sources):
         totals |= dict.fromkeys(_ONLY_FROM_ROWS)
     if holdings.ledger.fails_its_checks(holdings.period):
@@ -92,17 +92,12 @@ def costs_and_income(
     return payment_totals(totals, counts, average_equity(holdings.ledger, result))
 
 
-def _taxes_in_commissions(
-    holdings: Holdings, listed: Decimal | None, sources: Sources
-) -> Decimal | None:
+def _has_taxes_in_commissions(holdings: Holdings, sources: Sources) -> bool:
     """An Activity CSV's trades, and the broker's summary, give the two as one amount."""
     reports, period = holdings.ledger.reports, holdings.period
     csv = CoveredDays(each for each in reports.statements if each.source == "activity_csv")
     taxed = CoveredDays(each for each in reports.nav_changes if each.transaction_tax)
-    if not taxed.within(period) or not (sources.is_summary or csv.within(period)):
-        return ZERO
-    stated = nav_total(spanning(reports.nav_changes, period), ["transaction_tax"])
-    return stated if sources.is_summary else sum_if_known([stated, listed and -listed])
+    return bool(taxed.within(period) and (sources.is_summary or csv.within(period)))
 
 
 def _add_up(totals: Mapping[str, Decimal | None], sources: Sources) -> bool:

@@ -6,7 +6,6 @@ that quantity at the closing mark, and the cash that it took. No opening mark is
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from heapq import nlargest
 from typing import NamedTuple
@@ -17,14 +16,14 @@ from canary.edge.model.changes import PositionMovement
 from canary.edge.model.rows import HoldingRow, Scored
 from canary.edge.model.terms import ELIGIBLE_CLASSES, OPTION_CLASSES
 from canary.edge.review import method
-from canary.edge.review.account.symbols import by_group, listed, symbol_effect
+from canary.edge.review.account.symbols import effects_by_symbol
 from canary.edge.review.account.untouched import Untouched
-from canary.edge.review.arithmetic import ZERO, known, percentage, sum_if_known, total
-from canary.edge.review.ledger.posting import Posting, sums_of
+from canary.edge.review.arithmetic import ONE, ZERO, grouped, known, percentage, sum_if_known, total
+from canary.edge.review.ledger.posting import Posting, base_of, sums_of
 from canary.edge.review.ledger.totals import StatedTotals
 from canary.edge.review.period import Period
 from canary.edge.review.unknown import Figure, Unknown, amount_of, attempt, or_raise, required
-from canary.edge.review.valuation.holdings import Holding, Holdings, cash_base
+from canary.edge.review.valuation.holdings import Holding, Holdings
 from canary.edge.review.valuation.to_end import TRADED, ToEnd
 
 MIN_COVERED_PCT = 95
@@ -56,7 +55,7 @@ def effects_of(holdings: Holdings, to_end: ToEnd, alternative: Untouched) -> dic
     """By conid. What the alternative is booked as well counts against the account's trades."""
     trades = {
         conid: [each for each in held.postings if each.kind in TRADED]
-        + list(map(_undone, alternative.postings.get(conid, ())))
+        + [each.times(-ONE) for each in alternative.postings.get(conid, ())]
         for conid, held in holdings.by_conid.items()
     }
     net = {
@@ -77,15 +76,14 @@ def effects_of(holdings: Holdings, to_end: ToEnd, alternative: Untouched) -> dic
             raise Unknown("corporate_action")
         if abs(quantity) > _DUST:
             unit = attempt(holdings.book.unit_in_base, into, last)
-            worth += quantity * (
-                or_raise(unit) if abs(left[into]) > _DUST else amount_of(unit) or ZERO
-            )
+            is_left = abs(left[into]) > _DUST
+            worth += quantity * (or_raise(unit) if is_left else amount_of(unit) or ZERO)
         sums = held.sums if trades[conid] == held.postings else sums_of(trades[conid])
         if held.is_margined:
             cash: Figure = holdings.ledger.rates.converted(
                 required(sums.cash), held.contract.currency, last
             )
-        elif isinstance(cash := attempt(cash_base, sums), Unknown):
+        elif isinstance(cash := attempt(base_of, sums), Unknown):
             return Effect(cash, worth=worth, trades=trades[conid])
         parts: dict[int, list[Decimal | None]] = {1: [], -1: [], 0: []}
         amounts = to_end.amounts(conid, trades[conid]) if trades[conid] else ()
@@ -97,13 +95,6 @@ def effects_of(holdings: Holdings, to_end: ToEnd, alternative: Untouched) -> dic
     found = {conid: attempt(effect, held) for conid, held in holdings.by_conid.items()}
     effects = {c: Effect(each) if isinstance(each, Unknown) else each for c, each in found.items()}
     return effects | _withheld_together(holdings, effects)
-
-
-def _undone(posting: Posting) -> Posting:
-    quantity, cash, base = (
-        each and -each for each in (posting.quantity, posting.cash, posting.cash_base)
-    )
-    return replace(posting, quantity=quantity, cash=cash, cash_base=base)
 
 
 def _withheld_together(holdings: Holdings, effects: Mapping[str, Effect]) -> dict[str, Effect]:
@@ -129,9 +120,8 @@ def _net(held: Holding, trades: Sequence[Posting], period: Period, to_end: ToEnd
         raise Unknown("corporate_action")
     quantity = redeemed = ZERO
     for split in splits:
-        quantity += required(
-            sum_if_known(p.quantity for p in trades if p.statement_day < split.day)
-        )
+        earlier = (each.quantity for each in trades if each.statement_day < split.day)
+        quantity += required(sum_if_known(earlier))
         trades = [each for each in trades if each.statement_day >= split.day]
         if split.into != conid:
             into, ratio, _ = to_end.carried(split.into, split.day)
@@ -149,7 +139,7 @@ def against_not_trading(
     changes: Sequence[Scored],
     movements: Sequence[PositionMovement],
 ) -> AgainstNotTrading:
-    period, every_row = holdings.period, list(rows.values())
+    period = holdings.period
     known_base, lacking = _with_stated_cash(holdings, effects)
     left_out = [row for conid, row in rows.items() if conid in lacking]
     left_out.sort(key=lambda row: -(row.traded_base or 0))
@@ -158,10 +148,7 @@ def against_not_trading(
     # A bond or a future that is left out is no less a part of the answer.
     shares = covered, _covered(rows, lacking, lambda row: True)
     is_known = holdings.are_known and period.first <= period.last
-    is_answered = is_known and (
-        not lacking or all((each or 0) >= MIN_COVERED_PCT for each in shares)
-    )
-    groups = by_group(every_row)
+    is_answered = is_known and (not lacking or min(e or 0 for e in shares) >= MIN_COVERED_PCT)
     return AgainstNotTrading(
         label=method.NOT_TRADING_LABEL,
         total_base=known_base if is_answered else None,
@@ -172,8 +159,7 @@ def against_not_trading(
             for row in left_out[:MAX_UNAVAILABLE]
         ],
         unavailable_count=len(left_out),
-        by_symbol=[symbol_effect(*each) for each in listed(groups, lambda row: row.effect_base)],
-        symbol_count=len(groups),
+        **effects_by_symbol(rows.values()),
         largest=_largest(period, changes, movements) if is_answered else [],
     )
 
@@ -186,9 +172,8 @@ def _with_stated_cash(
     Where trades have no rate, the statement may give the cash of a whole class and currency.
     """
     totals = StatedTotals(holdings.ledger.reports.base_totals, holdings.period)
-    alike = defaultdict(list)
-    for conid, held in holdings.by_conid.items():
-        alike[held.contract.asset_class, held.contract.currency].append(conid)
+    contracts = (held.contract for held in holdings.by_conid.values())
+    alike = grouped(((each.asset_class, each.currency), each.conid) for each in contracts)
     amounts, lacking = [], set[str]()
     for conids in alike.values():
         unknown, stated = [c for c in conids if isinstance(effects[c].total, Unknown)], None

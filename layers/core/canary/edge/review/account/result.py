@@ -14,7 +14,7 @@ from canary.edge.model.evidence import NAV_FLOWS, NAV_RESULTS, NavChange
 from canary.edge.model.review import Account, BrokerCheck
 from canary.edge.review import method
 from canary.edge.review.account.cash import Cash
-from canary.edge.review.arithmetic import CENT, ZERO, known, sum_if_known
+from canary.edge.review.arithmetic import CENT, ZERO, known, less
 from canary.edge.review.ledger.flow_totals import SOME_DEPOSITS
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.period import CoveredDays, Period, last_weekday, proving
@@ -39,8 +39,7 @@ class Result(NamedTuple):
 
     @property
     def gain(self) -> Decimal | None:
-        starting, flows, ending = map(amount_of, (self.starting, self.flows, self.ending))
-        return sum_if_known([ending, starting and -starting, flows and -flows])
+        return less(amount_of(self.ending), amount_of(self.starting), amount_of(self.flows))
 
 
 def checked(result: Result, cash: Cash, explained: Callable[[], Decimal | None]) -> Result:
@@ -92,9 +91,8 @@ def rebuilt_result(holdings: Holdings, cash: Cash) -> Result:
         amount = cash.value(day)
         for each in holdings.by_conid.values():
             value = each.closing_value if day == period.last else each.opening_value
-            amount += or_raise(
-                each.lack or Unknown("query_field_missing") if value is None else value
-            )
+            lack = each.lack or Unknown("query_field_missing")
+            amount += or_raise(lack if value is None else value)
         return amount
 
     starting, ending = attempt(equity, period.opening), attempt(equity, period.last)
@@ -149,28 +147,21 @@ def equity_rows(
     ]
 
 
-class _Compared(NamedTuple):
-    period: Period
-    own: Decimal
-    brokers: Decimal
-
-
 def _broker_check(ledger: Ledger, period: Period) -> BrokerCheck | None:
     """Over periods that do not overlap, newest first: an older one may be restated."""
-    compared: list[_Compared] = []
+    compared: list[tuple[Decimal, Decimal]] = []
     taken: set[date] = set()
     doubted = {each.generated for each in ledger.reports.statements if each.discrepancies}
     for change in sorted(ledger.reports.nav_changes, key=attrgetter("generated"), reverse=True):
         if change.first and change.last and period.holds(last_weekday(change.last)):
             stated = Period(change.first, change.last)
             is_free = change.generated not in doubted and taken.isdisjoint(stated.days())
-            if is_free and (found := _compare(ledger, change, stated)):
+            if is_free and (found := _own_and_stated(ledger, change)):
                 compared.append(found)
                 taken.update(stated.days())
     if not compared:
         return None
-    own = sum((each.own for each in compared), ZERO)
-    brokers = sum((each.brokers for each in compared), ZERO)
+    own, brokers = (sum(amounts, ZERO) for amounts in zip(*compared, strict=True))
     return BrokerCheck(
         first=min(taken),
         last=max(taken),
@@ -178,11 +169,11 @@ def _broker_check(ledger: Ledger, period: Period) -> BrokerCheck | None:
         profit_loss_base=rounded(own),
         broker_profit_loss_base=rounded(brokers),
         difference_base=rounded(own - brokers),
-        agrees=all(abs(each.own - each.brokers) <= CENT for each in compared),
+        agrees=all(abs(one - other) <= CENT for one, other in compared),
     )
 
 
-def _compare(ledger: Ledger, change: NavChange, stated: Period) -> _Compared | None:
+def _own_and_stated(ledger: Ledger, change: NavChange) -> tuple[Decimal, Decimal] | None:
     period, brokers = ledger.equity.spanned_by(change), _stated_result(change)
     result = brokers_result(ledger, period) if period else None
     if result is None or result.gain is None or brokers is None:
@@ -191,7 +182,7 @@ def _compare(ledger: Ledger, change: NavChange, stated: Period) -> _Compared | N
     if SOME_DEPOSITS in ledger.flows.unlisted.lines(result.period):
         # Where the broker's total overruled the rows, it is the rows that are compared with it.
         own += ledger.flows.unlisted.total(result.period) or ZERO
-    return _Compared(stated, own, brokers)
+    return own, brokers
 
 
 def _stated_result(change: NavChange) -> Decimal | None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import accumulate, pairwise
-from math import exp, expm1, fsum, sinh
+from math import exp, expm1, fsum, prod, sinh
 from typing import NamedTuple
 
 from canary.common.calendars.nyse import DAY
@@ -12,7 +12,7 @@ from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.account import Drawdown, ReturnCheck, Returns, SameFlows
 from canary.edge.model.evidence import Evidence
 from canary.edge.review.account.result import Result
-from canary.edge.review.arithmetic import ONE, ZERO
+from canary.edge.review.arithmetic import ONE, ZERO, known
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.period import Period, last_weekday, spanning
 from canary.edge.review.unknown import Figure, Unknown, amount_of, attempt, or_raise, reason_of
@@ -76,22 +76,17 @@ def returns_of(
         )
     )
     daily = index if isinstance(index, Index) and ledger.equity.is_daily(period) else None
+    source = "broker" if is_brokers else "daily_equity"
     return Returns(
         time_weighted_pct=rounded_or_none(amount_of(by_time)),
-        time_weighted_source=None
-        if reason_of(by_time)
-        else "broker"
-        if is_brokers
-        else "daily_equity",
+        time_weighted_source=None if reason_of(by_time) else source,
         time_weighted_reason=reason_of(by_time),
         time_weighted_annual_pct=_annual(by_time, period),
         flat_days=daily.flat_days if daily else 0,
         broker_check=_return_check(ledger, period),
         money_weighted_pct=rounded_or_none(amount_of(by_money)),
         money_weighted_reason=reason_of(by_money),
-        money_weighted_annual_pct=None
-        if isinstance(invested, Unknown)
-        else _annual(by_money, invested),
+        money_weighted_annual_pct=_annual(by_money, invested),
         drawdown=_drawdown(daily.drawdowns) if daily else None,
         benchmarks=funds,
     )
@@ -137,9 +132,9 @@ def _drawdown(falls: Mapping[date, Decimal]) -> Drawdown:
     )
 
 
-def _annual(percent: Figure, period: Period) -> Decimal | None:
+def _annual(percent: Figure, period: Period | Unknown) -> Decimal | None:
     """A calendar year is no more than a year, even with a leap day or a weekend at its opening."""
-    days = (period.last - period.opening).days
+    days = 0 if isinstance(period, Unknown) else period.day_count
     if isinstance(percent, Unknown) or days <= _YEAR + 3 or percent <= -100:
         return None
     return rounded(100 * ((1 + percent / 100) ** (Decimal(_YEAR) / days) - 1))
@@ -171,12 +166,10 @@ def _check_withdrawal(held: Decimal, left: Decimal, gain: Decimal, day: date) ->
 
 
 def _brokers_time_weighted(reports: Evidence, period: Period) -> Decimal | None:
-    growth, changes = ONE, spanning(reports.nav_changes, period)
-    for change in changes:
-        if change.twr is None:
-            return None
-        growth *= 1 + change.twr / 100
-    return 100 * (growth - 1) if changes else None
+    stated = [change.twr for change in spanning(reports.nav_changes, period)]
+    if not stated or None in stated:
+        return None
+    return 100 * (prod((1 + each / 100 for each in known(stated)), start=ONE) - 1)
 
 
 def _return_check(ledger: Ledger, period: Period) -> ReturnCheck | None:
@@ -188,16 +181,14 @@ def _return_check(ledger: Ledger, period: Period) -> ReturnCheck | None:
         return None
     if not ledger.equity.is_daily(spanned):
         return None
-    try:
-        own = _index(ledger, spanned).percent
-    except Unknown:
+    if isinstance(index := attempt(_index, ledger, spanned), Unknown):
         return None
     return ReturnCheck(
         first=change.first,
         last=change.last,
-        time_weighted_pct=rounded(own),
+        time_weighted_pct=rounded(index.percent),
         broker_time_weighted_pct=rounded(change.twr),
-        agrees=abs(own - change.twr) <= _AGREES_WITHIN,
+        agrees=abs(index.percent - change.twr) <= _AGREES_WITHIN,
     )
 
 
@@ -205,7 +196,7 @@ def money_weighted(
     period: Period, starting: Decimal, flows: Mapping[date, Decimal], ending: Decimal
 ) -> Decimal:
     """In per cent: the one rate at which the opening equity and the flows grow to the closing."""
-    length = (period.last - period.opening).days
+    length = period.day_count
     terms = [(float(starting), 1.0), (-float(ending), 0.0)]
     for day, flow in flows.items():
         left = 1.0 if day <= period.opening else max((period.last - day).days, 0) / max(length, 1)

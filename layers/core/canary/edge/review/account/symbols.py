@@ -1,6 +1,5 @@
 """The lists by symbol that results show."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -8,7 +7,7 @@ from typing import Any, TypeVar
 from canary.edge.model.account import SymbolEffect, SymbolResult
 from canary.edge.model.rows import HoldingRow
 from canary.edge.model.terms import OPTION_CLASSES
-from canary.edge.review.arithmetic import ZERO, known, sum_if_known, total
+from canary.edge.review.arithmetic import ZERO, grouped, known, sum_if_known, total
 
 MAX_SYMBOLS = 50
 OTHERS = "Others"
@@ -17,10 +16,7 @@ T = TypeVar("T")
 
 
 def by_group(rows: Iterable[HoldingRow]) -> dict[str | None, list[HoldingRow]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row.group].append(row)
-    return groups
+    return grouped((row.group, row) for row in rows)
 
 
 def ranked(
@@ -41,6 +37,18 @@ def listed(
     kept, rest = names[: MAX_SYMBOLS - 1], names[MAX_SYMBOLS - 1 :]
     others = OTHERS, len(rest), [row for name in rest for row in groups[name]]
     return [*((name, 1, groups[name]) for name in kept), others]
+
+
+def results_by_symbol(rows: Iterable[HoldingRow]) -> dict[str, Any]:
+    groups = by_group(rows)
+    results = [symbol_result(*each) for each in listed(groups, lambda row: row.result_base)]
+    return {"by_symbol": results, "symbol_count": len(groups)}
+
+
+def effects_by_symbol(rows: Iterable[HoldingRow]) -> dict[str, Any]:
+    groups = by_group(rows)
+    effects = [symbol_effect(*each) for each in listed(groups, lambda row: row.effect_base)]
+    return {"by_symbol": effects, "symbol_count": len(groups)}
 
 
 def symbol_result(symbol: str | None, count: int, rows: Sequence[HoldingRow]) -> SymbolResult:

@@ -33,15 +33,12 @@ class Untouched(NamedTuple):
 def untouched(holdings: Holdings) -> Untouched:
     postings, shared, lacks = defaultdict(list), defaultdict[Posting, Decimal](Decimal), {}
     for conid, held in holdings.by_conid.items():
-        if (
-            held.contract.asset_class not in OPTION_CLASSES
-            or not held.opening_quantity
-            or held.flaw
-        ):
+        is_option = held.contract.asset_class in OPTION_CLASSES
+        if not is_option or not held.opening_quantity or held.flaw:
             continue
         try:
             for posting, part, is_own in list(_course(held, held.opening_quantity, holdings)):
-                postings[posting.conid].append(_scaled(posting, part))
+                postings[posting.conid].append(replace(posting.times(part), kind="event"))
                 if is_own:
                     shared[posting] += part
         except Unknown as lack:
@@ -66,13 +63,11 @@ def _course(
     if left and contract.expiry and contract.expiry <= holdings.period.last:
         at_expiry = [p for p in held.postings if p.ending and p.day >= contract.expiry]
         if at_expiry and left * (at_expiry[0].quantity or ZERO) < 0:
-            yield from (
-                (p, part, False) for p, part, _ in _same_end(at_expiry[0], left, held, holdings)
-            )
+            for each, part, _ in _same_end(at_expiry[0], left, held, holdings):
+                yield each, part, False
         else:
-            yield from (
-                (p, ONE, False) for p in _at_expiry(contract, contract.expiry, left, holdings.book)
-            )
+            for each in _at_expiry(contract, contract.expiry, left, holdings.book):
+                yield each, ONE, False
 
 
 def _same_end(
@@ -89,11 +84,8 @@ def _same_end(
     due = contracts * _delivers(option, underlying.contract if underlying else None)
     for each in underlying.postings if underlying else ():
         is_delivery = each.kind in ("booked", "event") and each.day == end.day
-        if (
-            is_delivery
-            and due * (each.quantity or ZERO) > 0
-            and each.price in (option.strike, None)
-        ):
+        is_due = due * (each.quantity or ZERO) > 0
+        if is_delivery and is_due and each.price in (option.strike, None):
             part = min(due, each.quantity or ZERO, key=abs)
             yield each, part / required(each.quantity), True
             due -= part
@@ -129,10 +121,3 @@ def _delivers(option: Contract, underlying: Contract | None) -> Decimal:
     """How many of the underlying one long contract receives."""
     size = required(option.multiplier) / ((underlying and underlying.multiplier) or ONE)
     return size if required(option.put_call).startswith("C") else -size
-
-
-def _scaled(posting: Posting, part: Decimal) -> Posting:
-    quantity, cash, base = (
-        each and each * part for each in (posting.quantity, posting.cash, posting.cash_base)
-    )
-    return replace(posting, kind="event", quantity=quantity, cash=cash, cash_base=base)

@@ -40,7 +40,7 @@ from canary.prices.model.closes import INDEX_FUNDS
 
 class AccountView(NamedTuple):
     account: Account | None
-    reason: AccountReason | None
+    account_reason: AccountReason | None
     attribution: Attribution
     against_not_trading: AgainstNotTrading
     returns: Returns
@@ -90,7 +90,7 @@ def account_view(
     costs, income = costs_and_income(holdings, sources, result)
     return AccountView(
         account=account_of(ledger, asked, result),
-        reason=None if has_equity else reason,
+        account_reason=None if has_equity else reason,
         attribution=attribution_of(ledger, result, sources),
         against_not_trading=against_not_trading(
             holdings, sources.rows, effects, changes, movements

@@ -3,7 +3,6 @@
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from canary.common.record import rounded, rounded_or_none
@@ -19,20 +18,14 @@ from canary.edge.review.valuation.prices import PriceBook, Prices
 from canary.edge.review.valuation.series import Horizon, LaterCloses, Trade
 from canary.edge.review.valuation.to_end import ToEnd
 
-
-@dataclass
-class Changes:
-    scored: list[Scored] = field(default_factory=list)
-    """Oldest first."""
-    price_lines: list[PriceLineRow] = field(default_factory=list)
-
-
 _NOT_SCORED = LaterCloses("unverified", ONE, [Horizon(None, None, None, None)] * len(HORIZONS))
 
 
-def changes_in(book: PriceBook, period: Period, to_end: ToEnd) -> Changes:
-    """A row's `contract` is its place in the ledger's `histories`."""
-    changes = Changes()
+def changes_in(
+    book: PriceBook, period: Period, to_end: ToEnd
+) -> tuple[list[Scored], list[PriceLineRow]]:
+    """The oldest first. A row's `contract` is its place in the ledger's `histories`."""
+    scored, price_lines = list[Scored](), list[PriceLineRow]()
     for place, history in enumerate(book.ledger.histories.values()):
         if not (decisions := decisions_in(history, period, to_end)):
             continue
@@ -40,16 +33,14 @@ def changes_in(book: PriceBook, period: Period, to_end: ToEnd) -> Changes:
         later = [_NOT_SCORED] * len(decisions)
         if contract.asset_class in ELIGIBLE_CLASSES:
             later = list(_later_closes(decisions, book.of(contract.conid), period))
-            changes.price_lines += _price_line(place, later, period)
+            price_lines += _price_line(place, later, period)
         rates, defect = book.ledger.rates, _defect(history, book.ledger)
-        changes.scored += [
+        scored += [
             Scored(_row(each, place, history, closes), scores_of(each, defect, closes, rates))
             for each, closes in zip(decisions, later, strict=True)
         ]
-    changes.scored.sort(
-        key=lambda each: (each.change.trading_day, each.change.time or datetime.min)
-    )
-    return changes
+    scored.sort(key=lambda each: (each.change.trading_day, each.change.time or datetime.min))
+    return scored, price_lines
 
 
 def _later_closes(

@@ -1,20 +1,16 @@
 """Decisions in groups. Each group's figures are taken from its rows once, for every view."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from itertools import compress
-from typing import TypeVar
 
 from canary.edge.model.rows import ChangeRow, Scored, ScoreRow
 from canary.edge.model.terms import ACTIONS, DIRECTIONS, HORIZONS, Action, Direction
-from canary.edge.review.arithmetic import ZERO, known, money_coverage, total
+from canary.edge.review.arithmetic import ZERO, grouped, known, money_coverage, total
 from canary.edge.review.valuation.benchmarks import Stretch
-
-Key = TypeVar("Key", bound=Hashable)
-Value = TypeVar("Value")
 
 
 class Sample:
@@ -89,7 +85,7 @@ Groups = dict[tuple[Action, Direction], Group]
 
 
 def by_action_and_direction(eligible: Sequence[Scored]) -> Groups:
-    rows = grouped([(row.change.action, row.change.direction) for row in eligible], eligible)
+    rows = grouped(((row.change.action, row.change.direction), row) for row in eligible)
     order = [(action, direction) for action in ACTIONS for direction in DIRECTIONS]
     return {key: Group.of(rows[key]) for key in order if key in rows}
 
@@ -101,10 +97,3 @@ def size_coverage(parts: Iterable[Decimal | None], groups: Iterable[Group]) -> D
         traded += group.known_size or ZERO
         unsized += len(group.sizes) - len(group.known_sizes)
     return money_coverage(sum(known(parts), ZERO), traded, unsized)
-
-
-def grouped(keys: Iterable[Key], values: Iterable[Value]) -> dict[Key, list[Value]]:
-    groups = defaultdict(list)
-    for key, value in zip(keys, values, strict=True):
-        groups[key].append(value)
-    return groups

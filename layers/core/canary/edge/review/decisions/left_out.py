@@ -14,8 +14,8 @@ from canary.edge.model.summaries import (
 )
 from canary.edge.model.terms import HORIZONS
 from canary.edge.review import method
-from canary.edge.review.arithmetic import ZERO, known, median, total
-from canary.edge.review.decisions.groups import Group, Groups, grouped, size_coverage
+from canary.edge.review.arithmetic import ZERO, grouped, known, median, total
+from canary.edge.review.decisions.groups import Group, Groups, size_coverage
 from canary.edge.review.ledger.posting import moment_text
 
 MAX_UNSCORED = 3
@@ -53,7 +53,7 @@ def _largest_unscored(group: Group, sessions: int) -> Iterator[tuple[ChangeRow, 
 
 
 def overlapping(eligible: Sequence[Scored], groups: Groups) -> Overlapping:
-    symbols = grouped([row.change.symbol for row in eligible], eligible)
+    symbols = grouped((row.change.symbol, row) for row in eligible)
     traded = {
         symbol: sum(known([row.change.execution_notional_base for row in rows]), ZERO)
         for symbol, rows in symbols.items()

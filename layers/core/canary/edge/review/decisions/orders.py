@@ -75,12 +75,8 @@ def orders_in(history: History, period: Period) -> list[tuple[Sequence[Posting],
     if not places:
         return []
     start = bisect_left(steps, steps[places[0]][-1].day, key=lambda step: step[-1].day)
-    ends = [
-        step[-1]
-        for step in steps[
-            start : bisect_right(steps, last, places[-1] + 1, key=lambda s: s[-1].day)
-        ]
-    ]
+    end = bisect_right(steps, last, places[-1] + 1, key=lambda step: step[-1].day)
+    ends = [step[-1] for step in steps[start:end]]
     non_trades = {each.day: each for each in reversed(ends) if each.kind not in ("order", "booked")}
     found: list[Blockers] = []
     following, non_trade_on = None, date.max
@@ -129,6 +125,7 @@ def _decision(
     vwap = value / delta if is_priced and delta else None
     has_terms = bool(first.currency) and (vwap or ZERO) > ZERO and (multiplier or ZERO) > ZERO
     after = fills[-1].position
+    realized = sum_if_known([f.realized_base for f in fills]) if fills[1:] else first.realized_base
     return Decision(
         change_id(name, 0),
         fills,
@@ -141,9 +138,7 @@ def _decision(
         notional,
         costs,
         worth,
-        first.realized_base
-        if len(fills) == 1
-        else sum_if_known(each.realized_base for each in fills),
+        realized,
         is_complete and has_terms,
         blockers,
     )

@@ -17,8 +17,8 @@ from canary.edge.model.summaries import (
     RollupHorizon,
 )
 from canary.edge.model.terms import ACTIONS, HORIZONS
-from canary.edge.review.arithmetic import ZERO, known, median, percentage, total
-from canary.edge.review.decisions.groups import Group, Groups, Sample, grouped, size_coverage
+from canary.edge.review.arithmetic import ZERO, grouped, known, median, percentage, total
+from canary.edge.review.decisions.groups import Group, Groups, Sample, size_coverage
 from canary.edge.review.valuation.benchmarks import Market, Stretch
 
 
@@ -66,8 +66,8 @@ def _rollup(samples: list[Sample], sessions: int, market: Market) -> dict[str, A
 def _pattern_horizon(group: Group, sessions: int, market: Market) -> PatternHorizon:
     sample = group.samples[sessions]
     impacts, changes = sample.impacts, sample.changes
-    by_date = grouped([change.trading_day for change in changes], impacts)
-    by_contract = grouped([change.contract for change in changes], impacts)
+    by_date = grouped(zip([change.trading_day for change in changes], impacts, strict=True))
+    by_contract = grouped(zip([change.contract for change in changes], impacts, strict=True))
     by_month: dict[str, list[Decimal]] = defaultdict(list)
     for day, values in sorted(by_date.items()):
         by_month[day.isoformat()[:7]] += values

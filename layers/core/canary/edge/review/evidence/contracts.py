@@ -23,7 +23,7 @@ from canary.edge.model.evidence import (
     Transfer,
 )
 from canary.edge.model.terms import OPTION_CLASSES
-from canary.edge.review.arithmetic import ONE
+from canary.edge.review.arithmetic import ONE, grouped
 from canary.edge.review.evidence.identity import canonical_text
 from canary.prices.model.closes import Listing
 from canary.prices.model.venues import calendar_of
@@ -85,9 +85,8 @@ class Contracts:
         marked = (
             r for r in evidence.mark_to_market if r.asset_class != "CASH" and r.conid not in self
         )
-        for conid, named in _by_conid(
-            [*sorted(moved, key=canonical_text), *sorted(marked, key=canonical_text)]
-        ).items():
+        others = [*sorted(moved, key=canonical_text), *sorted(marked, key=canonical_text)]
+        for conid, named in _by_conid(others).items():
             if conid not in self._contracts:
                 contract = self._contracts[conid] = _contract(conid, named)
                 for name in filter(None, (contract.isin, contract.symbol)):
@@ -158,11 +157,7 @@ class Contracts:
 
 
 def _by_conid(rows: Iterable[Any]) -> dict[str, list[Any]]:
-    grouped = defaultdict(list)
-    for row in rows:
-        if row.conid:
-            grouped[row.conid].append(row)
-    return grouped
+    return grouped((row.conid, row) for row in rows if row.conid)
 
 
 def _contract(conid: str, rows: Sequence[Any]) -> Contract:

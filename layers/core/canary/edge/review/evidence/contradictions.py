@@ -10,6 +10,7 @@ from operator import attrgetter
 from canary.common.calendars.nyse import DAY, is_weekday
 from canary.edge.model.evidence import Evidence, Fill
 from canary.edge.model.terms import OPTION_CLASSES
+from canary.edge.review.arithmetic import grouped
 from canary.edge.review.evidence.fills import (
     booked_as,
     in_time_order,
@@ -60,10 +61,8 @@ def without_false_zeros(evidence: Evidence) -> tuple[Evidence, list[Fill]]:
     """
     trusted = set(map(_source, filter(_realized, evidence.trades)))
     doubted = set(map(_source, evidence.trades)) - trusted
-    zeros = defaultdict(list)
-    for fill in evidence.trades if doubted else ():
-        if _source(fill) in doubted and fill.realized_pnl is not None:
-            zeros[_source(fill)].append(fill)
+    fills = (fill for fill in evidence.trades if doubted and _source(fill) in doubted)
+    zeros = grouped((_source(fill), fill) for fill in fills if fill.realized_pnl is not None)
     false = {source for source, fills in zeros.items() if _cannot_all_be_zero(fills)}
     if not false:
         return evidence, []
@@ -90,13 +89,9 @@ def _cannot_all_be_zero(fills: Iterable[Fill]) -> bool:
             opened[fill.conid, side].add(fill.price)
             continue
         # An option that ends in a delivery hands its result on, and a round trip can break even.
-        is_delivered = fill.asset_class in OPTION_CLASSES and booked_as(fill) not in (
-            None,
-            "expiration",
-        )
-        may_break_even = not fill.commission and (
-            not prices or fill.price in prices or len(prices) > 1
-        )
+        is_option = fill.asset_class in OPTION_CLASSES
+        is_delivered = is_option and booked_as(fill) not in (None, "expiration")
+        may_break_even = not fill.commission and (len(prices) != 1 or fill.price in prices)
         if not is_delivered and (fill.model or not may_break_even):
             return True
     return False

@@ -34,7 +34,7 @@ class Priced(Protocol):
 
 
 def is_cancel(fill: Fill) -> bool:
-    return _is_cancel(fill.kind, fill.buy_sell)
+    return (fill.kind or "").endswith("CANCEL") or "(CA.)" in (fill.buy_sell or "")
 
 
 def stated_side(fill: Fill) -> int | None:
@@ -44,8 +44,8 @@ def stated_side(fill: Fill) -> int | None:
 
 def signed_quantity(fill: Fill) -> Decimal | None:
     """How the row moves the position. A cancel undoes the side that it names."""
-    side, quantity = _moving_side(fill.kind, fill.buy_sell), fill.quantity
-    if side is None or quantity is None or (quantity > ZERO) == (side > 0):
+    side, quantity = _side(fill.buy_sell), fill.quantity
+    if side is None or quantity is None or (quantity > ZERO) == ((side > 0) != is_cancel(fill)):
         return quantity
     return -quantity
 
@@ -118,19 +118,8 @@ def in_time_order(fill: Fill) -> tuple[object, ...]:
 
 
 @lru_cache(maxsize=64)
-def _is_cancel(kind: str | None, buy_sell: str | None) -> bool:
-    return (kind or "").endswith("CANCEL") or "(CA.)" in (buy_sell or "")
-
-
-@lru_cache(maxsize=64)
 def _side(buy_sell: str | None) -> int | None:
     return {"BUY": 1, "SELL": -1}.get((buy_sell or "").partition("(")[0].strip())
-
-
-@lru_cache(maxsize=64)
-def _moving_side(kind: str | None, buy_sell: str | None) -> int | None:
-    side = _side(buy_sell)
-    return -side if side and _is_cancel(kind, buy_sell) else side
 
 
 @lru_cache(maxsize=1024)

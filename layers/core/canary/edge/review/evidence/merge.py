@@ -1,12 +1,12 @@
 """The union of statements. Folding them in any order, or twice, gives the same evidence."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from datetime import date
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from canary.edge.model.evidence import ROW_TYPES, Evidence, Position
+from canary.edge.model.evidence import ROW_TYPES, Evidence
+from canary.edge.review.arithmetic import grouped
 from canary.edge.review.evidence.identity import EVENTS, canonical_text, identities
 
 # Rows that state a fact rather than an event: the newest statement of each fact wins.
@@ -20,6 +20,8 @@ _FACTS: dict[str, Callable[[Any], str]] = {
 }
 # Tables that describe a whole period.
 _REPORTS = ("cash_balances", "mark_to_market", "base_totals")
+_Report = tuple[Any, int, list[Any]]
+"""Its days, when its statement was generated, and its rows."""
 
 
 def ranked(section: str, rows: list[Any]) -> list[Any]:
@@ -41,11 +43,14 @@ def fold(parts: Sequence[Evidence]) -> Evidence:
     """Rows of queries with different fields stay apart here; `reconcile` joins them."""
     tables: dict[str, Any] = {}
     for section in _REPORTS:
-        tables[section] = _newest_reports(getattr(part, section) for part in parts)
+        tables[section] = _newest_reports(
+            r for part in parts for r in _reports(getattr(part, section))
+        )
     for section in ROW_TYPES.keys() - {"open_positions", *_REPORTS}:
         rows = list(chain.from_iterable(getattr(part, section) for part in parts))
         tables[section] = _newest(rows, _keys(section, rows))
-    return Evidence(**tables, open_positions=_newest_snapshots(parts))
+    positions = _newest_reports(report for part in parts for report in _positions(part))
+    return Evidence(**tables, open_positions=positions)
 
 
 def _keys(section: str, rows: Sequence[Any]) -> list[str]:
@@ -71,35 +76,25 @@ def supersedes(row: Any, held: Any) -> bool:
     return bool(row != held and canonical_text(row) > canonical_text(held))
 
 
-def _newest_reports(tables: Iterable[Sequence[Any]]) -> list[Any]:
-    """A period's report comes whole from one statement."""
-    best: dict[tuple[date, date], tuple[int, list[str], list[Any]]] = {}
-    for table in tables:
-        reports: dict[tuple[date, date], dict[int, str]] = {}
-        for text, at in sorted((canonical_text(row), at) for at, row in enumerate(table)):
-            reports.setdefault((table[at].first, table[at].last), {})[at] = text
-        for period, texts in reports.items():
-            rows = [table[at] for at in texts]
-            candidate = (rows[0].generated, list(texts.values()), rows)
-            if period not in best or candidate[:2] > best[period][:2]:
-                best[period] = candidate
-    return [row for period in sorted(best) for row in best[period][2]]
+def _reports(table: Iterable[Any]) -> Iterator[_Report]:
+    periods = grouped(((row.first, row.last), row) for row in table)
+    return ((period, max(row.generated for row in rows), rows) for period, rows in periods.items())
 
 
-def _newest_snapshots(parts: Sequence[Evidence]) -> list[Position]:
-    """A day's positions come whole from one statement, even when it lists none."""
-    best: dict[date, tuple[int, bool, list[str], list[Position]]] = {}
-    for part in parts:
-        held: dict[date, list[Position]] = {}
-        for row in part.open_positions:
-            held.setdefault(row.day, []).append(row)
-        newest: dict[date, int] = {}
-        for statement in part.statements:
-            if "open_positions" in statement.present:
-                newest[statement.last] = max(statement.generated, newest.get(statement.last, 0))
-        for day, generated in newest.items():
-            rows = sorted(held.get(day, []), key=canonical_text)
-            candidate = (generated, bool(rows), [canonical_text(row) for row in rows], rows)
-            if day not in best or candidate[:3] > best[day][:3]:
-                best[day] = candidate
-    return [row for day in sorted(best) for row in best[day][3]]
+def _positions(part: Evidence) -> Iterator[_Report]:
+    """A statement that lists none reports that too."""
+    held = grouped((row.day, row) for row in part.open_positions)
+    listing = (each for each in part.statements if "open_positions" in each.present)
+    newest = dict(sorted((each.last, each.generated) for each in listing))
+    return ((day, generated, held[day]) for day, generated in newest.items())
+
+
+def _newest_reports(reports: Iterable[_Report]) -> list[Any]:
+    """A period's report, or a day's positions, comes whole from one statement."""
+    best: dict[Any, tuple[int, list[str], list[Any]]] = {}
+    for days, generated, rows in reports:
+        texts = sorted((canonical_text(row), at) for at, row in enumerate(rows))
+        candidate = generated, [text for text, _ in texts], [rows[at] for _, at in texts]
+        if days not in best or candidate[:2] > best[days][:2]:
+            best[days] = candidate
+    return [row for days in sorted(best) for row in best[days][2]]

@@ -12,6 +12,7 @@ from typing import Any
 
 from canary.common.calendars.nyse import DAY, is_weekday
 from canary.edge.model.evidence import ROW_TYPES, Evidence, Fill, Statement
+from canary.edge.review.arithmetic import grouped
 from canary.edge.review.period import Period
 
 _STAND_IN = "csv"
@@ -89,11 +90,8 @@ def _uncounted(
         return rows
     # At the edges the two may date one event differently, so it is looked for by its content too.
     content = _CONTENT[section]
-    twins: dict[object, list[Any]] = defaultdict(list)
-    for row in counted:
-        if file.first <= (row.report_day or row.day or date.min) <= file.last:
-            for day in _dates(row):
-                twins[content(row), day].append(row)
+    within = (r for r in counted if file.first <= (r.report_day or r.day or date.min) <= file.last)
+    twins = grouped(((content(row), day), row) for row in within for day in _dates(row))
     taken: Counter[int] = Counter()
 
     def has_twin(row: Any) -> bool:

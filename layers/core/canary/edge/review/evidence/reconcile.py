@@ -1,12 +1,12 @@
 """One row for each broker event, where queries with different fields reported it more than once."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from canary.edge.model.evidence import Evidence, Fill
+from canary.edge.review.arithmetic import grouped
 from canary.edge.review.evidence.identity import EVENTS, Recognition, canonical_text
 from canary.edge.review.evidence.overlaps import without_overlaps
 from canary.edge.review.evidence.portfolios import without_partial_balances
@@ -39,9 +39,7 @@ def reconcile(evidence: Evidence) -> Evidence:
 
 def _joined(rows: Sequence[Any], recognition: Recognition, complete: set[str]) -> Sequence[Any]:
     """The rows of the `complete` queries are known to be in no other."""
-    by_query = defaultdict(list)
-    for row in rows:
-        by_query[row.query].append(row)
+    by_query = grouped((row.query, row) for row in rows)
     apart = [row for query in sorted(complete) for row in by_query.pop(query, ())]
     if len(by_query) < 2:
         return rows
@@ -74,11 +72,8 @@ class _Matching:
 
     def by_content(self) -> None:
         """Compares only what both sides give."""
-        events, rows = defaultdict(list), defaultdict(list)
-        for event in self.events:
-            events[self._fields_present(event.row)].append(event)
-        for row in self.rows:
-            rows[self._fields_present(row)].append(row)
+        events = grouped((self._fields_present(event.row), event) for event in self.events)
+        rows = grouped((self._fields_present(row), row) for row in self.rows)
         for known, new in product(sorted(events, reverse=True), sorted(rows, reverse=True)):
             if key := self._shared_content(known, new):
                 self._pair(events[known], rows[new], key)
@@ -110,23 +105,18 @@ class _Matching:
         self, events: list[_Event], rows: list[Any], key: Callable[[Any], Hashable | None]
     ) -> None:
         """Removes each pair from both lists."""
-        waiting = defaultdict(list)
-        for event in reversed(events):
-            waiting[key(event.row)].append(event)
+        waiting = grouped((key(event.row), event) for event in reversed(events))
         waiting.pop(None, None)
         paired, unpaired = set(), []
         for row in rows:
             candidates = waiting.get(key(row), [])
-            at = next(
-                (at for at in reversed(range(len(candidates))) if self._agree(candidates[at], row)),
-                None,
-            )
-            if at is None:
-                unpaired.append(row)
+            for at in reversed(range(len(candidates))):
+                if self._agree(candidates[at], row):
+                    paired.add(event := candidates.pop(at))
+                    event.add(row)
+                    break
             else:
-                event = candidates.pop(at)
-                event.add(row)
-                paired.add(event)
+                unpaired.append(row)
         rows[:] = unpaired
         events[:] = [event for event in events if event not in paired]
 

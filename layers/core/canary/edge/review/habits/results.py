@@ -10,7 +10,6 @@ from canary.edge.model.habits import HabitKey
 from canary.edge.model.terms import Lack
 from canary.edge.review.arithmetic import ONE, ZERO, known, sum_if_known
 from canary.edge.review.habits.stocks import Move, Stock
-from canary.edge.review.ledger.posting import Posting
 from canary.edge.review.unknown import Figure, Unknown, attempt, or_raise, reason_of, required
 from canary.edge.review.valuation.holdings import Holding, Holdings
 from canary.edge.review.valuation.to_end import ToEnd
@@ -104,17 +103,10 @@ def sale(move: Move, stock: Stock, holdings: Holdings, to_end: ToEnd) -> Sale:
             unit = to_end.unit(fill.conid, fill.statement_day)
         else:
             unit = or_raise(close) * size
-        gain = unit - required(move.price) * size - _costs_per_share(move.fills)
+        gain = unit - required(move.price) * size
+        gain -= required(
+            move.costs_per_share, "missing_fx" if fill.has_costs else "query_field_missing"
+        )
     except Unknown as lack:
         return Sale(lack.with_traceback(None), end, daily_lack or lack.reason)
     return Sale(move.quantity * gain, end, daily_lack)
-
-
-def _costs_per_share(fills: Sequence[Posting]) -> Decimal:
-    costs = quantity = ZERO
-    for each in fills:
-        costs += required(
-            each.costs_base, "missing_fx" if each.has_costs else "query_field_missing"
-        )
-        quantity += each.quantity or ZERO
-    return costs / quantity

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import dropwhile, pairwise
 
 from canary.common.calendars.nyse import DAY
 from canary.common.record import rounded_or_none
-from canary.edge.model.habit_rows import HabitTables, Outcome, RoundTrip
+from canary.edge.model.habit_rows import HabitTables, Outcome, RoundTrip, Trip
 from canary.edge.model.habits import RoundTrips, TripGroup
 from canary.edge.review.arithmetic import ZERO, median, sum_if_known
 from canary.edge.review.habits.stocks import Move, Stock
@@ -15,27 +14,29 @@ from canary.edge.review.period import Period
 from canary.edge.review.valuation.holdings import Holdings
 
 
-def trips_of(stock: Stock, holdings: Holdings, *, with_extremes: bool) -> Iterator[RoundTrip]:
+def trips_of(stock: Stock, holdings: Holdings) -> Iterator[tuple[Trip, Sequence[Move]]]:
     """Those that ended in the period, and the one that is open at its end."""
     is_sound = stock.is_balanced and all(each.replay.is_anchored for each in stock.histories)
-    ends = [at for at, m in enumerate(stock.moves, 1) if m.quantity and m.quantity == -m.before]
-    for start, end in pairwise([0, *ends, None]):
-        moves = list(dropwhile(lambda move: not move.quantity, stock.moves[start:end]))
-        is_open, is_inherited = end is None, bool(stock.initial) and not start
-        if is_open and not (moves or is_inherited or stock.awaits_a_cancel(holdings.period.last)):
-            continue
-        if not is_open and moves[-1].posting.statement_day < holdings.period.first:
-            continue
-        is_proved = (
-            is_sound and not is_inherited and bool(moves) and moves[0].posting.kind != "transfer"
-        )
-        is_proved &= not (is_open and stock.awaits_a_cancel(holdings.period.last))
-        values = _values(stock, moves, holdings) if is_proved and with_extremes else ()
-        yield _trip(stock, moves, holdings, list(values), is_open=is_open, is_proved=is_proved)
+    is_in_doubt = stock.awaits_a_cancel(holdings.period.last)
+    is_inherited, moves = bool(stock.initial), list[Move]()
+
+    def is_proved() -> bool:
+        return is_sound and not is_inherited and moves[0].posting.kind != "transfer"
+
+    for move in stock.moves:
+        if moves or move.quantity:
+            moves.append(move)
+        if move.quantity and move.quantity == -move.before:
+            if move.posting.statement_day >= holdings.period.first:
+                yield _trip(stock, moves, holdings, is_open=False, is_proved=is_proved()), moves
+            is_inherited, moves = False, []
+    if moves or is_inherited or is_in_doubt:
+        is_known = not is_in_doubt and is_proved()
+        yield _trip(stock, moves, holdings, is_open=True, is_proved=is_known), moves
 
 
 def round_trips(tables: HabitTables) -> RoundTrips:
-    rows = tables.round_trips
+    rows = tables.trips
 
     def group(outcome: Outcome) -> TripGroup:
         own = [row for row in rows if row.outcome == outcome]
@@ -56,7 +57,7 @@ def round_trips(tables: HabitTables) -> RoundTrips:
     )
 
 
-def _by_currency(trips: Sequence[RoundTrip]) -> dict[str, Decimal]:
+def _by_currency(trips: Sequence[Trip]) -> dict[str, Decimal]:
     totals: dict[str, Decimal] = defaultdict(Decimal)
     for each in trips:
         if each.result is None or not each.currency:
@@ -66,46 +67,47 @@ def _by_currency(trips: Sequence[RoundTrip]) -> dict[str, Decimal]:
 
 
 def _trip(
-    stock: Stock,
-    moves: Sequence[Move],
-    holdings: Holdings,
-    values: Sequence[Decimal],
-    *,
-    is_open: bool,
-    is_proved: bool,
-) -> RoundTrip:
+    stock: Stock, moves: Sequence[Move], holdings: Holdings, *, is_open: bool, is_proved: bool
+) -> Trip:
+    currency, ends = stock.contract.currency, moves[:1] if is_open else (moves[0], moves[-1])
+    is_assigned = any(move.posting.ending for move in ends)
+    if not is_proved:
+        return Trip("unproved", currency, None, None, None, is_assigned)
     own, base = [move.cash for move in moves], [move.cash_base for move in moves]
     if is_open:
         held = holdings.by_conid.get(stock.contract.conid)
         own.append(held.own_closing_value if held else None)
         base.append(held.closing_value if held else None)
-    result, result_base = (sum_if_known(each) if is_proved else None for each in (own, base))
+    result, result_base = sum_if_known(own), sum_if_known(base)
     # Without a rate, its own currency still tells a winner from a loser.
     gain = result if result_base is None else result_base
-    outcome: Outcome = "open" if is_open and is_proved else "unproved"
+    outcome: Outcome = "open" if is_open else "unproved"
     if not is_open and gain is not None:
-        outcome = "winner" if gain > 0 else "loser"
-    first = moves[0].posting.day if is_proved else None
+        outcome = "winner" if gain > ZERO else "loser"
     last = holdings.period.last if is_open else moves[-1].posting.day
-    start = moves[0].before if moves else stock.initial
-    largest = max([start, *(move.before + move.quantity for move in moves)], key=abs)
-    ends = moves[:1] if is_open else (moves[0], moves[-1])
-    return RoundTrip(
-        symbol=stock.contract.symbol,
-        currency=stock.contract.currency,
-        direction="long" if largest > 0 else "short",
-        outcome=outcome,
-        opened_on=first,
-        closed_on=None if is_open else last,
-        days=(last - first).days if first else None,
-        result=rounded_or_none(result),
-        result_base=rounded_or_none(result_base),
-        largest_quantity=abs(largest),
-        add_count=sum((move.key or "").startswith("adding") for move in moves),
-        is_assigned=any(move.posting.ending for move in ends),
-        worst_base=rounded_or_none(min(values, default=None)),
-        best_base=rounded_or_none(max(values, default=None)),
+    days = (last - moves[0].posting.day).days
+    return Trip(
+        outcome, currency, days, rounded_or_none(result), rounded_or_none(result_base), is_assigned
     )
+
+
+def round_trips_of(stock: Stock, holdings: Holdings) -> Iterator[RoundTrip]:
+    for trip, moves in trips_of(stock, holdings):
+        is_proved, start = trip.days is not None, moves[0].before if moves else stock.initial
+        positions = [start, *(move.before + move.quantity for move in moves)]
+        largest = max(positions, key=abs)
+        values = list(_values(stock, moves, holdings)) if is_proved else []
+        yield RoundTrip(
+            **trip._asdict(),
+            symbol=stock.contract.symbol,
+            direction="long" if largest > 0 else "short",
+            opened_on=moves[0].posting.day if is_proved else None,
+            closed_on=moves[-1].posting.day if moves and not positions[-1] else None,
+            largest_quantity=abs(largest),
+            add_count=sum((move.key or "").startswith("adding") for move in moves),
+            worst_base=rounded_or_none(min(values, default=None)),
+            best_base=rounded_or_none(max(values, default=None)),
+        )
 
 
 def _values(stock: Stock, moves: Sequence[Move], holdings: Holdings) -> Iterator[Decimal]:

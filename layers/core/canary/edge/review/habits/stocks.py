@@ -31,15 +31,16 @@ class Move:
 
     posting: Posting
     """Its last."""
-    key: HabitKey | None
-    """`None` for a split, and for what took shares away or paid cash with no order."""
     before: Decimal
     quantity: Decimal
     price: Decimal | None
     cash: Decimal | None
     cash_base: Decimal | None
     """With all its costs. Shares that a merger or a spin-off moves count at their value."""
-    fills: Sequence[Posting]
+    costs_per_share: Decimal | None
+    """In base currency."""
+    key: HabitKey | None = None
+    """`None` for a split, and for what took shares away or paid cash with no order."""
 
 
 class Stock(NamedTuple):
@@ -50,14 +51,11 @@ class Stock(NamedTuple):
     """The position before `moves`."""
     moves: Sequence[Move]
     closes: DailyCloses
+    is_balanced: bool
 
     @property
     def contract(self) -> Contract:
         return self.histories[-1].contract
-
-    @property
-    def is_balanced(self) -> bool:
-        return not any(each.replay.imbalance for each in self.histories)
 
     def awaits_a_cancel(self, day: date) -> bool:
         """Whether the broker's books hold, at that close, a fill that it cancels later."""
@@ -88,7 +86,10 @@ def stocks_of(holdings: Holdings) -> Iterator[Stock]:
         if histories[0].replay.initial and not start and not gap:
             cost = opening_cost(book.of(line[0]), ledger.options_by_underlying.get(line[0], ()))
         moves = list(_moves(steps[start:], initial, cost, values))
-        yield Stock(histories, initial, moves, DailyCloses(list(map(book.of, line)), period.last))
+        closes = DailyCloses(list(map(book.of, line)), period.last)
+        yield Stock(
+            histories, initial, moves, closes, not any(e.replay.imbalance for e in histories)
+        )
 
 
 def _initial(history: History, ledger: Ledger) -> Decimal:
@@ -150,34 +151,42 @@ def _moves(
 ) -> Iterator[Move]:
     """`cost` is the average of the fill prices, which a sale leaves unchanged."""
     for step in steps:
-        last = step[-1]
-        quantity, price, cash, cash_base = _summed(step)
+        move = _move(step, position)
+        last, quantity = move.posting, move.quantity
         if last in values:
             value = values[last]
-            cash, cash_base = None, sum_if_known([cash_base, value])
-            price = abs(value / quantity / last.rate) if value and quantity and last.rate else None
+            move.cash, move.cash_base = None, sum_if_known([move.cash_base, value])
+            move.price = (
+                abs(value / quantity / last.rate) if value and quantity and last.rate else None
+            )
         if last.kind == "spun_off":  # what it handed over comes off the cost
             handed, size = values.get(last), last.rate and last.rate * position
             cost = cost - handed / size if cost and handed and size else None
         after = position + quantity
         if not quantity or (_carries(last) and position and after):
             cost = cost and cost * position / after if after else cost
-            yield Move(last, None, position, quantity, None, cash, cash_base, step)
-            position = after
-            continue
-        for part in (-position, after) if position * after < 0 else (quantity,):
-            key = _habit(position, part, price, cost) if last.kind == "order" else None
-            if position * part >= 0:
-                key, paid = key or "delivered", None if last.kind == "transfer" else price
-                if position:
-                    paid = cost and paid and (cost * position + paid * part) / (position + part)
-                cost = paid
-            if part is quantity:
-                yield Move(last, key, position, part, price, cash, cash_base, step)
-            else:
-                own, base = (each and each * part / quantity for each in (cash, cash_base))
-                yield Move(last, key, position, part, price, own, base, step)
-            position += part
+            yield move
+        else:
+            for part in _halves(move) if position * after < ZERO else (move,):
+                held, price = part.before, part.price
+                if last.kind == "order":
+                    part.key = _habit(held, part.quantity, price, cost)
+                if held * part.quantity >= ZERO:
+                    part.key = part.key or "delivered"
+                    paid = None if last.kind == "transfer" else price
+                    cost = (
+                        cost and paid and (cost * held + paid * quantity) / after if held else paid
+                    )
+                yield part
+        position = after
+
+
+def _halves(move: Move) -> Iterator[Move]:
+    """Of one that flips the position."""
+    for before, part in ((move.before, -move.before), (ZERO, move.before + move.quantity)):
+        own = move.cash and move.cash * part / move.quantity
+        base = move.cash_base and move.cash_base * part / move.quantity
+        yield Move(move.posting, before, part, move.price, own, base, move.costs_per_share)
 
 
 def _habit(
@@ -185,27 +194,30 @@ def _habit(
 ) -> HabitKey:
     if not position:
         return "opening"
-    is_adding = (position > 0) == (quantity > 0)
+    is_adding = (position > ZERO) == (quantity > ZERO)
     if price is None or cost is None:
         return "adding_unknown" if is_adding else "closing_unknown"
-    gain = price - cost if position > 0 else cost - price
+    gain = price - cost if position > ZERO else cost - price
     if is_adding:
-        return "adding_at_loss" if gain < 0 else "adding_at_gain"
-    return "closing_at_gain" if gain > 0 else "closing_at_loss"
+        return "adding_at_loss" if gain < ZERO else "adding_at_gain"
+    return "closing_at_gain" if gain > ZERO else "closing_at_loss"
 
 
-def _summed(
-    step: Sequence[Posting],
-) -> tuple[Decimal, Decimal | None, Decimal | None, Decimal | None]:
-    """The quantity, the average price, and the cash in both currencies."""
-    if len(step) == 1 and (only := step[0]).charges_base == 0:
-        return only.quantity or ZERO, only.price or None, only.cash, only.cash_base
-    quantity = sum([each.quantity or ZERO for each in step], ZERO)
-    worth = sum_if_known([e.quantity and e.price and e.quantity * e.price for e in step])
-    cash, base = sum_if_known([e.cash for e in step]), sum_if_known([e.cash_base for e in step])
-    if charges := [each.charges_base for each in step if each.charges_base != 0]:
-        base = sum_if_known([base, *(each and -each for each in charges)])
-    return quantity, worth / quantity if worth and quantity else None, cash, base
+def _move(step: Sequence[Posting], before: Decimal) -> Move:
+    quantity = ZERO
+    worth: Decimal | None = ZERO
+    cash = base = costs = worth
+    for each in step:
+        shares, paid, charges = each.quantity or ZERO, each.cash_base, each.charges_base
+        quantity += shares
+        worth = None if worth is None or each.price is None else worth + shares * each.price
+        cash = None if cash is None or each.cash is None else cash + each.cash
+        base = None if base is None or paid is None or charges is None else base + paid - charges
+        costs = None if costs is None or each.costs_base is None else costs + each.costs_base
+    if not quantity:
+        return Move(each, before, quantity, None, cash, base, None)
+    price = worth / quantity if worth else None
+    return Move(each, before, quantity, price, cash, base, costs and costs / quantity)
 
 
 def _values_moved(book: PriceBook) -> dict[Posting, Decimal | None]:

@@ -129,7 +129,7 @@ def orders_of(stock: Stock, holdings: Holdings, to_end: ToEnd) -> Iterator[Habit
 
 def _traded(move: Move) -> Decimal | None:
     fill = move.posting
-    if move.quantity is fill.quantity and fill.kind == "order":
+    if move.quantity == fill.quantity and fill.fill_count == 1:
         return fill.traded_base
     if fill.kind != "order" or move.price is None:
         return move.cash_base and abs(move.cash_base)

@@ -5,21 +5,14 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from canary.common.record import rounded_or_none
-from canary.edge.model.habit_rows import (
-    DayExcess,
-    HabitDetails,
-    HabitTables,
-    Payment,
-    RoundTrip,
-    Tally,
-)
+from canary.edge.model.habit_rows import DayExcess, HabitDetails, HabitTables, Payment, Tally, Trip
 from canary.edge.model.habits import Habit, HabitKey, Habits, Written, WrittenOptions
 from canary.edge.model.labels import HABITS
 from canary.edge.model.terms import Lack
 from canary.edge.review.arithmetic import ZERO, percentage, sum_if_known
 from canary.edge.review.habits.market import BESIDE_THE_MARKET, Excess, beside_chance
 from canary.edge.review.habits.results import CLOSING
-from canary.edge.review.habits.round_trips import trips_of
+from canary.edge.review.habits.round_trips import round_trips_of, trips_of
 from canary.edge.review.habits.stocks import stocks_of
 from canary.edge.review.habits.tallies import orders_of, tallies_of
 from canary.edge.review.habits.written import written_options
@@ -33,10 +26,10 @@ MAX_LISTED = 50
 
 def habit_tables(holdings: Holdings, to_end: ToEnd) -> HabitTables:
     excess = Excess(holdings.book, holdings.period)
-    trips: list[RoundTrip] = []
+    trips: list[Trip] = []
     tallies: list[Tally] = []
     for stock in stocks_of(holdings):
-        trips += trips_of(stock, holdings, with_extremes=False)
+        trips += (trip for trip, _ in trips_of(stock, holdings))
         tallies += tallies_of(stock, holdings, to_end, excess)
     days = [
         DayExcess(key, day, Decimal(f"{gain:.6f}"))
@@ -51,7 +44,7 @@ def habit_details(holdings: Holdings, to_end: ToEnd, payments: list[Payment]) ->
     """Each order, each trip with its worst and best, and the wheels' daily curves."""
     stocks, wheels = list(stocks_of(holdings)), written_options(holdings, to_end, with_days=True)
     return HabitDetails(
-        [trip for stock in stocks for trip in trips_of(stock, holdings, with_extremes=True)],
+        [trip for stock in stocks for trip in round_trips_of(stock, holdings)],
         [order for stock in stocks for order in orders_of(stock, holdings, to_end)],
         [day for _, curve in wheels for day in curve],
         payments,

@@ -12,28 +12,22 @@ from canary.edge.model.review import (
     Account,
     AccountResult,
     Built,
-    Figures,
     HorizonView,
-    PeriodReview,
 )
 from canary.edge.model.rows import Tables
-from canary.edge.model.terms import HORIZONS, FlowsCheck, Lack, Scope
-from canary.edge.review import method
+from canary.edge.model.terms import FlowsCheck, Lack, Scope
 from canary.edge.review.account.calendar import calendar_view
 from canary.edge.review.account.costs import average_equity
-from canary.edge.review.account.movements import largest_movement
 from canary.edge.review.account.result import Result, account_of
 from canary.edge.review.account.view import growth_of
+from canary.edge.review.assemble import assemble
 from canary.edge.review.decisions.view import decisions_view
-from canary.edge.review.fingerprint import fingerprint
-from canary.edge.review.habits.round_trips import round_trips
-from canary.edge.review.habits.view import habits_of, written_options_of
 from canary.edge.review.household.equity import joint_account
 from canary.edge.review.household.members import Member, entered_on, has_a_gap, joint_rates, left_on
 from canary.edge.review.household.rows import Share, added, joined, joined_changes, shares_of
 from canary.edge.review.household.totals import Totals
 from canary.edge.review.ledger.ledger import Ledger
-from canary.edge.review.period import CoveredDays, Period
+from canary.edge.review.period import Period
 from canary.edge.review.unknown import reason_of
 from canary.edge.review.valuation.prices import PriceBook
 from canary.prices.model.closes import OutsideCloses
@@ -63,55 +57,42 @@ def household_view(
     changes = joined_changes(shares, every)
     growth = growth_of(book, "period", result.period, result)
     decisions = decisions_view(book, scope, period, changes, None, is_rebuilt=False)
-    rows = {
-        "changes": [row.change for row in changes],
-        "scores": [row.scores[at] for at in range(len(HORIZONS)) for row in changes],
-        "benchmarks": decisions.benchmarks,
-        "equity": growth.equity,
-        "same_flows": growth.same_flows,
-    }
-    rows |= {n: joined(shares, map(attrgetter(n), every)) for n in Tables._fields if n not in rows}
-    tables = Tables._make(rows[name] for name in Tables._fields)
-    tables = tables._replace(movements=sorted(tables.movements, key=attrgetter("date")))
+    own_tables = set(Tables._fields) - {"changes", "scores", "benchmarks", "equity", "same_flows"}
+    rows = {name: joined(shares, map(attrgetter(name), every)) for name in own_tables}
+    rows["movements"].sort(key=attrgetter("date"))
     has_gaps = any(has_a_gap(each, result.period) for each in members)
     *of_each, are_known, lack = zip(*(each.built.habits for each in members), strict=True)
     habits = HabitTables._make(
         [*(joined(shares, lists) for lists in of_each), all(are_known) and not has_gaps, any(lack)]
     )
 
-    totals = Totals(shares, own, tables, has_a_gap=has_gaps)
+    totals = Totals(shares, own, rows, has_gaps)
     by_account = list(_by_account(members, shares, result))
     costs, income = totals.costs_and_income(average_equity(ledger, result))
-    covered = CoveredDays(statement for each in ledgers for statement in each.reports.statements)
     calendar = calendar_view(book, result, lambda part: part)
     if min(each.held.first for each in ledgers) < period.first > date(period.last.year, 1, 1):
         calendar = calendar.model_copy(update={"year_to_date": None})  # only the period is summed
-    figures = Figures(
-        window=scope,
-        requested_from=period.first,
-        as_of=period.last,
-        covered_from=covered.within(period)[0].first,
-        covered_days=covered.count(period),
+    built = assemble(
+        ledgers,
+        scope,
+        period,
+        changes,
+        habits,
+        members[0].built.review.evidence,  # a reader shows the neediest account's instead
+        [decisions, growth],
+        **rows,
         base_currency=currency,
         account=_account(ledger, period, result, members),
         account_reason=None,
         attribution=totals.attribution(result, list(_notes(by_account))),
         by_account=by_account,
-        largest_movement=largest_movement(tables.movements),
         against_not_trading=totals.against_not_trading(),
-        returns=growth.returns,
         calendar=calendar,
         open_stocks=totals.open_stocks(),
         realized_stocks=totals.realized_stocks(),
         automatic=_without_a_headline(decisions.automatic),
         horizons={at: _without_a_headline(view) for at, view in decisions.horizons.items()},
-        action_rollups=decisions.action_rollups,
-        patterns=decisions.patterns,
-        overlapping=decisions.overlapping,
         options=totals.options(),
-        round_trips=round_trips(habits),
-        habits=habits_of(habits),
-        written_options=written_options_of(habits.written),
         costs=costs,
         income=income,
         coverage=added(
@@ -124,14 +105,8 @@ def household_view(
         warnings=[
             f"{e.label}: {text}" for e in members for text in e.built.review.figures.warnings
         ],
-        method=method.METHOD,
-        protection_state="current" if all(each.has_links for each in ledgers) else "unavailable",
     )
-    evidence = members[0].built.review.evidence  # a reader shows the neediest account's instead
-    review = PeriodReview(
-        figures=figures, evidence=evidence, fingerprint=fingerprint(figures, tables)
-    )
-    return Household(Built(review, tables, habits), shares)
+    return Household(built, shares)
 
 
 def _index_closes(members: Sequence[Member]) -> OutsideCloses:

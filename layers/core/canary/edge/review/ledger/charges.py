@@ -1,11 +1,10 @@
 """Which fills bear a cost that is outside their own rows."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 
 from canary.edge.model.evidence import Fill, Tax
-from canary.edge.review.arithmetic import ZERO
+from canary.edge.review.arithmetic import ZERO, grouped
 from canary.edge.review.evidence.contracts import Contracts
 from canary.edge.review.evidence.fills import booked_as, side_of, statement_day, taxes_of
 from canary.edge.review.ledger.executions import Executions
@@ -20,9 +19,7 @@ def separate_taxes(
         fitting = {tax.conid} if tax.conid else contracts.named(tax.symbol or "")
         conid = fitting.pop() if len(fitting) == 1 else ""
         if conid not in by_day:
-            days = by_day[conid] = defaultdict(list)
-            for fill in executions.get(conid, Executions()).fills:
-                days[fill.day].append(fill)
+            by_day[conid] = grouped((f.day, f) for f in executions.get(conid, Executions()).fills)
         that_day = by_day[conid][tax.day or tax.report_day]
         named = [fill for fill in that_day if tax.trade_id and fill.trade_id == tax.trade_id]
         # A tax by the day is one on purchases. Where there are none, it can only be on sales.

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from canary.common.calendars.nyse import DAY, is_weekday
 from canary.edge.model.evidence import CorporateAction
+from canary.edge.review.arithmetic import grouped
 from canary.edge.review.evidence.contracts import Contracts
 from canary.edge.review.ledger.posting import Posting
 
@@ -89,10 +90,8 @@ def corporate_actions(
 
 
 def actions_among(postings: Iterable[Posting]) -> list[PostedAction]:
-    together = defaultdict(list)
-    for each in postings:
-        if each.kind in ("action", "spun_off"):
-            together[each.statement_day, each.group].append(each)
+    own = (each for each in postings if each.kind in ("action", "spun_off"))
+    together = grouped(((each.statement_day, each.group), each) for each in own)
     return [PostedAction(day, group) for (day, _), group in sorted(together.items())]
 
 

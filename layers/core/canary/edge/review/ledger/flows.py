@@ -16,9 +16,9 @@ from canary.edge.review.ledger.flow_totals import (
     may_hold_a_transfer,
     names_of,
 )
-from canary.edge.review.ledger.posting import Posting
+from canary.edge.review.ledger.posting import Posting, base_of
 from canary.edge.review.period import CoveredDays, Period, proving
-from canary.edge.review.unknown import Figure, Unknown, amount_of, reason_of
+from canary.edge.review.unknown import Figure, Unknown, amount_of, attempt, reason_of
 
 
 class Flows:
@@ -94,9 +94,6 @@ class Flows:
 
 
 def _flow(posting: Posting) -> Flow:
-    amount: Figure | None = posting.cash_base
-    if posting.cause is None:  # a cash row of no type
-        amount = Unknown("query_field_missing")
-    elif amount is None:
-        amount = Unknown("query_field_missing" if posting.cash is None else "missing_fx")
+    # One with no cause is a cash row of no type.
+    amount = attempt(base_of, posting) if posting.cause else Unknown("query_field_missing")
     return Flow(posting.day, amount, posting.cause or "deposits")

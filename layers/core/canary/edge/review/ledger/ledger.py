@@ -1,7 +1,6 @@
 """The ledger: all that the views may know of an account. It holds no identifier of the broker's."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -13,7 +12,7 @@ from typing import Literal, NamedTuple
 from canary.common.calendars.nyse import next_session
 from canary.edge.model.evidence import BASE_SUMMARY, Evidence
 from canary.edge.model.terms import Scope
-from canary.edge.review.arithmetic import stable_id
+from canary.edge.review.arithmetic import grouped, stable_id
 from canary.edge.review.evidence.contracts import Contract
 from canary.edge.review.ledger.corporate import PostedAction, actions_among
 from canary.edge.review.ledger.equity import DailyEquity
@@ -143,10 +142,7 @@ class Ledger:
 
     @cached_property
     def options_by_underlying(self) -> dict[str | None, list[History]]:
-        options = defaultdict(list)
-        for history in self.histories.values():
-            options[history.contract.underlying_conid].append(history)
-        return dict(options)
+        return grouped((each.contract.underlying_conid, each) for each in self.histories.values())
 
     @cached_property
     def flows(self) -> Flows:

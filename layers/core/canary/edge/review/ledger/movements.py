@@ -47,15 +47,8 @@ def post_movements(
 
 
 def spun_off(conid: str, action: ActionRows, rate: Decimal | None = None) -> Posting:
-    return Posting(
-        conid,
-        "spun_off",
-        action.ex_day,
-        action.day,
-        rate=rate,
-        cause=action.kind,
-        group=action.number,
-    )
+    days = action.ex_day, action.day
+    return Posting(conid, "spun_off", *days, rate=rate, cause=action.kind, group=action.number)
 
 
 def _event(event: OptionEvent, day: date, rates: Rates) -> Posting:

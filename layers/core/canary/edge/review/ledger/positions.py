@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 
 from canary.edge.model.evidence import Evidence, MarkToMarket
-from canary.edge.review.arithmetic import ZERO, sum_if_known
+from canary.edge.review.arithmetic import ZERO, grouped, sum_if_known
 from canary.edge.review.evidence.contracts import Contract
 from canary.edge.review.evidence.contradictions import equity_line, unlisted_holdings
 from canary.edge.review.ledger.posting import Posting
@@ -104,10 +104,8 @@ def is_contract(row: MarkToMarket) -> bool:
 
 def _summaries(reports: Evidence) -> dict[date, Held]:
     """Each mark-to-market summary lists all that was held at its two ends."""
-    summaries = defaultdict(list)
-    for row in reports.mark_to_market:
-        if row.asset_class:
-            summaries[row.generated, row.first, row.last].append(row)
+    classed = (row for row in reports.mark_to_market if row.asset_class)
+    summaries = grouped(((row.generated, row.first, row.last), row) for row in classed)
     found: dict[date, Held] = {}
     for (_, first, last), rows in sorted(summaries.items()):
         rows = list(filter(is_contract, rows))

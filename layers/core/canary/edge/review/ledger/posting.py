@@ -1,7 +1,7 @@
 """One thing that happened in the account."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from operator import attrgetter
@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, get_args
 
 from canary.edge.model.terms import Ending
 from canary.edge.review.arithmetic import ONE, ZERO, sum_if_known
+from canary.edge.review.unknown import required
 
 PostingKind = Literal[
     # What moves a position:
@@ -101,6 +102,12 @@ class Posting:
     strike: Decimal | None = None
     put_call: str | None = None
 
+    def times(self, factor: Decimal) -> "Posting":
+        quantity, cash, base = (
+            e and e * factor for e in (self.quantity, self.cash, self.cash_base)
+        )
+        return replace(self, quantity=quantity, cash=cash, cash_base=base)
+
     @property
     def realized_base(self) -> Decimal | None:
         return in_base(self.realized, self.rate)
@@ -133,6 +140,13 @@ _SUMMED = list(map(attrgetter, Sums._fields))
 
 def sums_of(postings: Sequence[Posting]) -> Sums:
     return Sums(*[sum_if_known(map(amount, postings)) for amount in _SUMMED])
+
+
+def base_of(paid: Posting | Sums, day: date | None = None) -> Decimal:
+    """Its cash in base currency. Raises `Unknown`."""
+    return required(
+        paid.cash_base, "query_field_missing" if paid.cash is None else "missing_fx", day
+    )
 
 
 def in_base(amount: Decimal | None, rate: Decimal | None) -> Decimal | None:

@@ -38,9 +38,8 @@ def replay(
         found = Replay(_implied_start(standing), False, False, has_undated, None)
     else:
         days = list(held)
-        moved = [ZERO] * (
-            len(days) + 1
-        )  # up to each anchor from the one before, and after the last
+        # Up to each anchor from the one before, and after the last.
+        moved = [ZERO] * (len(days) + 1)
         for each in moving:
             moved[bisect_left(days, each.statement_day)] += each.quantity or ZERO
         initial = held[days[-1]] - sum(moved[:-1])
@@ -108,9 +107,8 @@ def _first_conflict(
 ) -> tuple[Posting, Decimal, Decimal] | None:
     for each in postings:
         after, mark = position + (each.quantity or ZERO), each.open_close
-        if (mark == "O" and abs(after) < abs(position)) or (
-            mark == "C" and abs(after) > abs(position)
-        ):
+        growth = abs(after) - abs(position)
+        if (mark == "O" and growth < ZERO) or (mark == "C" and growth > ZERO):
             return each, position, after
         position = after
     return None

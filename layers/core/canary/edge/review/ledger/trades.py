@@ -7,7 +7,7 @@ from itertools import chain, groupby
 
 from canary.edge.model.evidence import CorporateAction, Fill, OptionEvent, Tax
 from canary.edge.model.terms import OPTION_CLASSES, Ending
-from canary.edge.review.arithmetic import ZERO, sum_if_known
+from canary.edge.review.arithmetic import ZERO, grouped, sum_if_known
 from canary.edge.review.evidence.fills import (
     booked_as,
     in_time_order,
@@ -43,10 +43,7 @@ def post_trades(
 ) -> dict[str, list[Posting]]:
     """By conid. A contract's orders are in the sequence of their last fills."""
     ended = {(each.conid, each.day): ENDINGS[each.kind] for each in events if each.kind in ENDINGS}
-    taxed = defaultdict(list)
-    for tax, fills in taxes:
-        if fills:
-            taxed[fills[0].conid].append((tax, fills))
+    taxed = grouped((fills[0].conid, (tax, fills)) for tax, fills in taxes if fills)
     postings: dict[str, list[Posting]] = defaultdict(list)
     options = []
     for conid, rows in executions.items():

@@ -62,12 +62,8 @@ def ended_positions(
         for run in _runs_to_flat(moves) if is_proved else ():
             first, last = run[0], run[-1]
             is_traded = all(each.kind in ("order", "booked", "event") for each in run)
-            if (
-                last.ending
-                and period.holds(last.statement_day)
-                and first.position == first.quantity
-                and is_traded
-            ):
+            is_from_flat = first.position == first.quantity
+            if last.ending and period.holds(last.statement_day) and is_from_flat and is_traded:
                 delivery = deliveries.get((history.contract.symbol, last.day))
                 rows.append(_ended(history, run, last.ending, delivery))
     return sorted(rows, key=lambda row: (row.ended_on, row.id))

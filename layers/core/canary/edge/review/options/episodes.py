@@ -8,7 +8,15 @@ from typing import NamedTuple
 from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.options import OptionCoverage
 from canary.edge.model.rows import EpisodeRow, LegRow
-from canary.edge.review.arithmetic import ZERO, known, stable_id, subtotal, sum_if_known, total
+from canary.edge.review.arithmetic import (
+    ZERO,
+    grouped,
+    known,
+    stable_id,
+    subtotal,
+    sum_if_known,
+    total,
+)
 from canary.edge.review.ledger.executions import STRAY_CANCEL
 from canary.edge.review.ledger.ledger import History
 from canary.edge.review.ledger.pnl import missing_among, realized_of
@@ -89,10 +97,8 @@ def option_activity(options: Sequence[History], period: Period) -> Activity:
 
 def _orders(postings: Iterable[Posting]) -> Iterable[list[Posting]]:
     fills = [p for p in postings if p.kind in ("order", "booked")]
-    orders = defaultdict(list)
-    for fill in sorted(fills, key=attrgetter("day", "sequence")):
-        orders[fill if fill.group is None else (fill.day, fill.group)].append(fill)
-    return orders.values()
+    fills.sort(key=attrgetter("day", "sequence"))
+    return grouped((p if p.group is None else (p.day, p.group), p) for p in fills).values()
 
 
 def _events(postings: Iterable[Posting]) -> Iterator[list[Posting]]:

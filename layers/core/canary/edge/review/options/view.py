@@ -38,12 +38,12 @@ Row = TypeVar("Row")
 
 
 class OptionsView(NamedTuple):
-    summary: Options
+    options: Options
     episodes: list[EpisodeRow]
     legs: list[LegRow]
-    open: list[OpenPositionDetail]
+    open_options: list[OpenPositionDetail]
     cycles: list[Cycle]
-    ended: list[EndedOption]
+    ended_options: list[EndedOption]
 
 
 def options_view(

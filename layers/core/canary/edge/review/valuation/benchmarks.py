@@ -4,8 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
-from functools import cached_property
-from itertools import accumulate, repeat
+from itertools import accumulate
 from typing import Any
 
 from canary.common.record import rounded
@@ -26,31 +25,16 @@ Stretch = tuple[date, date | None]
 """A trading day and a horizon day."""
 
 
-class _Ladder:
-    """One benchmark's moves, sorted once for every group that asks for their median."""
-
-    def __init__(self, moves: Mapping[Stretch, Decimal | None]) -> None:
-        steps = sorted((move, stretch) for stretch, move in moves.items() if move is not None)
-        self._moves = [move for move, _ in steps]
-        self._stretches = [stretch for _, stretch in steps]
-
-    def median(self, counts: Mapping[Stretch, int]) -> tuple[int, Decimal | None]:
-        """How many of the scores have a move, and the median of theirs."""
-        reached = list(accumulate(map(counts.get, self._stretches, repeat(0))))
-        if not (count := reached[-1] if reached else 0):
-            return 0, None
-        low, high = (bisect_right(reached, place) for place in ((count - 1) // 2, count // 2))
-        return count, rounded((self._moves[low] + self._moves[high]) / 2)
-
-
 class Market:
     def __init__(self, rows: Iterable[BenchmarkRow]) -> None:
         self.rows = list(rows)
-        self._moves = {(row.key, row.trading_day, row.end_day): row for row in self.rows}
+        self._moves: dict[str, dict[Stretch, BenchmarkRow]] = {key: {} for key in BENCHMARKS}
+        for row in self.rows:
+            self._moves[row.key][row.trading_day, row.end_day] = row
 
     def context(self, stretch: Stretch) -> dict[str, Any]:
         """The `market_context` fields of one scored horizon."""
-        rows = {key: self._row(key, stretch) for key in BENCHMARKS}
+        rows = {key: moves.get(stretch) for key, moves in self._moves.items()}
         moves = [BenchmarkMove(**row._asdict(), **BENCHMARKS[k]) for k, row in rows.items() if row]
         return _fields(moves)
 
@@ -60,34 +44,26 @@ class Market:
             return {"market_context": [], "market_context_missing": []}
         summaries = []
         for key, names in BENCHMARKS.items():
-            percents, points = self._ladders[key]
-            count, median = percents.median(counts)
-            if count:
+            if rows := [(row, counts[on]) for on, row in self._moves[key].items() if on in counts]:
                 summaries.append(
                     BenchmarkSummary(
                         key=key,
                         **names,
-                        sample_count=count,
-                        median_change_pct=median,
-                        median_change_points=points.median(counts)[1],
+                        sample_count=sum(count for _, count in rows),
+                        median_change_pct=_median((row.change_pct, n) for row, n in rows),
+                        median_change_points=_median((row.change_points, n) for row, n in rows),
                     )
                 )
         return _fields(summaries)
 
-    @cached_property
-    def _ladders(self) -> dict[str, tuple[_Ladder, _Ladder]]:
-        ladders = {}
-        for key in BENCHMARKS:
-            rows = {(row.trading_day, row.end_day): row for row in self.rows if row.key == key}
-            ladders[key] = (
-                _Ladder({stretch: row.change_pct for stretch, row in rows.items()}),
-                _Ladder({stretch: row.change_points for stretch, row in rows.items()}),
-            )
-        return ladders
 
-    def _row(self, key: str, stretch: Stretch) -> BenchmarkRow | None:
-        traded, end = stretch
-        return self._moves.get((key, traded, end)) if end else None
+def _median(counted: Iterable[tuple[Decimal | None, int]]) -> Decimal | None:
+    """Of moves that each count several times."""
+    moves = sorted((move, count) for move, count in counted if move is not None)
+    if not (reached := list(accumulate(count for _, count in moves))):
+        return None
+    low, high = (bisect_right(reached, at // 2) for at in (reached[-1] - 1, reached[-1]))
+    return rounded((moves[low][0] + moves[high][0]) / 2)
 
 
 def market_over(

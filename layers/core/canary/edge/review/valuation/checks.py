@@ -86,9 +86,10 @@ class Shifts:
         is_exact = all(outside.get(day, close) == close for day, close in broker.items())
         votes = [] if is_exact else [_votes(outside, broker, step) for step in (-1, 1)]
         self._votes = [each for each in votes if any(vote > 0 for _, vote in each)]
+        self.are_found = bool(self._weekends or self._votes)
 
     def near(self, day: date) -> bool:
-        if not self._weekends and not self._votes:
+        if not self.are_found:
             return False
         first, last = day - _AROUND, day + _AROUND
         if bisect_left(self._weekends, day - 7 * DAY) < bisect_right(self._weekends, last):

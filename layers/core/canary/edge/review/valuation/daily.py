@@ -28,11 +28,15 @@ class _ContractCloses:
         self.series = max(fitting, key=lambda each: len(each.outside), default=None)
         brokers = prices.broker if prices.daily else {}
         self.closes = self.series.outside if self.series else brokers
+        self.is_as_traded = self.series is None or (
+            self.series.is_exact and not prices.splits and not self.series.shifts.are_found
+        )
+        """Whether these are the broker's prices on every day."""
         self._factors: dict[date, Decimal | None] = {}
 
     def factor(self, day: date) -> Decimal | None:
         """What brings these closes to the broker's prices of that day."""
-        if self.series is None:
+        if self.series is None or self.is_as_traded:
             return ONE
         if self.series.shifts.near(day):
             return None
@@ -55,6 +59,7 @@ class DailyCloses:
         ]
         self._contracts.append(_ContractCloses(line[-1], last))
         self.closes = self._joined() if self._replaced_on else self._contracts[0].closes
+        self._is_as_traded = not splits and self._contracts[-1].is_as_traded
         self.unknown_moves: list[date] = []
         """Days on which a merger or a spin-off moved the price, or a split that is unchecked."""
         self._steps: list[tuple[date, Decimal]] = []
@@ -68,6 +73,8 @@ class DailyCloses:
 
     def scale(self, day: date) -> Decimal | None:
         """What turns these closes into the prices of a share as it was on that day."""
+        if self._is_as_traded:
+            return ONE
         factor = self._on(day).factor(day)
         for since, step in self._steps:
             if factor and day >= since:

@@ -12,7 +12,7 @@ from canary.edge.review.arithmetic import ZERO
 from canary.edge.review.evidence.contracts import Contract
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.positions import is_contract
-from canary.edge.review.ledger.posting import MARGINED_CLASSES, Posting, Sums, sums_of
+from canary.edge.review.ledger.posting import MARGINED_CLASSES, Posting, Sums, base_of, sums_of
 from canary.edge.review.ledger.replay import Replay
 from canary.edge.review.period import Period, spanning
 from canary.edge.review.unknown import Unknown, attempt, required
@@ -58,11 +58,8 @@ class Holdings:
         found = {conid: holding_of(book, conid, period, summarised) for conid in ledger.histories}
         # An option that was held at the opening could have delivered a stock that never was.
         for held in filter(None, list(found.values())):
-            if (
-                held.opening_quantity
-                and (under := held.contract.underlying_conid)
-                and not found[under]
-            ):
+            under = held.contract.underlying_conid
+            if held.opening_quantity and under and not found[under]:
                 found[under] = holding_of(book, under, period, [under])
         self.by_conid = {conid: each for conid, each in found.items() if each}
         self._withhold_joined()
@@ -88,10 +85,8 @@ class Holdings:
 
     def _claim_to_the_name(self, conid: str) -> tuple[bool, bool, str]:
         held = self.by_conid[conid]
-        has_arrived = not held.opening_quantity and [p.kind for p in held.postings[:1]] == [
-            "action"
-        ]
-        return not held.closing_quantity, has_arrived, conid
+        has_arrived = any(each.kind == "action" for each in held.postings[:1])
+        return not held.closing_quantity, has_arrived and not held.opening_quantity, conid
 
     def _withhold_joined(self) -> None:
         """Value that moved into a contract with no result would read as another's loss."""
@@ -111,21 +106,15 @@ def holding_of(
     positions, contract = ledger.positions, history.contract
     postings = [each for each in history.listed_in(period) if each.kind != "spun_off"]
     ends = period.opening, period.last
-    if not (
-        postings or conid in listed_anyway or any(positions.may_hold(contract, d) for d in ends)
-    ):
+    is_listed = postings or conid in listed_anyway
+    if not is_listed and not any(positions.may_hold(contract, day) for day in ends):
         return None
-    opening, closing = (
-        positions.of(contract, d) if positions.are_known(period) else None for d in ends
-    )
+    is_known = positions.are_known(period)
+    opening, closing = (positions.of(contract, day) if is_known else None for day in ends)
     holding = Holding(contract, postings, sums_of(postings), opening, closing)
     holding.flaw = _flaw(holding, history.replay, ledger, period)
     holding.lack = holding.flaw or attempt(_value, holding, book, period)
     return holding
-
-
-def cash_base(sums: Sums) -> Decimal:
-    return required(sums.cash_base, "query_field_missing" if sums.cash is None else "missing_fx")
 
 
 def underlying_of(contract: Contract) -> str | None:
@@ -167,7 +156,7 @@ def _value(holding: Holding, book: PriceBook, period: Period) -> None:
     if holding.is_margined:
         holding.result = converted(required(holding.own_result), closing)
     else:
-        holding.result = holding.closing_value - holding.opening_value + cash_base(holding.sums)
+        holding.result = holding.closing_value - holding.opening_value + base_of(holding.sums)
     with suppress(Unknown):
         holding.currency_part = holding.result - converted(required(holding.own_result), closing)
 

@@ -114,9 +114,8 @@ class Series:
             check, factor = "mismatch", None
         if self.shifts.near(day):
             check, factor, flaw = "mismatch", None, "price_shifted"
-        start, suspect_from = bisect_right(self.sessions, day), date.max
-        if self.outside and (close is None or self._moves):
-            suspect_from = self.first_suspect_day(day, factor or ONE, trade.close or trade.price)
+        start = bisect_right(self.sessions, day)
+        suspect_from = self.first_suspect_day(day, factor or ONE, trade.close or trade.price)
         horizons = [
             self._horizon(day, start, count, through, factor, flaw, suspect_from)
             for count in HORIZONS
@@ -134,6 +133,8 @@ class Series:
                 traded = self._outside_days[at]
                 if is_far_from_fill(self.outside[traded], price):
                     return traded
+        if not self._moves:
+            return date.max
         falls = (d for d in self._falls if d > traded and not self._is_confirmed(d, factor))
         return min(next(falls, date.max), next((d for d in self._jumps if d > traded), date.max))
 
