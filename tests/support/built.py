@@ -6,6 +6,7 @@ from pathlib import Path
 
 from canary.edge.review.build import build_review
 from canary.edge.review.ledger.post import post
+from canary.edge.review.period import Part
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import read_file
 from canary.prices.model.closes import CloseSeries, OutsideCloses
@@ -27,7 +28,7 @@ def built(*rows, closes=None, of=ACME, adjusted=False, xml=None):
 
 def reviewed(ledger, outside, scope="365d", period=None):
     book = PriceBook(ledger, outside)
-    result = build_review(book, scope, period or ledger.year)
+    result = build_review(book, Part(scope, period or ledger.year))
     assert_views_agree(book, result)
     return result
 

@@ -13,6 +13,7 @@ from canary.edge.review.build import METHOD_VERSION, build_review
 from canary.edge.review.coverage.closes import stock_listings
 from canary.edge.review.evidence.merge import fold
 from canary.edge.review.ledger.post import post
+from canary.edge.review.period import Part
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import read_file
 from canary.edge.statements.protection import read_protection
@@ -64,7 +65,7 @@ class Example:
         files = CloseBook(files=read_prices("closes.csv", prices).series if prices else [])
         book = PriceBook(ledger, Finder(files).outside_closes(stock_listings(ledger)))
         self._reader = reader_of(book)
-        assert_views_agree(book, build_review(book, "365d", ledger.year))
+        assert_views_agree(book, build_review(book, Part("365d", ledger.year)))
         self._through_the_jobs = through_the_jobs
 
     @cached_property

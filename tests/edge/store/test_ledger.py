@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from canary.edge.review.build import build_review
 from canary.edge.review.ledger.post import post
-from canary.edge.review.period import Period
+from canary.edge.review.period import Part, Period
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.store.accounts import read_catalog
 from canary.edge.store.ledger import get_book
@@ -25,7 +25,9 @@ def test_a_stored_ledger_gives_the_reviews_that_the_evidence_does(store):
 
     assert put_book(store, stored) == objects
     for period in (ledger.held, Period(date(2024, 12, 10), date(2025, 2, 7))):
-        assert build_review(stored, "period", period) == build_review(book, "period", period)
+        assert build_review(stored, Part("period", period)) == build_review(
+            book, Part("period", period)
+        )
 
 
 def test_a_year_that_stands_is_stored_once_and_holds_nothing_of_the_brokers(review):

@@ -21,6 +21,7 @@ from canary.edge.review.coverage.closes import (
 )
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.post import post
+from canary.edge.review.period import Part
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import READING
 from canary.edge.store.accounts import (
@@ -130,7 +131,7 @@ def _publish(
     book = PriceBook(ledger, closes)
     used = {"needs": put_needs(store, _needs_of(ledger)), "closes_used": digest_of(closes)}
     objects = put_book(store, book)
-    built = build_review(book, "365d", ledger.year)
+    built = build_review(book, Part("365d", ledger.year))
     del ledger, closes, book  # their memory serves to write the tables
     objects |= put_contents(store, built)
 

@@ -122,7 +122,7 @@ class Reviews:
         from canary.edge.review.build import build_review
 
         def build() -> tuple[Built, Contents]:
-            built = build_review(book or self.book(account, snapshot), *part)
+            built = build_review(book or self.book(account, snapshot), part)
             details = partial(self._details, account, snapshot, part)
             return built, Contents(built.review, partial(table_of, built), details)
 
@@ -131,7 +131,7 @@ class Reviews:
     def _details(self, account: Account, snapshot: Snapshot, part: Part) -> HabitDetails:
         from canary.edge.review.build import build_details
 
-        return build_details(self.book(account, snapshot), *part)
+        return build_details(self.book(account, snapshot), part)
 
     def book(self, account: Account, snapshot: Snapshot) -> "PriceBook":
         def load() -> "PriceBook":

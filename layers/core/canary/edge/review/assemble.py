@@ -8,13 +8,13 @@ from canary.edge.model.habit_rows import HabitTables
 from canary.edge.model.reporting import EvidenceSummary
 from canary.edge.model.review import Built, Figures, PeriodReview
 from canary.edge.model.rows import Scored, Tables
-from canary.edge.model.terms import HORIZONS, Scope
+from canary.edge.model.terms import HORIZONS
 from canary.edge.review import method
 from canary.edge.review.account.movements import largest_movement
 from canary.edge.review.habits.round_trips import round_trips
 from canary.edge.review.habits.view import habits_of, written_options_of
 from canary.edge.review.ledger.ledger import Ledger
-from canary.edge.review.period import CoveredDays, Period
+from canary.edge.review.period import CoveredDays, Part
 
 # These depend on how the evidence was cut into statements, and not only on what it says.
 _CHECKS: Any = {
@@ -27,23 +27,23 @@ _CHECKS: Any = {
 
 def assemble(
     ledgers: Sequence[Ledger],
-    scope: Scope,
-    period: Period,
+    part: Part,
     changes: Sequence[Scored],
     habits: HabitTables,
     evidence: EvidenceSummary,
     views: Iterable[NamedTuple],
-    **parts: Any,
+    **more: Any,
 ) -> Built:
-    """The views' fields and `parts` are named as those of `Figures` and `Tables` are."""
-    parts = {name: value for view in views for name, value in view._asdict().items()} | parts
-    parts["changes"] = [row.change for row in changes]
-    parts["scores"] = [row.scores[at] for at in range(len(HORIZONS)) for row in changes]
-    tables = Tables._make(parts[name] for name in Tables._fields)
+    """The views' fields and `more` are named as those of `Figures` and `Tables` are."""
+    fields = {name: value for view in views for name, value in view._asdict().items()} | more
+    fields["changes"] = [row.change for row in changes]
+    fields["scores"] = [row.scores[at] for at in range(len(HORIZONS)) for row in changes]
+    tables = Tables._make(fields[name] for name in Tables._fields)
+    period = part.period
     covered = CoveredDays(statement for each in ledgers for statement in each.reports.statements)
     figures = Figures(
-        **parts,
-        window=scope,
+        **fields,
+        window=part.scope,
         requested_from=period.first,
         as_of=period.last,
         covered_from=next((run.first for run in covered.within(period)), None),

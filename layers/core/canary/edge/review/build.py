@@ -3,12 +3,9 @@
 evidence -> ledger.post -> PriceBook -> decisions, account, habits and options -> coverage
 """
 
-from datetime import date
-
 from canary.common.calendars.nyse import DAY
 from canary.edge.model.habit_rows import HabitDetails
 from canary.edge.model.review import Built
-from canary.edge.model.terms import Scope
 from canary.edge.review.account.costs import payment_rows
 from canary.edge.review.account.stocks import open_stocks, realized_stocks
 from canary.edge.review.account.view import account_view
@@ -17,12 +14,9 @@ from canary.edge.review.coverage.summary import coverage_of, evidence_summary
 from canary.edge.review.coverage.warnings import warnings_about
 from canary.edge.review.decisions.changes import changes_in
 from canary.edge.review.decisions.view import decisions_view
-from canary.edge.review.habits.view import (
-    habit_details,
-    habit_tables,
-)
+from canary.edge.review.habits.view import habit_details, habit_tables
 from canary.edge.review.options.view import options_view
-from canary.edge.review.period import Period
+from canary.edge.review.period import Part, Period
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.review.valuation.to_end import ToEnd
@@ -31,27 +25,21 @@ METHOD_VERSION = 3
 """Raised when the same evidence would give another result, so that stored reviews are rebuilt."""
 
 
-def build_review(
-    book: PriceBook, scope: Scope, period: Period, result_from: date | None = None
-) -> Built:
-    """With `result_from` the result opens there, so that it can be added to other accounts'."""
-    ledger, asked = book.ledger, _asked(scope, period, result_from)
-    holdings, to_end = _valued(book, period, ledger.result_period(*asked))
+def build_review(book: PriceBook, part: Part) -> Built:
+    ledger, period = book.ledger, part.period
+    holdings, to_end = _valued(book, part)
 
     changes, price_lines = changes_in(book, period, to_end)
-    account = account_view(holdings, *asked, to_end, changes, listed=period)
+    account = account_view(holdings, part, to_end, changes)
     is_rebuilt = account.attribution.rebuilt
-    decisions = decisions_view(
-        book, scope, period, changes, account.gate_equity, is_rebuilt=is_rebuilt
-    )
+    decisions = decisions_view(book, part, changes, account.gate_equity, is_rebuilt=is_rebuilt)
     habits = habit_tables(holdings, to_end)
     evidence = evidence_summary(holdings, period, changes, account, habits.written)
     del holdings, to_end  # their memory serves the options' rows
     options = options_view(ledger, period, account.movements)
     return assemble(
         [ledger],
-        scope,
-        period,
+        part,
         changes,
         habits,
         evidence,
@@ -65,22 +53,16 @@ def build_review(
     )
 
 
-def build_details(
-    book: PriceBook, scope: Scope, period: Period, result_from: date | None = None
-) -> HabitDetails:
-    days = book.ledger.result_period(*_asked(scope, period, result_from))
-    holdings, to_end = _valued(book, period, days)
+def build_details(book: PriceBook, part: Part) -> HabitDetails:
+    holdings, to_end = _valued(book, part)
     # A gap shortens the result, but the payments before it were still made.
-    is_cut = scope == "period" and days.first > period.first
-    payments = payment_rows(Holdings(book, period) if is_cut else holdings)
+    is_cut = part.scope == "period" and holdings.period.first > part.period.first
+    payments = payment_rows(Holdings(book, part.period) if is_cut else holdings)
     return habit_details(holdings, to_end, payments)
 
 
-def _asked(scope: Scope, period: Period, result_from: date | None) -> tuple[Scope, Period]:
-    return ("period", Period(result_from, period.last)) if result_from else (scope, period)
-
-
-def _valued(book: PriceBook, period: Period, days: Period) -> tuple[Holdings, ToEnd]:
+def _valued(book: PriceBook, part: Part) -> tuple[Holdings, ToEnd]:
+    days = book.ledger.result_period(*part.of_result)
     # A window's first trades lie before the close at which its result opens.
-    first = min(days.first, period.first - 2 * DAY)
+    first = min(days.first, part.period.first - 2 * DAY)
     return Holdings(book, days), ToEnd(book, Period(first, days.last))

@@ -54,6 +54,12 @@ class Part(NamedTuple):
     result_from: date | None = None
     """The first day of its result, where that is not the account's own choice."""
 
+    @property
+    def of_result(self) -> tuple[Scope, Period]:
+        if self.result_from:
+            return "period", Period(self.result_from, self.period.last)
+        return self.scope, self.period
+
 
 class Dated(Protocol):
     @property

@@ -9,6 +9,7 @@ from canary.edge.jobs.upkeep.originals import Rereader
 from canary.edge.model.history import Verification
 from canary.edge.model.review import Built
 from canary.edge.review.build import METHOD_VERSION, build_review
+from canary.edge.review.period import Part
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import READING
 from canary.edge.store.accounts import Account, Snapshot, read_catalog
@@ -48,7 +49,7 @@ def _compare(store: Store, account: Account, rereader: Rereader) -> Verification
         )
     originals = rereader.originals_of(account)
     book = price_book(store, rereader.evidence(account, originals), basis)
-    built = build_review(book, "365d", book.ledger.year)
+    built = build_review(book, Part("365d", book.ledger.year))
     differences, rebuilt = list(_differences(store, snapshot, book, built)), built.review
     if rebuilt.fingerprint != snapshot.fingerprint:
         differences.insert(0, "The fingerprints differ.")

@@ -30,7 +30,7 @@ from canary.edge.review.account.result import (
 from canary.edge.review.account.returns import index_of, returns_of
 from canary.edge.review.account.same_flows import same_flows
 from canary.edge.review.account.untouched import untouched
-from canary.edge.review.period import Period
+from canary.edge.review.period import Part, Period
 from canary.edge.review.unknown import Unknown
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.prices import PriceBook
@@ -59,15 +59,9 @@ class AccountView(NamedTuple):
 
 
 def account_view(
-    holdings: Holdings,
-    scope: Scope,
-    asked: Period,
-    to_end: ToEnd,
-    changes: Sequence[Scored],
-    *,
-    listed: Period,
+    holdings: Holdings, part: Part, to_end: ToEnd, changes: Sequence[Scored]
 ) -> AccountView:
-    """The result is for the days `asked`, and the movements are of those `listed`."""
+    scope, asked = part.of_result
     book, ledger, period = holdings.book, holdings.ledger, holdings.period
     cash, alternative = Cash(book), untouched(holdings)
     effects = effects_of(holdings, to_end, alternative)
@@ -75,16 +69,15 @@ def account_view(
     result = (has_equity and brokers_result(ledger, period)) or rebuilt_result(holdings, cash)
     sources = sources_of(holdings, cash, effects, has_equity=has_equity)
     result = checked(result, cash, sources.explained_in_full)
-    movements = movements_in(holdings, listed, to_end, alternative.shared)
+    movements = movements_in(holdings, part.period, to_end, alternative.shared)
     growth = growth_of(book, scope, asked, result)
 
-    def check_part(part: Result) -> Result:
+    def check_row(row: Result) -> Result:
         def explained() -> Decimal | None:
-            return sources_of(
-                Holdings(book, part.period), cash, {}, has_equity=True
-            ).explained_in_full()
+            own = sources_of(Holdings(book, row.period), cash, {}, has_equity=True)
+            return own.explained_in_full()
 
-        return checked(part, cash, explained)
+        return checked(row, cash, explained)
 
     reason: AccountReason = "too_few_equity_dates" if ledger.equity.on else "query_field_missing"
     costs, income = costs_and_income(holdings, sources, result)
@@ -96,7 +89,7 @@ def account_view(
             holdings, sources.rows, effects, changes, movements
         ),
         returns=growth.returns,
-        calendar=calendar_view(book, result, check_part),
+        calendar=calendar_view(book, result, check_row),
         costs=costs,
         income=income,
         lacks_deposits=result.cash_gap is not None,

@@ -104,11 +104,7 @@ def _price_line(place: int, later: Sequence[LaterCloses], period: Period) -> Ite
         if factor and series and (closes := series.outside or series.broker):
             days = sorted(closes)
             days = days[bisect_left(days, period.first) : bisect_right(days, period.last)]
-            values = (
-                (closes[day] * factor for day in days)
-                if factor != 1
-                else map(closes.__getitem__, days)
-            )
+            values = [closes[day] if factor == ONE else closes[day] * factor for day in days]
             drawn = array("d", map(float, values))
             yield PriceLineRow(place, series.source, rounded(factor), tuple(days), drawn)
             return

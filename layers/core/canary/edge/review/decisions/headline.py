@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from canary.common.figures import counted, money, share
-from canary.edge.model.review import Finding, HorizonSelection, HorizonView, SelectionReason
+from canary.edge.model.review import Finding, HorizonSelection, HorizonView
 from canary.edge.model.rows import ChangeRow, ScoreRow
-from canary.edge.model.summaries import OverlapHorizon, Overlapping, Pattern, PatternHorizon
+from canary.edge.model.summaries import OverlapByAction, OverlapHorizon, Pattern, PatternHorizon
 from canary.edge.model.terms import HORIZONS, sessions_text
 from canary.edge.review.arithmetic import ZERO, known, percentage
 from canary.edge.review.decisions.groups import Group, size_coverage
@@ -36,18 +36,15 @@ FINDING_IMPACT = Decimal("0.0002")
 class Decisions:
     """One window's decisions, and what they are measured against."""
 
-    has_trades: bool
-    lists_trades: bool
+    obstacle: str | None
+    """Why no horizon can have a headline."""
     change_count: int
     groups: Sequence[Group]
     """Of the eligible decisions."""
     patterns: list[Pattern]
-    overlapping: Overlapping
+    overlaps: Sequence[OverlapByAction]
     equity: Decimal | None
-    is_rebuilt: bool
     currency: str | None
-    covered: str | None
-    """How many of the days the statements cover, unless that is all."""
     market: Market
     unclassified: int
     """Changes without an asset class."""
@@ -103,9 +100,7 @@ class AtHorizon:
     def view(self, *, is_automatic: bool) -> HorizonView:
         winner = max(filter(self._holds_for_all, self._material), key=_count, default=None)
         figures, total = (winner.alone, winner.in_all.total_base) if winner else (None, None)
-        chosen: SelectionReason = (
-            "best_available" if self._failed_gates else "longest_adequately_covered"
-        )
+        chosen = "best_available" if self._failed_gates else "longest_adequately_covered"
         selection = HorizonSelection(
             mode="automatic" if is_automatic else "explicit",
             reason=chosen if is_automatic else "explicit_override",
@@ -120,7 +115,7 @@ class AtHorizon:
         )
         thin, rest = is_thin(selection), total - winner.largest if winner and total else None
         without_one = rest if changes_sign(total, rest) else None
-        claim = self._claim(winner) if winner else self._why_no_claim()
+        claim = self._claim(winner) if winner else f"No headline: {self._why_no_claim()}."
         # In one text, so that nobody can quote the claim without its coverage.
         headline = sentence = " ".join(
             filter(None, (claim, self._coverage(), self._unclassified()))
@@ -156,24 +151,15 @@ class AtHorizon:
         return [gate for gate, failed in gates.items() if failed]
 
     @cached_property
-    def _large_groups(self) -> list[Pattern]:
-        patterns = self._decisions.patterns
-        return [each for each in patterns if each.horizons[self._at].sample_count >= MIN_SAMPLE]
-
-    @cached_property
     def _material(self) -> list[_Claim]:
         """The groups whose scored decisions pass every gate."""
         decisions, found = self._decisions, []
-        views = zip(
-            decisions.patterns, decisions.overlapping.by_action, decisions.groups, strict=True
-        )
+        views = zip(decisions.patterns, decisions.overlaps, decisions.groups, strict=True)
         for pattern, overlap, group in views if not self._failed_gates else ():
             alone = pattern.horizons[self._at]
             if alone.sample_count >= MIN_SAMPLE and self._clears_money_gates(alone):
-                impacts = known(
-                    each.overlapping_impact_base for each in group.scores[self.sessions]
-                )
-                in_all, largest = overlap.horizons[self._at], max(impacts, key=abs)
+                impacts = (each.overlapping_impact_base for each in group.scores[self.sessions])
+                in_all, largest = overlap.horizons[self._at], max(known(impacts), key=abs)
                 found.append(_Claim(pattern, alone, in_all, largest, self._cut_off(group)))
         return found
 
@@ -220,44 +206,26 @@ class AtHorizon:
 
     def _why_no_claim(self) -> str:
         decisions, after = self._decisions, f"after {sessions_text(self.sessions)}"
-        if not decisions.has_trades:
-            return "No headline: the statements do not list executions, so trading is unproved."
-        if not decisions.change_count and not decisions.lists_trades:
-            return (
-                "No headline: not every trade is listed with its contract, so changes are unknown."
-            )
-        if not decisions.change_count:
-            where = (
-                f"the statements, which cover {decisions.covered}"
-                if decisions.covered
-                else "this window"
-            )
-            return f"No headline: there are no position changes in {where}."
-        if not decisions.equity:
-            # A rebuilt equity stands on the same screen, but it sizes no gate.
-            whose = "the broker's " * decisions.is_rebuilt
-            return f"No headline: {whose}opening equity is unavailable, so no result can be sized."
+        if decisions.obstacle:
+            return decisions.obstacle
         if self._failed_gates:
-            return f"No headline: coverage {after} is too thin ({'; '.join(self._failed_gates)})."
-        if not self._large_groups:
+            return f"coverage {after} is too thin ({'; '.join(self._failed_gates)})"
+        if all(len(sample.changes) < MIN_SAMPLE for sample in self._samples):
+            return f"no action and direction has {MIN_SAMPLE} scored decisions {after}"
+        if not (stopped := max(self._material, key=_count, default=None)):
+            return f"no group's impact {after} is large enough beside opening equity"
+        (pattern, alone, in_all, _, cut_off), currency = stopped, decisions.currency
+        if stopped.is_selected:
             return (
-                f"No headline: no action and direction has {MIN_SAMPLE} scored decisions {after}."
+                f"{cut_off:,} of {pattern.eligible_changes:,} {pattern.direction} "
+                f"{pattern.action}s have no close {after}, since the statements price a stock "
+                "only while it is held. The rest are no fair sample: import daily closes"
             )
-        if stopped := max(self._material, key=_count, default=None):
-            (pattern, alone, in_all, _, cut_off), currency = stopped, decisions.currency
-            if stopped.is_selected:
-                return (
-                    f"No headline: {cut_off:,} of {pattern.eligible_changes:,} {pattern.direction} "
-                    f"{pattern.action}s have no close {after}, since the statements price a stock "
-                    "only while it is held. The rest are no fair sample: import daily closes."
-                )
-            return (
-                f"No headline: {pattern.direction} {pattern.action}s show no common pattern "
-                f"{after}, with {money(in_all.total_base, currency)} over {in_all.sample_count:,} "
-                f"decisions and {money(alone.total_base, currency)} over the "
-                f"{alone.sample_count:,} left alone since."
-            )
-        return f"No headline: no group's impact {after} is large enough beside opening equity."
+        return (
+            f"{pattern.direction} {pattern.action}s show no common pattern {after}, with "
+            f"{money(in_all.total_base, currency)} over {in_all.sample_count:,} decisions and "
+            f"{money(alone.total_base, currency)} over the {alone.sample_count:,} left alone since"
+        )
 
     def _caveats(self, thin: bool, without_one: Decimal | None) -> str:
         caveats = []

@@ -56,9 +56,7 @@ EVENTS = {
         lambda row: (row.report_day, row.day),
     ),
     "option_events": Recognition(
-        (_event_trade,),
-        lambda row: (row.conid, row.kind, row.quantity),
-        lambda row: (row.day,),
+        (_event_trade,), lambda row: (row.conid, row.kind, row.quantity), lambda row: (row.day,)
     ),
     "sales_taxes": Recognition(
         (_transaction,), lambda row: (row.currency, row.amount), lambda row: (row.day,)

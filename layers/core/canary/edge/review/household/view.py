@@ -8,12 +8,7 @@ from typing import NamedTuple, get_args
 from canary.common.record import rounded_or_none
 from canary.edge.model.habit_rows import HabitDetails, HabitTables
 from canary.edge.model.labels import LACKS
-from canary.edge.model.review import (
-    Account,
-    AccountResult,
-    Built,
-    HorizonView,
-)
+from canary.edge.model.review import Account, AccountResult, Built, HorizonView
 from canary.edge.model.rows import Tables
 from canary.edge.model.terms import FlowsCheck, Lack, Scope
 from canary.edge.review.account.calendar import calendar_view
@@ -27,7 +22,7 @@ from canary.edge.review.household.members import Member, entered_on, has_a_gap, 
 from canary.edge.review.household.rows import Share, added, joined, joined_changes, shares_of
 from canary.edge.review.household.totals import Totals
 from canary.edge.review.ledger.ledger import Ledger
-from canary.edge.review.period import Period
+from canary.edge.review.period import Part, Period
 from canary.edge.review.unknown import reason_of
 from canary.edge.review.valuation.prices import PriceBook
 from canary.prices.model.closes import OutsideCloses
@@ -56,7 +51,7 @@ def household_view(
     every = [each.built.tables for each in members]
     changes = joined_changes(shares, every)
     growth = growth_of(book, "period", result.period, result)
-    decisions = decisions_view(book, scope, period, changes, None, is_rebuilt=False)
+    decisions = decisions_view(book, Part(scope, period), changes, None, is_rebuilt=False)
     own_tables = set(Tables._fields) - {"changes", "scores", "benchmarks", "equity", "same_flows"}
     rows = {name: joined(shares, map(attrgetter(name), every)) for name in own_tables}
     rows["movements"].sort(key=attrgetter("date"))
@@ -74,8 +69,7 @@ def household_view(
         calendar = calendar.model_copy(update={"year_to_date": None})  # only the period is summed
     built = assemble(
         ledgers,
-        scope,
-        period,
+        Part(scope, period),
         changes,
         habits,
         members[0].built.review.evidence,  # a reader shows the neediest account's instead
