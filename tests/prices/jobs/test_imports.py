@@ -346,6 +346,7 @@ def test_the_limit_on_closes_is_refused_with_nothing_lost(store, monkeypatch):
     with pytest.raises(BadInput, match="up to 2 imported closes"):
         keep(store, price_file([10, 11, 12]))
     assert closes_of(store) == [[10, 11]]
+    assert len(list(store.objects("originals/prices/"))) == 1
 
 
 def test_many_symbols_take_the_store_calls_of_one(store):

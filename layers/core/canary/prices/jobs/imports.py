@@ -72,8 +72,6 @@ def keep_prices(
     store: Store, files: Sequence[PriceFile], notes: Sequence[str] = (), *, replace: bool = False
 ) -> list[ImportedPrices]:
     """Any number of files, in one transaction. `notes` join the last one's warnings."""
-    for file in files:
-        put_original(store, file.content)
 
     def change(book: CloseBook) -> list[ImportedPrices]:
         families: _Families = defaultdict(list)
@@ -91,6 +89,8 @@ def keep_prices(
                 f"Canary keeps up to {MAX_CLOSES:,} imported closes, and this would be more. "
                 "Import only the symbols that you traded, or use `canary prices remove`."
             )
+        for file in files:
+            put_original(store, file.content)
         return [results[at] for at in sorted(results)]
 
     return update_book(store, change) if files else []
