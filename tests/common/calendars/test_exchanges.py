@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 import holidays
 import pytest
 
-from canary.common.calendars.exchanges import ZONES, calendar
+from canary.common.calendars.exchanges import ZONES, Calendar
 from canary.prices.model.closes import Listing
 from canary.prices.model.venues import calendar_of
 from tests.common.calendars.tables import FILE, YEARS, library_calendar, table_text
@@ -31,7 +31,7 @@ def test_a_table_agrees_with_a_second_library(code):
     days = map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
     theirs = {day for day in days if day.weekday() < 5} - set(closed)
 
-    differing = theirs ^ set(calendar(code).sessions_between(first, last))
+    differing = theirs ^ set(Calendar(code).sessions_between(first, last))
 
     assert sorted(map(str, differing)) == DISPUTED.get(code, "").split()
 
@@ -39,11 +39,11 @@ def test_a_table_agrees_with_a_second_library(code):
 def test_milan_trades_on_24_and_31_december_from_2027():
     eves = [date(year, 12, day) for year in (2026, 2027) for day in (24, 31)]
 
-    assert list(map(calendar("XMIL").is_session, eves)) == [False, False, True, True]
+    assert list(map(Calendar("XMIL").is_session, eves)) == [False, False, True, True]
 
 
 def test_a_calendar_says_which_years_it_knows():
-    london = calendar("XLON")
+    london = Calendar("XLON")
 
     assert not london.covers(date(YEARS[-1] + 1, 1, 1))
     assert london.covers(date(2010, 1, 1))
@@ -51,7 +51,7 @@ def test_a_calendar_says_which_years_it_knows():
 
 
 def test_an_evening_in_new_york_is_the_next_day_in_tokyo():
-    assert calendar("XTKS").day_of(datetime(2025, 3, 9, 23, 30, tzinfo=UTC)) == date(2025, 3, 10)
+    assert Calendar("XTKS").day_of(datetime(2025, 3, 9, 23, 30, tzinfo=UTC)) == date(2025, 3, 10)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from decimal import Decimal
 from math import sqrt
 from typing import NamedTuple
 
-from canary.common.calendars.exchanges import calendar
+from canary.common.calendars.exchanges import Calendar
 from canary.common.calendars.nyse import DAY, is_weekday, sessions_between
 from canary.sample.chance import Chance, rounded
 from canary.sample.contracts import BASE_CURRENCY, Contract
@@ -91,7 +91,7 @@ class Quotes:
         # Prices there go on moving over Easter, though no close shows it.
         days = [day for day in self._days if (day.month, day.day) not in _EUROPEAN_HOLIDAYS]
         path = self._path(stock.symbol, walk, days)
-        return {day: close for day, close in path.items() if calendar("XETR").is_session(day)}
+        return {day: close for day, close in path.items() if Calendar("XETR").is_session(day)}
 
     def _path(
         self,

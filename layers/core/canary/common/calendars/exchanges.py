@@ -5,6 +5,7 @@ import pkgutil
 from bisect import bisect_left, bisect_right
 from datetime import date, datetime, timedelta
 from functools import cache
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 DAY = timedelta(days=1)
@@ -36,12 +37,11 @@ def is_weekday(day: date) -> bool:
     return day.weekday() < 5
 
 
-class Calendar:
+class Calendar(NamedTuple):
     """Outside its table every weekday counts, so ask `covers` before relying on a session."""
 
-    def __init__(self, code: str) -> None:
-        self.code = code
-        self._sessions: dict[int, dict[date, None]] = {}
+    code: str
+    """One of `ZONES`."""
 
     @property
     def zone(self) -> ZoneInfo:
@@ -55,11 +55,12 @@ class Calendar:
         return instant.astimezone(self.zone).date()
 
     def is_session(self, day: date) -> bool:
-        return day in self._sessions_of(day.year)
+        return day in _sessions(self.code, day.year)
 
     def sessions_between(self, first: date, last: date) -> list[date]:
         """The sessions from `first` to `last`, both included."""
-        days = [day for year in range(first.year, last.year + 1) for day in self._sessions_of(year)]
+        years = range(first.year, last.year + 1)
+        days = [day for year in years for day in _sessions(self.code, year)]
         return days[bisect_left(days, first) : bisect_right(days, last)]
 
     def previous_session(self, day: date) -> date:
@@ -74,14 +75,14 @@ class Calendar:
             day += DAY
         return day
 
-    def _sessions_of(self, year: int) -> dict[date, None]:
-        """A dict, because it is both ordered and quick to search."""
-        if year not in self._sessions:
-            closed = read_table(self.code).get(year, "").split()
-            ordinals = range(date(year, 1, 1).toordinal(), date(year, 12, 31).toordinal() + 1)
-            weekdays = filter(is_weekday, map(date.fromordinal, ordinals))
-            self._sessions[year] = {d: None for d in weekdays if d.isoformat()[5:] not in closed}
-        return self._sessions[year]
+
+@cache
+def _sessions(code: str, year: int) -> dict[date, None]:
+    """A dict, because it is both ordered and quick to search."""
+    closed = read_table(code).get(year, "").split()
+    ordinals = range(date(year, 1, 1).toordinal(), date(year, 12, 31).toordinal() + 1)
+    weekdays = filter(is_weekday, map(date.fromordinal, ordinals))
+    return {day: None for day in weekdays if day.isoformat()[5:] not in closed}
 
 
 @cache
@@ -89,9 +90,3 @@ def read_table(name: str) -> dict[int, str]:
     """An exchange's closed weekdays, or the NYSE's `early_closes`, by year."""
     tables = json.loads(pkgutil.get_data(__name__, "closures.json") or b"")
     return {int(year): days for year, days in tables[name].items()}
-
-
-@cache
-def calendar(code: str) -> Calendar:
-    """`code` is one of `ZONES`."""
-    return Calendar(code)

@@ -4,10 +4,10 @@ from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from canary.common.calendars.exchanges import DAY as DAY
-from canary.common.calendars.exchanges import calendar, read_table
+from canary.common.calendars.exchanges import Calendar, read_table
 from canary.common.calendars.exchanges import is_weekday as is_weekday
 
-NYSE = calendar("XNYS")
+NYSE = Calendar("XNYS")
 
 is_session = NYSE.is_session
 sessions_between = NYSE.sessions_between

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from canary.common.calendars.exchanges import Calendar, calendar
+from canary.common.calendars.exchanges import Calendar
 from canary.prices.model.closes import Listing
 
 
@@ -22,7 +22,7 @@ class Venue(NamedTuple):
 
     @property
     def calendar(self) -> Calendar | None:
-        return calendar(self.days) if self.days else None
+        return Calendar(self.days) if self.days else None
 
 
 _US_EXCHANGES = (
