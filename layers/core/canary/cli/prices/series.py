@@ -42,18 +42,7 @@ def list_series(context: typer.Context, as_json: JsonFlag = False) -> None:
         print_json(held)
         return
     if held.series:
-        rows = [
-            (
-                s.symbol,
-                s.source,
-                str(s.first),
-                str(s.last),
-                f"{s.closes:,}",
-                ", ".join(s.used_for) or "-",
-            )
-            for s in held.series
-        ]
-        say("\n".join(aligned([_HEADS, *rows], "<<<<><")))
+        say("\n".join(aligned([_HEADS, *map(_row, held.series)], "<<<<><")))
     else:
         print_paragraph("No closes are held. Use `canary prices import` or `canary prices fetch`.")
     notes = [
@@ -78,6 +67,11 @@ def list_series(context: typer.Context, as_json: JsonFlag = False) -> None:
         say()
     for line in notes:
         print_paragraph(line)
+
+
+def _row(series: price_series.HeldSeries) -> tuple[str, ...]:
+    span = str(series.first), str(series.last), f"{series.closes:,}"
+    return series.symbol, series.source, *span, ", ".join(series.used_for) or "-"
 
 
 def map_series(

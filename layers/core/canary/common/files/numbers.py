@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from decimal import Decimal
 from enum import StrEnum
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from canary.common.files.cells import shown
 
 if TYPE_CHECKING:
-    from canary.common.files.table import Column, Table
+    from canary.common.files.table import Column
 
 MAX_MAGNITUDE = 18
 """Numbers from 1e-18 to below 1e19 are read."""
@@ -48,7 +47,6 @@ def _grammar(mark: str, group: str) -> re.Pattern[str]:
 
 
 _GRAMMARS = {DecimalMark.POINT: _grammar(".", ","), DecimalMark.COMMA: _grammar(",", ".")}
-_FILE_MARKS: "WeakKeyDictionary[Table, DecimalMark | None]" = WeakKeyDictionary()
 
 
 def is_missing(cell: str) -> bool:
@@ -115,11 +113,7 @@ def decimal_mark(column: "Column", asked: DecimalMark | None = None) -> DecimalM
     doubtful = [cell for cell in marked if parse_number(cell, DecimalMark.POINT) is not None]
     if not doubtful:
         return DecimalMark.POINT
-    if table not in _FILE_MARKS:
-        _FILE_MARKS[table] = telling_mark(
-            c for each in table.columns for c in each[:2000].to_pylist()
-        )
-    if mark := _FILE_MARKS[table]:
+    if mark := table.decimal_mark:
         return mark
     if table.separator == "," and not any("," in cell for cell in doubtful):
         return DecimalMark.POINT

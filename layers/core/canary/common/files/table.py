@@ -25,6 +25,7 @@ from canary.common.files.cells import (
     listed,
     shown,
 )
+from canary.common.files.numbers import DecimalMark, telling_mark
 from canary.common.files.parquet import joined, parquet_columns, parquet_headings
 from canary.common.files.text import WESTERN, Decoded
 from canary.common.files.unpack import Document
@@ -61,6 +62,11 @@ class Table:
     @cached_property
     def keys(self) -> list[str]:
         return [heading_key(heading) for heading in self.headings]
+
+    @cached_property
+    def decimal_mark(self) -> DecimalMark | None:
+        """As far as its first rows tell."""
+        return telling_mark(cell for each in self.columns for cell in each[:2000].to_pylist())
 
     def find(self, *names: str) -> "Column | None":
         """The column with the first of these headings that the file has, however it is written."""

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain
 
 from canary.common.errors import BadInput
@@ -20,46 +21,35 @@ _LINE_END = re.compile(r"\r{1,2}\n|\r")
 _PADDING = "\x1a\0"
 
 
+@dataclass
 class Decoded:
     """A file's text, in the encoding that is asked for, or else in the one that chardet finds."""
 
-    def __init__(
-        self,
-        chunks: Iterable[bytes],
-        encoding: str | None = None,
-        among: Sequence[str] = WESTERN,
-        name: str = "it",
-    ) -> None:
-        self._chunks = iter(chunks)
-        self._asked = encoding
-        self._among = among
-        self._name = name
-        self.encoding = "utf-8"
-        """Known once the text has been read."""
+    chunks: Iterable[bytes]
+    asked: str | None = None
+    among: Sequence[str] = WESTERN
+    name: str = "it"
+    encoding: str = "utf-8"
+    """Known once the text has been read."""
 
     def __iter__(self) -> Iterator[str]:
-        block = self._block()
-        declared = _DECLARED.match(block)
+        chunks = iter(self.chunks)
+        head = block = _block(chunks)
         while block and block.isascii() and b"\0" not in block:
             yield block.decode()
-            block = self._block()
+            block = _block(chunks)
         if not block:
             return
-        block += self._block()  # Its one letter beyond ASCII might be cut in two.
-        marked = "utf-8" if block.startswith(codecs.BOM_UTF8) else None
-        encoding = self._asked or marked or self._detected(block)
+        block += _block(chunks)  # Its one letter beyond ASCII might be cut in two.
+        encoding = self.asked or self._encoding_of(block, head)
         try:
-            # Editors leave XML's declaration standing whatever they save, so Unicode overrules it.
-            if declared and not self._asked and not encoding.startswith("utf"):
-                with suppress(LookupError):
-                    encoding = codecs.lookup(declared[1].decode()).name
             b" ".decode(encoding, "ignore")  # Refuses base64, and other codecs of no text.
-            decoder = codecs.getincrementaldecoder(encoding)("strict" if self._asked else "replace")
+            decoder = codecs.getincrementaldecoder(encoding)("strict" if self.asked else "replace")
             self.encoding = codecs.lookup(encoding).name.removesuffix("-sig")
             yield decoder.decode(block).removeprefix("\ufeff")
-            yield from map(decoder.decode, self._chunks)
+            yield from map(decoder.decode, chunks)
         except (LookupError, ValueError):
-            refusal = f"{self._name} cannot be read in the encoding {encoding[:40]!r}."
+            refusal = f"{self.name} cannot be read in the encoding {encoding[:40]!r}."
             raise BadInput(refusal) from None
 
     def lines(self) -> Iterator[str]:
@@ -77,30 +67,38 @@ class Decoded:
                 pending = [rest + text[len(ended) :][:2]]
                 yield [line + "\n" for line in lines]
             elif sum(map(len, pending)) > MAX_BYTES:
-                raise too_large(self._name, MAX_BYTES)
+                raise too_large(self.name, MAX_BYTES)
         if rest := _LINE_END.sub("\n", "".join(pending)).rstrip(_PADDING):
             yield [rest]
 
-    def _block(self) -> bytes:
-        block = b""
-        while len(block) < BLOCK_BYTES and (chunk := next(self._chunks, b"")):
-            block += chunk
-        return block
-
-    def _detected(self, block: bytes) -> str:
+    def _encoding_of(self, block: bytes, head: bytes) -> str:
+        if block.startswith(codecs.BOM_UTF8):
+            return "utf-8"
         import chardet
 
         unpadded = block.rstrip(_PADDING.encode())
         # In UTF-16, zeros are no padding.
         sample = unpadded if unpadded and b"\0" not in unpadded else block
         found = chardet.detect(
-            sample, max_bytes=len(block), include_encodings=self._among, compat_names=False
+            sample, max_bytes=len(block), include_encodings=self.among, compat_names=False
         )
         if found["encoding"] is None:
             kind = str(found["mime_type"]).rpartition("/")[2].upper()
             seems = "binary data" if kind == "OCTET-STREAM" else kind
-            raise Unclaimed(f"{self._name} is not a text file: it seems to be {seems}.")
-        return found["encoding"].replace("ascii", "utf-8")
+            raise Unclaimed(f"{self.name} is not a text file: it seems to be {seems}.")
+        encoding = found["encoding"].replace("ascii", "utf-8")
+        # Editors leave XML's declaration standing whatever they save, so Unicode overrules it.
+        if not encoding.startswith("utf") and (declared := _DECLARED.match(head)):
+            with suppress(LookupError):
+                return codecs.lookup(declared[1].decode()).name
+        return encoding
+
+
+def _block(chunks: Iterator[bytes]) -> bytes:
+    block = b""
+    while len(block) < BLOCK_BYTES and (chunk := next(chunks, b"")):
+        block += chunk
+    return block
 
 
 def decode(name: str, data: bytes) -> str:

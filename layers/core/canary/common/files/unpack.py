@@ -6,7 +6,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import IO, BinaryIO, cast
@@ -26,7 +26,6 @@ MAX_EXPANSION = 500
 _CHUNK = 2**20
 _ALWAYS_ALLOWED = 16 * 2**20
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-_DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -41,10 +40,8 @@ class Document:
         return cls(name, len(content), partial(io.BytesIO, content))
 
     def chunks(self, size: int = _CHUNK) -> Iterator[bytes]:
-        try:
+        with _refusing_damage(self.name):
             yield from iter(partial(self.open().read, size), b"")
-        except _DAMAGED as error:
-            raise _damaged(self.name, error) from error
 
     def check_size(self, limit: int) -> None:
         if self.size > limit:
@@ -117,10 +114,8 @@ def _inside(
 
 def _members(document: Document, limit: int, depth: int) -> Iterator[Document]:
     name = document.name
-    try:
+    with _refusing_damage(name):
         archive = zipfile.ZipFile(document.open())
-    except _DAMAGED as error:
-        raise _damaged(name, error) from error
     members = [member for member in archive.infolist() if not member.filename.endswith("/")]
     is_office = any(member.filename in ("[Content_Types].xml", "mimetype") for member in members)
     members = [each for each in members if is_office or not is_hidden(each.filename.split("/"))]
@@ -130,10 +125,8 @@ def _members(document: Document, limit: int, depth: int) -> Iterator[Document]:
     if total > limit:
         raise _too_large(name, limit)
     if is_office:
-        try:
+        with _refusing_damage(name):
             check_extent(name, archive)
-        except (*_DAMAGED, RuntimeError) as error:
-            raise _damaged(name, error) from error
         yield from _sheets(document)
         return
     for member in sorted(members, key=lambda member: member.filename):
@@ -173,5 +166,9 @@ def _too_large(name: str, limit: int) -> BadInput:
     return BadInput(f"{name} unpacks to more than its limit of {limit // 2**20:,} MiB.")
 
 
-def _damaged(name: str, error: Exception) -> BadInput:
-    return BadInput(f"{name} is damaged or cut short: {error}.")
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError) as error:
+        raise BadInput(f"{name} is damaged or cut short: {error}.") from error

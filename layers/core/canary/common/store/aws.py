@@ -72,15 +72,11 @@ class AwsStore(GuardedStore):
                     yield StoredObject(entry["Key"], entry["LastModified"])
 
     def _read(self, partition: str, key: str) -> list[Row]:
-        raw = self._get_raw(partition, key)
-        return [_row(raw)] if raw else []
-
-    def _get_raw(self, partition: str, key: str) -> Raw | None:
         with self._index_errors():
             reply = self._dynamodb.get_item(
                 TableName=self._table, Key=_key(partition, key), ConsistentRead=True
             )
-        return reply.get("Item")
+        return [_row(reply["Item"])] if "Item" in reply else []
 
     def _query(self, partition: str, prefix: str) -> list[Row]:
         condition, values = "pk = :pk", {":pk": {"S": partition}}
@@ -100,13 +96,14 @@ class AwsStore(GuardedStore):
 
         The store's id goes last, so its checksum says that the work is done.
         """
-        if "checksum" not in (self._get_raw(PARTITION, MARK) or {}):
-            rows = [_row(raw) for raw in self._all("scan") if "checksum" not in raw]
+        marks = self._read(PARTITION, MARK)
+        if not any(row.checksum_holds and row.format >= CHECKSUMS_SINCE for row in marks):
+            rows = [
+                row for row in self._scan() if row.checksum_holds and row.format < CHECKSUMS_SINCE
+            ]
             rows.sort(key=lambda row: row[:2] == (PARTITION, MARK))
             puts = [
-                self._put_row(row._replace(format=FORMAT), _at_version(row.version))
-                for row in rows
-                if row.format < CHECKSUMS_SINCE
+                self._put_row(row._replace(format=FORMAT), _at_version(row.version)) for row in rows
             ]
             for at in range(0, len(puts), _ROWS_AT_ONCE):
                 self._transact(puts[at : at + _ROWS_AT_ONCE])

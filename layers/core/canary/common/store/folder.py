@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from canary.common.errors import LostIndex, StoreUnavailable
-from canary.common.files.atomic import write_atomically
+from canary.common.files.atomic import make_private, make_private_folder, write_atomically
 from canary.common.store.base import (
     FORMAT,
     Conflict,
@@ -23,7 +23,6 @@ from canary.common.store.base import (
 )
 from canary.common.store.identity import GuardedStore
 from canary.common.store.index import CHECKSUMS_SINCE, Row, row_of
-from canary.common.store.private import make_private, make_private_folder
 from canary.common.store.removed import Removed
 
 _ITEMS = """

@@ -4,7 +4,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
 
@@ -81,14 +81,10 @@ class Archive:
             packed.append(packer.compress(chunk))
 
         with ThreadPoolExecutor(1) as worker:
-            pending: Future[None] | None = None
             for chunk in chunks:
-                if pending:
-                    pending.result()
-                pending = worker.submit(keep, chunk)
+                kept = worker.submit(keep, chunk)
                 yield chunk
-            if pending:
-                pending.result()
+                kept.result()
         self.digest, self.body = hashed.hexdigest(), b"".join([*packed, packer.flush()])
 
 

@@ -6,8 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from canary.common.files.atomic import write_atomically
-from canary.common.store.private import make_private_folder
+from canary.common.files.atomic import make_private_folder, write_atomically
 
 KEPT_FOR = timedelta(days=35)
 _DAYS = "[12][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"

@@ -9,8 +9,7 @@ from typing import Protocol
 
 from canary.common.environment import environment
 from canary.common.errors import BadInput, StoreUnavailable
-from canary.common.files.atomic import write_atomically
-from canary.common.store.private import make_private_folder
+from canary.common.files.atomic import make_private_folder, write_atomically
 
 
 class Secrets(Protocol):

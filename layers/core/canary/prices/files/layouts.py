@@ -10,8 +10,6 @@ from canary.common.files.dates import parse_date
 from canary.common.files.table import Column, Header, Table, find_header, no_header
 from canary.common.files.unpack import Document
 
-NEEDS = "a date and a close (such as Date, Close)"
-
 _DATES = (
     *("date", "trade date", "trading date", "price date", "close date", "observation date", "day"),
     *("datetime", "timestamp", "time", "session", "datum", "fecha", "data", "as of"),
@@ -61,12 +59,12 @@ class Layout(NamedTuple):
 def price_header(document: Document, encoding: str | None = None) -> Header:
     """Raises `Unclaimed` unless the file is a table of daily prices."""
     if not (header := find_header(document, is_header, _has_date, encoding=encoding)):
-        raise no_header(document, NEEDS)
+        raise no_header(document, "a date and a close (such as Date, Close)")
     # A broker's statement has dates and closing prices too.
     if not header.keys.isdisjoint(("header", "clientaccountid", "buysell", "ibcommission")):
         raise Unclaimed(f"{document.name} is a broker's statement. Give it to `canary import`.")
     others = [each for each in header.headings if heading_key(each) not in {*_DATE_KEYS, *_UNNAMED}]
-    fields = {_heading(each, "").field for each in others}
+    fields = {_field_and_ticker(each, "")[0] for each in others}
     if not (is_header(header.keys) or fields & _CLOSE_KEYS or _head_symbols(others)):
         raise Unclaimed(f"{document.name} has no close column. {listed(header.headings)}")
     return header
@@ -89,7 +87,7 @@ def layout_of(table: Table) -> Layout:
     fields: dict[str, dict[str, Column]] = {}
     for at, both in enumerate(zip(table.headings, tickers, strict=True)):
         if at != dates.position:
-            field, ticker = _heading(*both)
+            field, ticker = _field_and_ticker(*both)
             fields.setdefault(ticker, {}).setdefault(field, Column(table, at))
     found = [_price_columns(ticker, own) for ticker, own in fields.items()]
     found = [columns for columns in found if columns.close or columns.adjusted]
@@ -118,17 +116,12 @@ def _dates(table: Table) -> Column:
     return table.find(*_DATES) or next(dated, None) or table.require("date")
 
 
-class _Heading(NamedTuple):
-    field: str
-    ticker: str
-
-
-def _heading(text: str, ticker: str) -> _Heading:
+def _field_and_ticker(text: str, ticker: str) -> tuple[str, str]:
     """pandas and R put the ticker in the heading: `('Close', 'AAPL')`, `AAPL.Close`."""
     if both := _PANDAS_PAIR.fullmatch(text) or _R_PAIR.fullmatch(text):
         field_first = both[1] != both[1].upper()
         text, ticker = both.group(1, 2) if field_first else both.group(2, 1)
-    return _Heading(_CURRENCY.sub("", heading_key(text)), ticker)
+    return _CURRENCY.sub("", heading_key(text)), ticker
 
 
 def _price_columns(ticker: str, fields: Mapping[str, Column]) -> PriceColumns:
