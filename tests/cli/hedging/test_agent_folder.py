@@ -32,7 +32,7 @@ write()
     done = hedging("run", "--start=2025-01-06", "--end=2025-01-06", "--agent-cmd", command)
 
     assert logged() == [sorted(["agent.py", *needed, *asked]), [False, False, True, True]]
-    kept = RESULT.parent / "agent-files" / "agent"
+    kept = RESULT.parent / "agent-files" / "mine"
     written = {str(path.relative_to(kept)) for path in kept.rglob("[!.]*.*")}
     assert written == {"AGENTS.md", "backup/new.txt", "log.jsonl", "results/hedging/trace.txt"}
     assert (Path("AGENTS.md").read_text(), str(kept) in done.err) == ("Mine.", True)
@@ -58,7 +58,7 @@ def test_notes_come_back_to_a_resumed_run_but_never_to_an_earlier_day(run):
     run(6, 7, NOTES + "write()")
 
     kept = RESULT.parent / "agent-files"
-    notes = [(kept / name / "CLAUDE.md").read_text().split() for name in ("agent", "agent-1")]
+    notes = [(kept / name / "CLAUDE.md").read_text().split() for name in ("mine", "mine-1")]
     assert notes == [["2025-01-07"], ["2025-01-06", "2025-01-07", "2025-01-08"]]
 
 
@@ -71,6 +71,18 @@ def test_a_resumed_run_finds_its_notes_without_the_model_and_the_users_edit_wins
     run(6, 7, body)
 
     assert logged() == [["1"], ["2"]]
+
+
+def test_notes_follow_the_name_that_the_agent_gives_its_run_and_never_reach_a_new_one(run):
+    run(6, 6, NOTES + "write()", "--model=mine")
+    RESULT.unlink()
+
+    run(7, 7, NOTES + "write()")
+    run(7, 8, NOTES + "write()", "--model=mine")
+
+    kept = RESULT.parent / "agent-files"
+    notes = {each.name: (each / "CLAUDE.md").read_text().split() for each in kept.iterdir()}
+    assert notes == {"mine": ["2025-01-07", "2025-01-08"], "mine-1": ["2025-01-06"]}
 
 
 def test_uv_may_not_sync_the_users_environment_and_can_build_one_of_its_own(run):

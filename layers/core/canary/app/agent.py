@@ -25,7 +25,6 @@ from canary.hedging.deciders.agent.outside import CommandDecider, Visit
 from canary.hedging.deciders.base import today
 from canary.hedging.jobs.agent.command import THIS_PROGRAM, agent_environment, run_command, words_of
 from canary.hedging.jobs.agent.folder import FILE_LIST, AgentFolder
-from canary.hedging.jobs.agent.record import clear_record, hand_record, take_record
 from canary.hedging.store.runs_folder import DEFAULT_ROOT
 
 _TOKEN, _AS_OF = (vars(Environment)[name].name for name in ("hedging_token", "as_of"))
@@ -79,7 +78,6 @@ def outside_agent(
         if visit.attempt and stopping.wait(min(2 ** (visit.attempt - 1), _LONGEST_PAUSE)):
             raise KeyboardInterrupt
         visits[:], day = [visit], today(visit.view)
-        own.begin(day, resumed=bool(visit.run and visit.run.records))
         lifetime = timedelta(seconds=decider.timeout + 60)
         token = issue_dated_token(keys, day, now=home.clock(), lifetime=lifetime)
         url, configuration = f"{server.url}/mcp/hedging", folder.parent / "mcp.json"
@@ -90,8 +88,8 @@ def outside_agent(
             "first_day": str(visit.first_day).lower(),
             "mcp_config": str(configuration),
             "mcp_url": url,
-            "model": hand_record(root, visit.run, model),
-            "output_root": str(root),
+            "model": own.begin(day, visit.run, model),
+            "output_root": str(own.results),
             "pair": ",".join(visit.pair or ()),
             "prompt": visit.task,
         }
@@ -104,19 +102,18 @@ def outside_agent(
             return None
         if trouble:
             trouble += f" (if it needs another file of this folder, list that in {FILE_LIST})"
-        fault = take_record(root, visit, results and results / "rejected")
+        fault = own.take_answer(visit, results and results / "rejected")
         return "; ".join(filter(None, (fault, trouble)))
 
     scratch = TemporaryDirectory(prefix="canary-agent-", ignore_cleanup_errors=True)
     with scratch, LoopbackServer(api) as server:
         folder = Path(scratch.name).resolve() / "work"
-        own, root = AgentFolder(folder, kept, words_of(command)), folder / (inside or DEFAULT_ROOT)
+        own = AgentFolder(folder, inside or DEFAULT_ROOT, kept, words_of(command))
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield decider.starting(program)
         finally:
             server.shutdown()
-            clear_record(root)
             own.keep()
 
 

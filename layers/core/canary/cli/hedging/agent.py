@@ -1,10 +1,10 @@
 """`run`: the date loop for a researcher's own agent."""
 
 import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 from typing import Annotated, Literal
 
 import typer
@@ -38,34 +38,13 @@ def run(
     """
     from canary.app.agent import outside_agent
     from canary.hedging.deciders.agent.outside import BenchmarkAgent
-    from canary.hedging.jobs.agent.run import DEFAULT_MODEL, days_of, run_agent
-    from canary.hedging.jobs.provenance import command_hash
-    from canary.hedging.jobs.runs import only_model
-    from canary.hedging.model.runs.result_file import run_id
-    from canary.hedging.store.market.versions import nothing_loaded
-    from canary.hedging.store.runs_folder import KEPT_FOLDER
+    from canary.hedging.jobs.agent.run import days_of, run_agent
 
-    source, days = command_hash(agent_cmd), days_of(start, end, weekends=weekends)
-    home, view, runs = home_of(context), market_of(context), folder_at(output_root)
-    if not view.loaded():
-        raise nothing_loaded()
-    # An agent may have recorded a first run under a name of its own.
-    unnamed = runs.root / KEPT_FOLDER / run_id(model or DEFAULT_MODEL)
-    model = model or only_model(runs)
-    named = unnamed.with_name(run_id(model or DEFAULT_MODEL))
-    kept = named if named.exists() else unnamed
-    decider = BenchmarkAgent(retries=retries, timeout=timeout, transport=transport)
-    working = outside_agent(
-        home, decider, agent_cmd, model or DEFAULT_MODEL, kept, threading.Event(), runs.root
-    )
-    try:
-        with stopped_cleanly(), working as agent:
-            finished = run_agent(
-                runs, view, agent, days, model=model, source_hash=source, tell=note
-            )
-    finally:
-        if kept.exists():
-            note(f"The files that the agent wrote are in {kept}")
+    runs, days = folder_at(output_root), days_of(start, end, weekends=weekends)
+    agent = BenchmarkAgent(retries=retries, timeout=timeout, transport=transport)
+    outside = partial(outside_agent, home_of(context), agent, results=runs.root)
+    with stopped_cleanly():
+        finished = run_agent(runs, market_of(context), agent_cmd, days, model, outside, note)
     note(f"The run is in {runs.place(finished)}")
     show_run(context, finished, as_json=as_json)
 

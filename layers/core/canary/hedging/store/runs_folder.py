@@ -64,6 +64,9 @@ class FolderRuns:
     def path(self, run: Run) -> Path:
         return self.root / file_name(run.pair, run.model)
 
+    def kept_files(self, model: str) -> Path:
+        return self.root / KEPT_FOLDER / run_id(model)
+
     def place(self, run: Run) -> str:
         return str(self.path(run))
 

@@ -10,14 +10,17 @@ import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from itertools import count
 from pathlib import Path
 from threading import Lock
 
 from canary.common.errors import BadInput
+from canary.hedging.deciders.agent.outside import Visit
 from canary.hedging.jobs.agent.command import SCRIPTS
-from canary.hedging.store.runs_folder import KEPT_FOLDER
+from canary.hedging.model.runs.run import Run, Strategy
+from canary.hedging.store.runs_folder import KEPT_FOLDER, FolderRuns, read_result
 
 FILE_LIST = "agent-files.txt"
 """The user's list of further files and folders to hand over, one on each line."""
@@ -45,8 +48,9 @@ _COPYING = Lock()
 class AgentFolder:
     """What the agent writes goes to `kept`, and comes back only when the same run goes on."""
 
-    def __init__(self, path: Path, kept: Path, words: Iterable[str]) -> None:
-        self.path, self._kept = path, kept
+    def __init__(self, path: Path, results: Path, kept: Path, words: Iterable[str]) -> None:
+        """`results` is where, within `path`, it finds its result file."""
+        self.path, self.results, self._kept = path, path / results, kept
         self._day: date | None = None
         path.mkdir()
         named = list(filter(_is_readable, (Path(word.rpartition("=")[2]) for word in words)))
@@ -60,26 +64,64 @@ class AgentFolder:
             (path / entry).mkdir(exist_ok=True)
         self._handed = set(self._versions())
 
-    def begin(self, day: date, *, resumed: bool) -> None:
-        """Call it before each start of the agent."""
+    def begin(self, day: date, run: Run | None, model: str) -> str:
+        """Call it before each start of the agent. Returns the name that the agent records under.
+
+        The run so far is then the only result file in `results`.
+        """
         if self._day is None and self._kept.exists():
             last = self._kept / _LAST_DAY
-            if resumed and last.is_file() and last.read_text() <= str(day):
+            if run and run.records and last.is_file() and last.read_text() <= str(day):
                 for path in set(_walk(self._kept, hidden=True, links=False)) - {last}:
                     own = path.relative_to(self._kept)
                     if not _is_edited_since(self.path / own, path):
                         _copy(path, self.path / own)
             else:
-                self._kept.rename(free_name(self._kept))
+                self._kept.rename(_free_name(self._kept))
         self._day = day
+        self._clear_results()
+        self.results.mkdir(parents=True, exist_ok=True)
+        if run and run.records:
+            first = run.figures.get(run.records[0].date, {})
+            model, by = str(first.get("recorded_as", model)), first.get("recorded_by")
+            bare = Run(pair=run.pair, model=model, records=run.records, extras=run.extras)
+            written = replace(bare, strategy=by and Strategy(*by))
+            FolderRuns(self.results).update(model, lambda _: written)
+        return model
+
+    def take_answer(self, visit: Visit, rejected: Path | None) -> str | None:
+        """Give the visit the answer in the result file, if any. Returns the file's fault."""
+        files = sorted(self.results.glob("hedging_*.json"))
+        try:
+            if len(files) > 1:
+                raise BadInput(f"it wrote a second run, {files[0].name} beside {files[1].name}")
+            if files:
+                visit.accept(read_result(files[0]))
+        except BadInput as fault:
+            visit.selection = None
+            if rejected:
+                rejected.mkdir(parents=True, exist_ok=True)
+                for path in files:
+                    shutil.copyfile(path, _free_name(rejected / f"{visit.view.as_of}-{path.name}"))
+            return fault.message.replace(f"{self.results}/", "")
+        return None
 
     def keep(self) -> None:
         """Save the files that the agent has added or changed."""
+        self._clear_results()
         if written := set(self._versions()) - self._handed:
             self._kept.mkdir(parents=True, exist_ok=True)
             (self._kept / _LAST_DAY).write_text(str(self._day))
         for path, *_ in written:
             _copy(path, self._kept / path.relative_to(self.path))
+
+    def _clear_results(self) -> None:
+        """What else the agent has written there stays."""
+        if (root := self.results).resolve() != root:
+            raise BadInput(f"{root} leads out of the agent's own folder, and was left as it is.")
+        for pattern in ("hedging_*.json", "figures/figures_*.json", ".lock"):
+            for path in root.glob(pattern):
+                path.unlink()
 
     def _hand_over(self, source: Path) -> None:
         target = self.path / source
@@ -98,7 +140,15 @@ class AgentFolder:
             yield path, status.st_size, status.st_mtime_ns
 
 
-def free_name(path: Path) -> Path:
+def move_kept(source: Path, target: Path) -> None:
+    """What another run has left at `target` is set aside, so that it never reaches this one."""
+    if source != target and target.exists():
+        target.rename(_free_name(target))
+    if source != target and source.exists():
+        source.rename(target)
+
+
+def _free_name(path: Path) -> Path:
     names = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
     return next(name for name in names if not name.exists())
 

@@ -1,19 +1,25 @@
 """`canary hedging run`: one window of an outside agent, kept as a result file."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import date, timedelta
+from pathlib import Path
+from threading import Event
 from time import monotonic
 
 from canary.common.calendars.nyse import is_weekday
 from canary.common.errors import BadInput, CanaryError
-from canary.hedging.deciders.agent.outside import CommandDecider
-from canary.hedging.deciders.base import DecisionFailed
+from canary.hedging.deciders.base import Decider, DecisionFailed
 from canary.hedging.deciders.driver import advance, open_run, priced_on
+from canary.hedging.jobs.agent.folder import move_kept
+from canary.hedging.jobs.provenance import command_hash
+from canary.hedging.jobs.runs import only_model
 from canary.hedging.model.backtests.backtest import COMMAND
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.days import Reason, check_day, closing_of, last_session
 from canary.hedging.model.runs.run import Run, Status, Strategy
+from canary.hedging.store.market.versions import nothing_loaded
 from canary.hedging.store.runs_folder import FolderRuns
 
 DEFAULT_MODEL = "agent"
@@ -32,24 +38,28 @@ def days_of(start: date, end: date, *, weekends: bool) -> list[date]:
 def run_agent(
     runs: FolderRuns,
     view: MarketView,
-    agent: CommandDecider,
+    command: str,
     days: list[date],
-    *,
     model: str | None,
-    source_hash: str,
+    outside: Callable[[str, str, Path, Event], AbstractContextManager[Decider]],
     tell: Callable[[str], None],
 ) -> Run:
-    """It resumes after the last record. Without `model`, the agent's file names the run."""
-    strategy = Strategy(COMMAND, {"source_hash": source_hash})
+    """It resumes after the last record. Without `model`, the agent's file names the run.
 
-    next_save = 0.0
+    `outside` sets the agent to work, from its command, name, kept files and stop signal.
+    """
+    strategy = Strategy(COMMAND, {"source_hash": command_hash(command)})
+    if not view.loaded():
+        raise nothing_loaded()
+    model, next_save = model or only_model(runs), 0.0
 
     def save(run: Run) -> Run:
-        nonlocal next_save
+        nonlocal model, next_save
         if not run.records:
             return run
         first = run.figures.get(run.records[0].date, {})
-        run = replace(run, model=model or first.get("recorded_as", run.model), strategy=strategy)
+        model = model or first.get("recorded_as", run.model)
+        run = replace(run, model=model, strategy=strategy)
         began = monotonic()
         runs.update(run.model, lambda _: run)
         next_save = began + (monotonic() - began) / _SAVING_SHARE
@@ -65,16 +75,18 @@ def run_agent(
         run, ahead = None, days[next(priced, len(days)) :]
         if not ahead:
             raise BadInput("No pair of the pool has prices on any day from --start to --end.")
+    name = model or DEFAULT_MODEL
     try:
-        run = run or open_run(view, agent, ahead[0], name=COMMAND, model=model or DEFAULT_MODEL)
-        for day in ahead:
-            check = check_day(view, run.pair, day)
-            if check.prices:
-                run = advance(view, agent, replace(run, status=Status.IN_PROGRESS), [day])
-                run = save(run) if monotonic() >= next_save else run
-                tell(f"{day}  {run.pair}  {run.records[-1].action}")
-            else:
-                tell(f"{day}  skipped: {check.explain(run.pair, day)}")
+        with outside(command, name, runs.kept_files(name), Event()) as agent:
+            run = run or open_run(view, agent, ahead[0], name=COMMAND, model=name)
+            for day in ahead:
+                check = check_day(view, run.pair, day)
+                if check.prices:
+                    run = advance(view, agent, replace(run, status=Status.IN_PROGRESS), [day])
+                    run = save(run) if monotonic() >= next_save else run
+                    tell(f"{day}  {run.pair}  {run.records[-1].action}")
+                else:
+                    tell(f"{day}  skipped: {check.explain(run.pair, day)}")
     except BaseException as failure:
         if run:
             save(replace(run, status=Status.PARTIAL))
@@ -85,6 +97,10 @@ def run_agent(
             "Run the same command again to resume.",
             code=failure.code,
         ) from None
+    finally:  # The files are kept under the run's name, which the agent may only now have given.
+        move_kept(runs.kept_files(name), kept := runs.kept_files(model or name))
+        if kept.exists():
+            tell(f"The files that the agent wrote are in {kept}")
     closing = closing_of(view, run, ahead[-1]) if ahead else run.closing
     if ahead and not closing and check_day(view, run.pair, ahead[-1]).reason is Reason.NOT_LOADED:
         tell("The run is partial: load the last days' prices, and run this again.")
