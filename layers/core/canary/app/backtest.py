@@ -7,7 +7,7 @@ from canary.app.wiring.backtest import backtest_services
 from canary.app.wiring.home import Home
 from canary.common.errors import BadInput, StoreUnavailable
 from canary.hedging.jobs.backtest import plan, resume, run_here
-from canary.hedging.jobs.backtest.estimate import estimate, in_words
+from canary.hedging.jobs.backtest.budget import estimate, in_words
 from canary.hedging.jobs.backtest.plan import check_id
 from canary.hedging.jobs.backtest.services import AGENT_FILES
 from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest
@@ -59,7 +59,7 @@ def _on_stack(
 
     def poll() -> None:
         if found := backtests.find(backtest_id):
-            so_far = backtests.progress(found[0], None)
+            so_far = backtests.progress(found, None)
             progress(so_far.completed + so_far.failed, so_far.total)
 
     payload = request.model_dump(mode="json", exclude_unset=True)

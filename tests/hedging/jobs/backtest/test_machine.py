@@ -129,7 +129,7 @@ def test_any_number_of_windows_fits_the_history_and_the_payload(store):
     # A call and its Choice make 7 events, and each retry 3. A crash may overrun by one call.
     a_call = 7 + 3 * sum(retry["MaxAttempts"] for retry in task["Retry"])
     events = sum((batch["calls"] + 1) * a_call + 4 for batch in planned["batches"])
-    assert len(services(store).backtests.get("n" * 80)[0].slots()) == 2124
+    assert len(services(store).backtests.get("n" * 80).slots()) == 2124
     assert planned[definition["States"]["Windows"]["MaxConcurrencyPath"].removeprefix("$.")] == 30
     assert events < 24_000
     assert len(json.dumps(planned)) < 16_000

@@ -7,11 +7,7 @@ from itertools import accumulate
 
 from canary.app.page.export import SavedPage
 from canary.common.errors import BadInput
-from canary.hedging.model.backtests.backtest import (
-    BacktestReport,
-    WindowPage,
-    WindowRow,
-)
+from canary.hedging.model.backtests.backtest import BacktestReport, WindowPage, WindowRow
 from canary.hedging.model.backtests.experiments import ComparisonQuery
 from canary.hedging.queries.backtests import BacktestReader
 from canary.hedging.queries.comparison import compare
@@ -63,9 +59,7 @@ def _shareable(row: WindowRow) -> WindowRow:
 
 
 def _page_of(rows: list[WindowRow], offset: int) -> WindowPage:
-    end = offset + ROWS
-    following = end if end < len(rows) else None
-    return WindowPage(rows=rows[offset:end], total=len(rows), offset=offset, next_offset=following)
+    return WindowPage.of(rows[offset : offset + ROWS], offset, len(rows))
 
 
 def _add_window(

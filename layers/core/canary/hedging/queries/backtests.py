@@ -56,7 +56,7 @@ class BacktestReader:
         self, backtest_id: str, *, limit: int | None = None, full_curves: bool = True
     ) -> BacktestReport:
         """`limit` bounds the rows of windows."""
-        backtest, _ = self._backtests.get(backtest_id)
+        backtest = self._backtests.get(backtest_id)
         entry, asked = self._entry(backtest), backtest.request
         choices = [choice.model_copy(update={"command": None}) for choice in asked.strategies]
         # A page asks every few seconds while it runs, and each of its rows is then a read.
@@ -69,34 +69,34 @@ class BacktestReader:
 
         if (sweep := summary["sweep"]) and (forward := sweep["walk_forward"]):
             sweep = sweep | {"walk_forward": with_curves(forward, WALK_FORWARD)}
-        ended = backtest.status is BacktestStatus.INCOMPLETE
-        rows = self._page(backtest, summary, None, 0, None).rows if ended else []
+        places, ended = range(backtest.runs), backtest.status is BacktestStatus.INCOMPLETE
+        rows = self._rows(backtest, summary, places) if ended else []
         causes = {row.failure.message: row for row in reversed(rows) if row.failure}
         return BacktestReport(
             **dict(entry),
+            **backtest.model_dump(include={"canary_version", "pool", "market_version", "estimate"}),
             request=asked.model_copy(update={"strategies": choices}),
-            canary_version=backtest.canary_version,
-            pool=backtest.pool,
-            market_version=backtest.market_version,
-            overlapping=overlap(backtest.request.windows()),
-            results=[
-                StrategyReport(**with_curves(each, each["label"])) for each in summary["results"]
-            ],
+            overlapping=overlap(asked.windows()),
+            results=[StrategyReport(**with_curves(r, r["label"])) for r in summary["results"]],
             usage=usage if usage.turns else None,
             warnings=summary["warnings"],
-            windows=self._page(backtest, summary, None, 0, limit),
+            windows=WindowPage.of(self._rows(backtest, summary, places[:limit]), 0, len(places)),
             sweep=sweep,
             repeats=summary["repeats"],
-            estimate=backtest.estimate,
             failures=list(causes.values())[::-1][:_FAILURES],
             resume_command=self._resume_command(backtest, rows, usage),
         )
 
     def windows(
-        self, backtest_id: str, strategy: str | None, offset: int, limit: int | None
+        self, backtest_id: str, strategy: str | None, offset: int, limit: int
     ) -> WindowPage:
-        backtest, _ = self._backtests.get(backtest_id)
-        return self._page(backtest, self._summary(backtest), strategy, offset, limit)
+        backtest = self._backtests.get(backtest_id)
+        places = range(backtest.runs)
+        if strategy:
+            first = _place(backtest, strategy) * backtest.window_count
+            places = range(first, first + backtest.window_count)
+        rows = self._rows(backtest, self._summary(backtest), places[offset:][:limit])
+        return WindowPage.of(rows, offset, len(places))
 
     def window(self, backtest_id: str, start: date, strategy: str | None = None) -> WindowDetail:
         backtest, state = self._state(backtest_id, start, strategy)
@@ -121,19 +121,17 @@ class BacktestReader:
         return one_day(replace(run, figures={day: self._opened(run.figures.get(day, {}))}), day)
 
     def with_transcript(self, run: Run, day: DayReport) -> DayReport:
-        return DayReport(
-            **dict(day) | {"transcript": self._opened(run.figures[day.date])["transcript"]}
-        )
+        transcript = self._opened(run.figures[day.date])["transcript"]
+        return DayReport(**dict(day) | {"transcript": transcript})
 
     def states(self, backtest_id: str) -> Iterator[WindowState]:
-        backtest, _ = self._backtests.get(backtest_id)
-        return self._backtests.windows(
-            backtest, backtest.slots(), self._backtests.marks(backtest_id)
-        )
+        backtest = self._backtests.get(backtest_id)
+        marks = self._backtests.marks(backtest_id)
+        return self._backtests.windows(backtest, backtest.slots(), marks)
 
     def curves(self, backtest_id: str) -> Callable[[str], Curves | None]:
         """Reads a strategy's full curves, by its label."""
-        summary = self._summary(self._backtests.get(backtest_id)[0])
+        summary = self._summary(self._backtests.get(backtest_id))
         held = {result["label"]: result["curves"] for result in summary["results"]}
         held |= summary["curves"]
         return lambda label: held[label] and Curves(**self._part(held[label]))
@@ -179,46 +177,28 @@ class BacktestReader:
     def _part(self, kept: str | Data) -> Data:
         return get_document(self._store, kept) if isinstance(kept, str) else kept
 
-    def _page(
-        self,
-        backtest: Backtest,
-        summary: Data,
-        strategy: str | None,
-        offset: int,
-        limit: int | None,
-    ) -> WindowPage:
-        base, total = 0, backtest.runs
-        if strategy:
-            base, total = _place(backtest, strategy) * backtest.window_count, backtest.window_count
-        stop = total if limit is None else min(total, offset + limit)
-        places = range(base + offset, base + stop)
+    def _rows(self, backtest: Backtest, summary: Data, places: range) -> list[WindowRow]:
         if backtest.status is BacktestStatus.RUNNING:
             slots = backtest.slots()[places.start : places.stop]
             states = self._backtests.windows(backtest, slots, self._backtests.marks(backtest.id))
-            rows = [state.row for state in states]
-        else:
-            pages = {
-                number: self._part(summary["pages"][number])["rows"]
-                for number in {place // ROWS_A_PAGE for place in places}
-            }
-            rows = [WindowRow(**pages[at // ROWS_A_PAGE][at % ROWS_A_PAGE]) for at in places]
-        following = stop if stop < total else None
-        return WindowPage(rows=rows, total=total, offset=offset, next_offset=following)
+            return [state.row for state in states]
+        numbers = {place // ROWS_A_PAGE for place in places}
+        pages = {number: self._part(summary["pages"][number])["rows"] for number in numbers}
+        return [WindowRow(**pages[at // ROWS_A_PAGE][at % ROWS_A_PAGE]) for at in places]
 
     def _state(
         self, backtest_id: str, start: date, strategy: str | None
     ) -> tuple[Backtest, WindowState]:
-        backtest, _ = self._backtests.get(backtest_id)
-        labels = backtest.labels
-        if strategy is None and len(labels) > 1:
-            raise BadInput(f"Name the strategy: {', '.join(labels)}.")
-        window = next((each for each in backtest.request.windows() if each.start == start), None)
+        backtest = self._backtests.get(backtest_id)
+        asked = backtest.request
+        if strategy is None and len(asked.strategies) > 1:
+            raise BadInput(f"Name the strategy: {', '.join(backtest.labels)}.")
+        window = next((each for each in asked.windows() if each.start == start), None)
         if window is None:
             raise NotFound(f"No window of {backtest_id} starts on {start}.", code="unknown_window")
-        slot = Slot(backtest.request.strategies[_place(backtest, strategy or labels[0])], window)
-        return backtest, self._backtests.window(
-            backtest, slot, self._backtests.mark(backtest_id, slot)
-        )
+        slot = Slot(asked.strategies[_place(backtest, strategy) if strategy else 0], window)
+        mark = self._backtests.mark(backtest_id, slot)
+        return backtest, self._backtests.window(backtest, slot, mark)
 
     def _opened(self, figures: Figures) -> Figures:
         """With the transcript in place of its key."""
@@ -230,11 +210,11 @@ def _place(backtest: Backtest, strategy: str) -> int:
     """A strategy is named by its label, or by its decider's name if no other has that."""
     labels = backtest.labels
     names = [choice.name for choice in backtest.request.strategies]
-    if strategy not in labels and names.count(strategy) == 1:
+    if strategy in labels:
+        return labels.index(strategy)
+    if names.count(strategy) == 1:
         return names.index(strategy)
-    if strategy not in labels:
-        raise NotFound(
-            f"{backtest.id} has no strategy {strategy[:60]!r}, only {', '.join(labels)}.",
-            code="unknown_strategy",
-        )
-    return labels.index(strategy)
+    raise NotFound(
+        f"{backtest.id} has no strategy {strategy[:60]!r}, only {', '.join(labels)}.",
+        code="unknown_strategy",
+    )

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from pydantic import Field
+
 from canary.common.errors import NotFound, StoreUnavailable
 from canary.common.record import Record
 from canary.common.store.base import (
@@ -90,6 +92,8 @@ class Backtest(Record):
     """The version that wrote the summary. None before format 3, whose scores no longer hold."""
     warnings: list[str] = []
     estimate: Estimate | None = None
+    version: int = Field(default=0, exclude=True)
+    """Of its item, when it was read."""
 
     def slots(self) -> list[Slot]:
         windows = self.request.windows()
@@ -143,15 +147,13 @@ class Backtests:
         version = current_version(self.store) if let_go else backtest.market_version
         return self.market(version, backtest.pool)
 
-    def find(self, backtest_id: str) -> tuple[Backtest, int] | None:
-        """With the version of its item."""
+    def find(self, backtest_id: str) -> Backtest | None:
         named = re.fullmatch(ID_PATTERN, backtest_id)
         item = self.store.read(PARTITION, backtest_id) if named else None
-        return (Backtest.model_validate(item.data), item.version) if item else None
+        return Backtest(**item.data, version=item.version) if item else None
 
-    def get(self, backtest_id: str) -> tuple[Backtest, int]:
-        found = self.find(backtest_id)
-        if found is None:
+    def get(self, backtest_id: str) -> Backtest:
+        if (found := self.find(backtest_id)) is None:
             raise NotFound(
                 f"There is no backtest {backtest_id[:80]!r}. `canary backtest list` shows them.",
                 code="unknown_backtest",
@@ -162,15 +164,16 @@ class Backtests:
         """The market's current version, and the writes with which `save` keeps it."""
         return pinning(self.store, _partition(backtest_id))
 
-    def save(self, backtest: Backtest, version: int, *also: Write) -> None:
+    def save(self, backtest: Backtest, *also: Write) -> None:
         """A completed backtest lets go of its data."""
         if backtest.status is BacktestStatus.COMPLETED:
             also = (*also, *unpinning(self.store, _partition(backtest.id)))
         data = backtest.model_dump(mode="json")
-        self.store.commit(Put(PARTITION, backtest.id, version, data), *also)
+        self.store.commit(Put(PARTITION, backtest.id, backtest.version, data), *also)
 
-    def delete(self, backtest_id: str, version: int) -> None:
+    def delete(self, backtest_id: str) -> None:
         """It is gone for readers at once, and its data is let go. `forget_windows` follows."""
+        version = self.get(backtest_id).version
         unpin = unpinning(self.store, _partition(backtest_id))
         self.store.commit(Delete(PARTITION, backtest_id, version), *unpin)
 
@@ -182,7 +185,9 @@ class Backtests:
             self.store.commit(absent, *left[at : at + MAX_WRITES - 1])
 
     def newest_first(self) -> list[Backtest]:
-        found = [Backtest.model_validate(item.data) for item in self.store.query(PARTITION)]
+        found = [
+            Backtest(**item.data, version=item.version) for item in self.store.query(PARTITION)
+        ]
         return sorted(found, key=lambda backtest: backtest.created_at, reverse=True)
 
     def marks(self, backtest_id: str) -> dict[str, Item]:
@@ -192,29 +197,21 @@ class Backtests:
     def mark(self, backtest_id: str, slot: Slot) -> Item | None:
         return self.store.read(_partition(backtest_id), slot.key)
 
-    def window(self, backtest: Backtest, slot: Slot, mark: Item | None) -> WindowState:
-        return self._state(backtest, *self._read(slot, mark))
-
     def windows(
         self, backtest: Backtest, slots: Iterable[Slot], marks: Mapping[str, Item]
     ) -> Iterator[WindowState]:
-        documents = read_ahead(lambda slot: self._read(slot, marks.get(slot.key)), slots)
-        return (self._state(backtest, *found) for found in documents)
+        return read_ahead(lambda slot: self.window(backtest, slot, marks.get(slot.key)), slots)
 
-    def _read(self, slot: Slot, mark: Item | None) -> tuple[Slot, int, Data | None]:
-        return slot, version_of(mark), mark and get_document(self.store, mark.data["document"])
-
-    def _state(
-        self, backtest: Backtest, slot: Slot, version: int, kept: Data | None
-    ) -> WindowState:
-        if kept is None:
+    def window(self, backtest: Backtest, slot: Slot, mark: Item | None) -> WindowState:
+        if mark is None:
             return WindowState(row=slot.row())
+        kept = get_document(self.store, mark.data["document"])
         state = WindowState(
             row=(row := WindowRow.model_validate(kept["row"])),
             run=kept["run"] and decode_run(slot.key, kept["run"]),
             failed_transcript=kept["failed_transcript"],
             draws=Draws(*kept["draws"]) if kept.get("draws") else None,
-            version=version,
+            version=mark.version,
         )
         # Before format 3, a ruined account could recover, and a halted leg kept its last price.
         doubtful = row.scores and (row.days_skipped or any(s.ruined_on for _, s in row.scores))
@@ -226,7 +223,14 @@ class Backtests:
         self, backtest_id: str, slot: Slot, state: WindowState, attempt: str
     ) -> WindowState:
         """Raises `Conflict` if the window was saved since `state` was read."""
-        run = state.run and self._without_transcripts(backtest_id, state.run)
+
+        def moved(figures: Figures) -> Figures:
+            """A transcript gets a document, so that saving a day does not rewrite them all."""
+            if isinstance(entries := figures.get("transcript"), list):
+                return {**figures, "transcript": self.put_transcript(backtest_id, entries)}
+            return figures
+
+        run = state.run and state.run.with_figures(moved)
         content = {
             "row": state.row.model_dump(mode="json"),
             "run": run and encode_run(run),
@@ -279,17 +283,6 @@ class Backtests:
             total=backtest.runs,
             stopped=now is not None and now >= until,
         )
-
-    def _without_transcripts(self, backtest_id: str, run: Run) -> Run:
-        """Each goes into a document of its own, so that saving a day does not rewrite them all."""
-
-        def moved(figures: Figures) -> Figures:
-            if isinstance(entries := figures.get("transcript"), list):
-                return {**figures, "transcript": self.put_transcript(backtest_id, entries)}
-            return figures
-
-        figures = {day: moved(values) for day, values in run.figures.items()}
-        return replace(run, figures=figures, selection=run.selection and moved(run.selection))
 
 
 def _partition(backtest_id: str) -> str:

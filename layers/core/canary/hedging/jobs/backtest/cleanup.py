@@ -14,7 +14,7 @@ from canary.hedging.store.backtests import FOLDER, WINDOW_FOLDER, Backtests
 def delete_backtest(store: Store, backtest_id: str) -> None:
     """Its documents are left to the clean-up, so that a reader can finish."""
     backtests = Backtests(store)
-    retry_on_conflict(lambda: backtests.delete(backtest_id, backtests.get(backtest_id)[1]))
+    retry_on_conflict(lambda: backtests.delete(backtest_id))
     with suppress(Conflict):  # A new backtest of that name, or the clean-up, sees to the rest.
         backtests.forget_windows(backtest_id)
 
@@ -39,7 +39,7 @@ def _clean_up(store: Store, backtest_id: str, keys: list[str], before: datetime)
             backtests.forget_windows(backtest_id)
         except Conflict:
             return 0
-    elif found[0].status is BacktestStatus.RUNNING:
+    elif found.status is BacktestStatus.RUNNING:
         return 0
     else:
         needed = {mark.data["document"] for mark in backtests.marks(backtest_id).values()}

@@ -68,7 +68,7 @@ def _renew_lease(services: Services, batch: Event) -> None:
 
 
 def _due(services: Services, batch: Event) -> tuple[list[Slot], WindowRunner]:
-    backtest, _ = services.backtests.get(batch["id"])
+    backtest = services.backtests.get(batch["id"])
     _renew_lease(services, batch)
     due = [
         slot

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from datetime import date
 
 from canary.common.calendars.nyse import DAY, previous_session
@@ -10,7 +9,7 @@ from canary.common.errors import BadInput
 from canary.common.store.base import retry_on_conflict
 from canary.common.version import VERSION
 from canary.hedging.deciders.rules.formation import fitted_days, prices_begin, with_history
-from canary.hedging.jobs.backtest.estimate import estimate
+from canary.hedging.jobs.backtest.budget import estimate
 from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.jobs.backtest.strategies import expanded
 from canary.hedging.jobs.provenance import source_hash
@@ -20,7 +19,6 @@ from canary.hedging.model.backtests.backtest import (
     BacktestRequest,
     BacktestStatus,
     ResumeRequest,
-    StrategyChoice,
 )
 from canary.hedging.model.backtests.windows import first_session
 from canary.hedging.model.market.view import MarketView
@@ -57,12 +55,12 @@ def plan(services: Services, backtest_id: str, asked: BacktestRequest) -> Backte
         traded = view.among(asked.pair) if asked.pair else view
         request = _with_defaults(services, labelled, traded.until(first))
         if found := backtests.find(backtest_id):
-            if found[0].request != request:
+            if found.request != request:
                 raise BadInput(
                     f"Another backtest is named {backtest_id}. Choose a new name, or remove it "
                     f"with `canary backtest delete {backtest_id}`."
                 )
-            return found[0]
+            return found
         _check_end(traded, request.end)
         _check_history(traded, request, first)
         backtest = Backtest(
@@ -77,7 +75,7 @@ def plan(services: Services, backtest_id: str, asked: BacktestRequest) -> Backte
             estimate=guess,
         )
         backtests.forget_windows(backtest_id)
-        backtests.save(backtest, 0, *pin)
+        backtests.save(backtest, *pin)
         return backtest
 
     return retry_on_conflict(attempt)
@@ -87,7 +85,7 @@ def resume(services: Services, asked: ResumeRequest) -> Backtest:
     limits = asked.model_dump(exclude={"resume"}, exclude_none=True)
 
     def attempt() -> Backtest:
-        backtest, version = services.backtests.get(asked.resume)
+        backtest = services.backtests.get(asked.resume)
         if backtest.status is BacktestStatus.COMPLETED:
             return backtest
         for choice in backtest.request.strategies:
@@ -105,16 +103,27 @@ def resume(services: Services, asked: ResumeRequest) -> Backtest:
         resumed = backtest.model_copy(update=changes)
         # First, or it would show as stopped under the last attempt's lease.
         services.backtests.renew_lease(backtest.id, "", services.clock() + TASK_LEASE)
-        services.backtests.save(resumed, version)
+        services.backtests.save(resumed)
         return resumed
 
     return retry_on_conflict(attempt)
 
 
 def _with_defaults(services: Services, asked: BacktestRequest, then: MarketView) -> BacktestRequest:
-    """`then` ends on the first day."""
-    days = asked.formation_days if _sets_formation(asked) else fitted_days(then, then.pool)
-    strategies = list(_filled_in(services, asked, days))
+    """With all parameters, and each source's hash, for a resume. `then` ends on the first day."""
+    is_set = "formation_days" in asked.model_fields_set
+    days = asked.formation_days if is_set else fitted_days(then, then.pool)
+    strategies = []
+    for choice in asked.strategies:
+        # A user's own class may have a formation of its own, which only the flag overrides.
+        own = services.decider(choice).formation_days
+        follows = is_set or own == DEFAULT_FORMATION_DAYS
+        wanted = {"formation_days": days if follows else own} | choice.parameters
+        parameters = services.decider(choice.model_copy(update={"parameters": wanted})).parameters
+        if len(json.dumps(parameters)) > _MAX_PARAMETER_CHARS:
+            raise BadInput(f"The parameters of {choice.name} are too long to keep.")
+        filled_in = {"parameters": parameters, "source_hash": source_hash(choice)}
+        strategies.append(choice.model_copy(update=filled_in))
     request = asked.model_copy(update={"formation_days": days, "strategies": strategies})
     if len(json.dumps(request.model_dump(mode="json"))) > _MAX_REQUEST_CHARS:
         raise BadInput(
@@ -122,25 +131,6 @@ def _with_defaults(services: Services, asked: BacktestRequest, then: MarketView)
             "them, or run fewer settings."
         )
     return request
-
-
-def _sets_formation(asked: BacktestRequest) -> bool:
-    return "formation_days" in asked.model_fields_set
-
-
-def _filled_in(services: Services, asked: BacktestRequest, days: int) -> Iterator[StrategyChoice]:
-    """Each strategy with all its parameters and the hash of its source, which a resume keeps."""
-    for choice in asked.strategies:
-        # A user's own class may have a formation of its own, which only the flag overrides.
-        own = services.decider(choice).formation_days
-        follows = _sets_formation(asked) or own == DEFAULT_FORMATION_DAYS
-        wanted = {"formation_days": days if follows else own} | choice.parameters
-        parameters = services.decider(choice.model_copy(update={"parameters": wanted})).parameters
-        if len(json.dumps(parameters)) > _MAX_PARAMETER_CHARS:
-            raise BadInput(f"The parameters of {choice.name} are too long to keep.")
-        yield choice.model_copy(
-            update={"parameters": parameters, "source_hash": source_hash(choice)}
-        )
 
 
 def _narrowed(view: MarketView, asked: BacktestRequest) -> MarketView:

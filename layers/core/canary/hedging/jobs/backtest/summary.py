@@ -14,14 +14,14 @@ from canary.hedging.store.summaries import Summary
 def summarise(backtests: Backtests, backtest_id: str) -> Backtest:
     def attempt() -> Backtest:
         # Read before the windows, so that a slow summary cannot replace a newer one.
-        backtest, version = backtests.get(backtest_id)
+        backtest = backtests.get(backtest_id)
         if backtest.status is BacktestStatus.COMPLETED and backtest.scored_by:
             return backtest
         summary = Summary(backtests, backtest, put := partial(backtests.put, backtest_id))
         changes = {"summary": put("summaries", summary.content()), "scored_by": VERSION}
         done = all(row.scores for row in summary.rows)
         changes["status"] = BacktestStatus.COMPLETED if done else BacktestStatus.INCOMPLETE
-        backtests.save(backtest := backtest.model_copy(update=changes), version)
+        backtests.save(backtest := backtest.model_copy(update=changes))
         return backtest
 
     return retry_on_conflict(attempt)

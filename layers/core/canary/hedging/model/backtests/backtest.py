@@ -242,6 +242,11 @@ class WindowPage(Record):
     offset: int
     next_offset: int | None
 
+    @classmethod
+    def of(cls, rows: list[WindowRow], offset: int, total: int) -> Self:
+        end = offset + len(rows)
+        return cls(rows=rows, total=total, offset=offset, next_offset=end if end < total else None)
+
 
 class WindowDetail(Record):
     window: WindowRow

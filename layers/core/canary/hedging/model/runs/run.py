@@ -1,6 +1,6 @@
 """A hedging run: one ordered pair, and one action for each date."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
@@ -107,6 +107,11 @@ class Run:
             figures={**others(self.figures), **(figures or {})},
             decided=others(self.decided),
         )
+
+    def with_figures(self, change: Callable[[Figures], Figures]) -> Self:
+        """With `change` of its selection's figures, and of each day's."""
+        figures = {day: change(values) for day, values in self.figures.items()}
+        return replace(self, figures=figures, selection=self.selection and change(self.selection))
 
     def decided_at(self, instant: datetime, records: Iterable[DayRecord]) -> Self:
         return replace(self, decided={**self.decided, **{r.date: instant for r in records}})
