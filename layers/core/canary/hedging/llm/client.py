@@ -6,14 +6,14 @@ import os
 import re
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, cast
+from typing import Any
 
 from pydantic_ai import exceptions as errors
 from pydantic_ai import messages
 from pydantic_ai.direct import model_request
 from pydantic_ai.models import Model, ModelRequestParameters
-from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from canary.hedging.llm.retry import Busy, Sleep, retry
@@ -46,21 +46,16 @@ _TRANSIENT = (
 )
 
 
+@dataclass(repr=False)
 class Client:
-    def __init__(
-        self,
-        model: Model,
-        settings: dict[str, Any],
-        *,
-        key: str | None,
-        sleep: Sleep,
-        instead: dict[str, Model],
-    ) -> None:
-        """`instead` holds other ways to reach the model, by the words that a refusal asks in."""
-        self._model, self._settings, self._instead = model, settings, dict(instead)
-        self._key, self._sleep = key, sleep
-        self._longest: int | None = None
-        self._can_require = True
+    model: Model
+    settings: dict[str, Any]
+    key: str | None
+    sleep: Sleep
+    instead: dict[str, Model]
+    """Other ways to reach the model, by the words that a refusal asks in."""
+    _longest: int | None = None
+    _can_require: bool = True
 
     def answer(
         self, system: str, turns: Sequence[Turn], tools: Sequence[ToolSpec], max_tokens: int
@@ -69,7 +64,7 @@ class Client:
         kept = [t for t in turns if isinstance(t, Prompt) or t.text or t.calls]
         history = [t.native if isinstance(t, Reply) else _request(system, t) for t in kept]
         required = turns[-1].requires if isinstance(turns[-1], Prompt) else None
-        response = retry(lambda: self._ask(history, tools, required, max_tokens), self._sleep)
+        response = retry(lambda: self._ask(history, tools, required, max_tokens), self.sleep)
         used = response.usage
         return Reply(
             text=self._without_keys(response.text or "").strip(),
@@ -96,15 +91,14 @@ class Client:
     ) -> messages.ModelResponse:
         forced = [required] if required and self._can_require else None
         limit = min(max_tokens, self._longest or max_tokens)
-        settings = {"max_tokens": limit, "tool_choice": forced} | self._settings
+        wanted = {"max_tokens": limit, "tool_choice": forced} | self.settings
+        settings: Any = {name: value for name, value in wanted.items() if value is not None}
         # A model that cannot be made to call a tool is offered no other.
         offered = [tool for tool in tools if forced or required in (None, tool.name)]
         request = model_request(
-            self._model,
+            self.model,
             history,
-            model_settings=cast(
-                ModelSettings, {k: v for k, v in settings.items() if v is not None}
-            ),
+            model_settings=settings,
             model_request_parameters=ModelRequestParameters(function_tools=_definitions(offered)),
             instrument=False,
         )
@@ -113,15 +107,15 @@ class Client:
         except errors.ModelAuthenticationError as error:
             # The server's own words may quote part of a key. Bedrock's name what the role lacks.
             said = (
-                _cause(error) if self._model.system == "bedrock" else "The key is missing or wrong."
+                _cause(error) if self.model.system == "bedrock" else "The key is missing or wrong."
             )
             raise ModelRefused(f"{said} See canary backtest model --key.") from None
         except Exception as error:  # Each vendor's SDK may raise its own.
             cause = self._without_keys(_cause(error))[:400]
             if isinstance(error, _TRANSIENT) or getattr(error, "status_code", 0) in (408, 424):
                 raise Busy(cause, getattr(error, "retry_after", None) or 0) from None
-            if words := next((words for words in self._instead if words in cause), None):
-                self._model = self._instead.pop(words)
+            if words := next((words for words in self.instead if words in cause), None):
+                self.model = self.instead.pop(words)
             elif limit > _SMALL_REPLY and _NO_ROOM.search(cause):
                 self._longest = _SMALL_REPLY
             elif forced:
@@ -132,7 +126,7 @@ class Client:
 
     def _without_keys(self, text: str) -> str:
         named = (value for name, value in os.environ.items() if name.endswith(("_KEY", "_TOKEN")))
-        for key in filter(None, (self._key, *(value for value in named if len(value) >= 8))):
+        for key in filter(None, (self.key, *(value for value in named if len(value) >= 8))):
             text = text.replace(key, "…")
         return text
 

@@ -1,17 +1,22 @@
 """What the agent is told, and the two tools through which it answers."""
 
+import json
 from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
+from canary.common.errors import BadInput
 from canary.hedging.deciders.base import Situation, today
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.days import last_session
 from canary.hedging.model.runs.run import Action
+from canary.hedging.tools import tool_named
 from canary.hedging.tools.base import Arguments, tool
+from canary.hedging.tools.documents import SectionText, get_filing_section
 from canary.hedging.tools.pairs import Legs
+from canary.hedging.tools.prices import PriceRow, get_prices
 
 RULES = """\
 You manage one dollar-neutral pair trade: half of the equity long in one stock, and half short \
@@ -34,6 +39,7 @@ each price is 100 on the first day. There is no volume, and there are no news it
 Judge by the prices alone."""
 
 MAX_REASON_CHARS = 2000
+MAX_RESULT_CHARS = 40_000
 _TRADES_SHOWN = 10
 
 
@@ -41,9 +47,18 @@ def _upper(value: object) -> object:
     return value.strip().upper() if isinstance(value, str) else value
 
 
+def _printable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which cannot be printed."""
+    return text.encode(errors="replace").decode()
+
+
 # A small model adds keys of its own, and forgets any argument that follows the reason.
 _LENIENT = ConfigDict(extra="ignore")
-_Reason = Annotated[str, Field(description="The evidence for this answer, in a few sentences.")]
+_Reason = Annotated[
+    str,
+    Field(description="The evidence for this answer, in a few sentences."),
+    AfterValidator(lambda reason: _printable(reason[:MAX_REASON_CHARS])),
+]
 
 
 class _Choice(Legs):
@@ -62,20 +77,16 @@ class _Verdict(Arguments):
 @tool
 def select_pair(view: MarketView, asked: _Choice) -> dict[str, Any]:
     """Give your final choice of pair, on the first day."""
-    return {"pair": view.pair(asked.left, asked.right), "reason": _kept(asked.reason)}
+    return {"pair": view.pair(asked.left, asked.right), "reason": asked.reason}
 
 
 @tool
 def record_decision(view: MarketView, asked: _Verdict) -> dict[str, Any]:
     """Give today's final decision. This ends the task."""
-    return {"action": Action(asked.action), "reason": _kept(asked.reason)}
+    return {"action": Action(asked.action), "reason": asked.reason}
 
 
 ANSWERS = (select_pair, record_decision)
-
-
-def _kept(reason: str) -> str:
-    return reason[:MAX_REASON_CHARS].encode(errors="replace").decode()
 
 
 def selection_task(day: date, history_from: date, pool: Sequence[str]) -> str:
@@ -106,3 +117,51 @@ def decision_task(view: MarketView, situation: Situation) -> str:
         "nothing, and CLOSE leaves you flat. Answer with record_decision: the action, and "
         "your reason."
     )
+
+
+def entry(role: str, text: str, tool: str | None = None) -> dict[str, str]:
+    """A line of a transcript."""
+    parts = {"role": role, "text": text} | ({} if tool is None else {"tool": tool})
+    return {name: _printable(part) for name, part in parts.items()}
+
+
+def result_text(view: MarketView, name: str, arguments: object) -> str:
+    """A tool's reply as JSON, so that no text inside can pose as the end of the data."""
+    found = tool_named(name).call(view, arguments)
+    text = as_json({"data": _by_month(found) if name == get_prices.name else found})
+    if len(text) <= MAX_RESULT_CHARS:
+        return text
+    if name == get_filing_section.name:
+        return _first_page(found)
+    raise BadInput(
+        f"The result has {len(text):,} characters, and the limit is {MAX_RESULT_CHARS:,}. "
+        "Narrow the dates, or ask for shorter previews."
+    )
+
+
+def _by_month(rows: list[PriceRow]) -> dict[str, str]:
+    """Prices in a fifth of the characters that their rows take."""
+    months: dict[str, list[str]] = {}
+    for row in rows:
+        volume = f" {row['volume'] / 1e6:.3g}" if row["volume"] else ""
+        months.setdefault(row["date"][:7], []).append(f"{row['date'][8:]} {row['price']:g}{volume}")
+    key = {"each month lists": "day, price and any volume in millions"} if rows else {}
+    return key | {month: "; ".join(days) for month, days in months.items()}
+
+
+def _first_page(section: SectionText) -> str:
+    """As much of a long section as a result may hold, and how to go on."""
+    chars = min(section["returned_chars"], MAX_RESULT_CHARS)
+    while True:
+        chars = chars * 9 // 10  # Leaves room for the other fields, and for JSON's escapes.
+        page = {"returned_chars": chars, "has_more": True, "content": section["content"][:chars]}
+        note = (
+            "The section is too long for one result. To read on, call get_filing_section again "
+            f"with offset {section['offset'] + chars}."
+        )
+        if len(text := as_json({"note": note, "data": {**section, **page}})) <= MAX_RESULT_CHARS:
+            return text
+
+
+def as_json(result: object) -> str:
+    return json.dumps(result, ensure_ascii=False, separators=(",", ":"), default=str)

@@ -1,6 +1,5 @@
 """An outside program as a decider. It is started once a day, and answers by tool or by file."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -11,7 +10,7 @@ from pydantic import Field, PrivateAttr
 from canary.common.errors import BadInput
 from canary.hedging.deciders.agent import briefing
 from canary.hedging.deciders.agent.base import Agent
-from canary.hedging.deciders.agent.dialogue import MAX_RESULT_CHARS, entry
+from canary.hedging.deciders.agent.briefing import MAX_RESULT_CHARS, entry
 from canary.hedging.deciders.base import Decision, DecisionFailed, Selection, Situation, today
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.days import Reason, check_day
@@ -97,7 +96,7 @@ class Visit:
     def _note(self, role: str, value: Any, tool: Tool) -> None:
         if self._chars > MAX_CHARS_A_DAY:
             return
-        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+        text = briefing.as_json(value)
         if len(text) > MAX_RESULT_CHARS:
             text = f"{text[:MAX_RESULT_CHARS]}… (cut here; {len(text):,} characters were sent)"
         self._chars += len(text)

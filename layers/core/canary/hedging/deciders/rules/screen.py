@@ -18,6 +18,7 @@ from canary.hedging.deciders.rules.engle_granger import COLLINEAR
 
 Columns = Sequence[Sequence[float]]
 """One series for each symbol, all on the same days."""
+_Arrays = list[pa.Array]
 
 
 class Shortlist(NamedTuple):
@@ -57,24 +58,8 @@ def most_cointegrated(
 
 def engle_granger_of_all(centred: Columns, lags: int) -> pa.Table:
     """`left`, `right`, `slope`, `statistic` and `persistence` of each pair that can be tested."""
-    sums = _sums(centred, lags + 1)
     first, second = _pairs(len(centred))
-    return pa.concat_tables([_tested(sums, first, second), _tested(sums, second, first)])
-
-
-class _Sums(NamedTuple):
-    """By lag, from 0: the sum over all days of one value times another that many days earlier."""
-
-    own: list[pa.Array]
-    """Of each symbol with itself."""
-    cross: list[pa.Array]
-    """Of each pair's legs, both ways round."""
-    days: list[pa.Array]
-
-
-def _sums(centred: Columns, reach: int) -> _Sums:
-    first, second = _pairs(len(centred))
-    days = list(_days(centred))
+    days, reach = list(_days(centred)), lags + 1
     own = _lagged_products(days, reach)
     # One product for each pair is enough: that of its legs' sum, less each leg's own.
     joint = _lagged_products((pc.add(_take(day, first), _take(day, second)) for day in days), reach)
@@ -82,11 +67,13 @@ def _sums(centred: Columns, reach: int) -> _Sums:
         both - alone.take(first) - alone.take(second)
         for both, alone in zip(joint, own, strict=True)
     ]
-    return _Sums(own, cross, days)
+    both_ways = ((first, second), (second, first))
+    return pa.concat_tables([_tested(days, own, cross, y, x) for y, x in both_ways])
 
 
-def _lagged_products(days: Iterable[pa.Array], reach: int) -> list[pa.Array]:
-    totals: list[pa.Array] = []
+def _lagged_products(days: Iterable[pa.Array], reach: int) -> _Arrays:
+    """By lag, from 0: the sum over all days of one value times another that many days earlier."""
+    totals: _Arrays = []
     recent: deque[pa.Array] = deque(maxlen=reach + 1)
     for day in days:
         recent.appendleft(day)
@@ -98,15 +85,16 @@ def _lagged_products(days: Iterable[pa.Array], reach: int) -> list[pa.Array]:
     return totals
 
 
-def _tested(sums: _Sums, y: pa.Array, x: pa.Array) -> pa.Table:
-    count, reach = len(sums.days), len(sums.own) - 1
-    slope = pc.divide(sums.cross[0], sums.own[0].take(x) * 2.0)
+def _tested(days: _Arrays, own: _Arrays, cross: _Arrays, y: pa.Array, x: pa.Array) -> pa.Table:
+    """`own` are the lagged products of each symbol with itself, and `cross` of each pair's legs."""
+    count, reach = len(days), len(own) - 1
+    slope = pc.divide(cross[0], own[0].take(x) * 2.0)
     lagged = [
-        own.take(y) - slope * (cross - slope * own.take(x))
-        for own, cross in zip(sums.own, sums.cross, strict=True)
+        alone.take(y) - slope * (together - slope * alone.take(x))
+        for alone, together in zip(own, cross, strict=True)
     ]
-    head = [day.take(y) - slope * day.take(x) for day in sums.days[:reach]]
-    tail = [day.take(y) - slope * day.take(x) for day in sums.days[-reach:]]
+    head = [day.take(y) - slope * day.take(x) for day in days[:reach]]
+    tail = [day.take(y) - slope * day.take(x) for day in days[-reach:]]
     statistic = _dickey_fuller(lagged, head, tail, count)
     # The AR(1) fit leaves out the last day, and the whole spread adds up to zero.
     mean = tail[-1] * (-1 / (count - 1))
@@ -115,13 +103,11 @@ def _tested(sums: _Sums, y: pa.Array, x: pa.Array) -> pa.Table:
     table = pa.table(
         {"left": y, "right": x, "slope": slope, "statistic": statistic, "persistence": persistence}
     )
-    inexact = pc.greater(lagged[0], sums.own[0].take(y) * COLLINEAR)
+    inexact = pc.greater(lagged[0], own[0].take(y) * COLLINEAR)
     return table.filter(pc.and_(inexact, pc.is_finite(statistic)))
 
 
-def _dickey_fuller(
-    lagged: list[pa.Array], head: list[pa.Array], tail: list[pa.Array], count: int
-) -> pa.Array:
+def _dickey_fuller(lagged: _Arrays, head: _Arrays, tail: _Arrays, count: int) -> pa.Array:
     """From the spread's sums of products by lag, and its first and last few values."""
     reach = len(head)
 
