@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from canary.common.calendars.nyse import DAY, previous_session
 from canary.sample.contracts import option
-from canary.sample.desk import commission_on
 from tests.generators.bulk import BulkAccount
 
 _FRIDAY = 4
@@ -31,7 +30,7 @@ class OptionAccount(BulkAccount):
                 quantity = -books.held(leg) or opening
                 price = self._quotes.close(leg, books.today) + Decimal("0.01")
                 order = books.new_order(parent=spread)
-                books.trade(order, leg, at, quantity, price, commission_on(leg, quantity))
+                books.trade(order, leg, at, quantity, price)
         # With yesterday's expiries and deliveries.
         yield from books.ledger.fills
         books.ledger.fills.clear()

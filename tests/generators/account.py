@@ -12,11 +12,12 @@ from canary.common.calendars.nyse import DAY, sessions_between
 from canary.sample import account as demo
 from canary.sample.books import Books
 from canary.sample.contracts import BASE_CURRENCY
-from canary.sample.desk import Desk, commission_on
+from canary.sample.desk import Desk
 from canary.sample.habits import TOP_UP_FIRST, all_habits
 from canary.sample.protection import protection_records
 from canary.sample.quotes import Quotes, previous_weekday
-from canary.sample.statement import Heading, sections, statement_lines
+from canary.sample.rows import Heading
+from canary.sample.statement import sections, statement_lines
 
 OVERCHARGE = Decimal(25)
 
@@ -116,20 +117,22 @@ class SampleAccount:
 
     def _simulate(self, *, overcharged):
         books = self.books(self.quotes, previous_weekday(self.first), demo.OPENING_CASH)
-        desk = _OverchargingDesk(books, self.seed)
-        desk.overcharged = set(overcharged)
+        overcharge(books, set(overcharged))
+        desk = Desk(books, self.seed)
         return demo.simulate(desk, self.habits(desk), self.last)
 
 
-class _OverchargingDesk(Desk):
-    """On the `overcharged` days, the first fill carries a commission that is later restated."""
+def overcharge(books, days):
+    """On these days, the first fill carries a commission that is later restated."""
+    usual = books.commission_on
 
-    def _fill(self, order, contract, at, size, price):
-        if self.today not in self.overcharged:
-            return super()._fill(order, contract, at, size, price)
-        self.overcharged.remove(self.today)
-        commission = commission_on(contract, Decimal(size)) - OVERCHARGE
-        return self.books.trade(order, contract, at, Decimal(size), price, commission)
+    def commission_on(contract, quantity):
+        if books.today not in days:
+            return usual(contract, quantity)
+        days.remove(books.today)
+        return usual(contract, quantity) - OVERCHARGE
+
+    books.commission_on = commission_on
 
 
 def between(ledger, first, last):

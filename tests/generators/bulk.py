@@ -10,10 +10,10 @@ from canary.sample.account import FIRST_DAY, LAST_DAY, NUMBER, SEED, closes_csv
 from canary.sample.books import Books
 from canary.sample.chance import Chance, rounded
 from canary.sample.contracts import Contract
-from canary.sample.desk import commission_on
 from canary.sample.ledger import Fill
 from canary.sample.quotes import Quotes, Walk, previous_weekday, weekdays
-from canary.sample.statement import Heading, sections, statement_lines
+from canary.sample.rows import Heading
+from canary.sample.statement import sections, statement_lines
 from tests.generators.activity.statement import period_csv
 
 _OPENING_BELL = time(9, 30)
@@ -85,7 +85,7 @@ class BulkAccount:
             for part in range(parts):
                 second = (number + part - numbers.start) * _SECONDS_OPEN // len(numbers)
                 at, paid = bell + timedelta(seconds=second), rounded(price + part / 100)
-                yield books.trade(order, stock, at, size, paid, commission_on(stock, size))
+                yield books.trade(order, stock, at, size, paid)
             books.ledger.fills.clear()
             number += parts
 

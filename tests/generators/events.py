@@ -144,7 +144,6 @@ class EventfulBooks(Books):
             proceeds = ZERO if new else round(value * _TAKEOVER_PREMIUM, 2)
             cost = self._lots.pop(old).cost
             self._cash[old.currency] += proceeds
-            self._paid_for[old] -= proceeds
             realized = ZERO if new else proceeds - cost
             self.ledger.legs.append(
                 Leg(next(self._numbers), action, event, old, -held, -value, proceeds, realized)
@@ -158,12 +157,15 @@ class EventfulBooks(Books):
         )
         if fraction := shares % ONE:
             eve = datetime.combine(previous_session(event.day), _ACTION_TIME)
-            sale = self._fill(self.new_order(), new, eve, -fraction, close, ZERO)
+            sale = self._fill(self.new_order(), new, eve, -fraction, close)
             self._post(sale._replace(kind="FracShare"))
 
 
 def mark_to_market(period, quotes):
-    return totals.mark_to_market(replace(period, payments=period.payments + period.taxes), quotes)
+    """A grant counts as shares that came in, and a merger's cash as shares that went out."""
+    sold = [Delivery(leg.number, leg.day, leg.stock, ZERO, -leg.proceeds) for leg in period.legs]
+    transfers, payments = period.transfers + period.grants + sold, period.payments + period.taxes
+    return totals.mark_to_market(replace(period, transfers=transfers, payments=payments), quotes)
 
 
 def change_in_nav(period, marked):
@@ -181,7 +183,7 @@ def change_in_nav(period, marked):
 
 
 def sections(heading, period, quotes):
-    account, first, last, _ = heading
+    account = heading.account
     usual, marked = statement.sections(heading, period, quotes), mark_to_market(period, quotes)
     legs = [reorganization(account, leg) for leg in period.legs]
     return usual | {
@@ -189,7 +191,7 @@ def sections(heading, period, quotes):
         "CorporateActions": [*usual["CorporateActions"], *legs],
         "StockGrantActivities": (grant(account, each) for each in period.grants),
         "TransactionTaxes": (transaction_tax(account, tax) for tax in period.taxes),
-        "": [rows.change_in_nav(account, first, last, change_in_nav(period, marked))],
+        "": [rows.change_in_nav(heading, change_in_nav(period, marked))],
         "MTMPerformanceSummaryInBase": (
             rows.marked_to_market(account, period.days[-1].day, *row) for row in marked.items()
         ),

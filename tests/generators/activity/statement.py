@@ -13,8 +13,8 @@ from canary.sample import totals
 from canary.sample.contracts import BASE_CURRENCY, Contract
 from canary.sample.ledger import DEPOSIT, ZERO, Ledger, Payment
 from canary.sample.quotes import Quotes
-from canary.sample.rows import plain
-from canary.sample.statement import LABEL, Heading
+from canary.sample.rows import Heading, plain
+from canary.sample.statement import LABEL
 from tests.generators import events
 from tests.generators.account import SampleAccount, between
 from tests.generators.activity.trades import CATEGORIES, Line, name_of, summed, trades
@@ -110,15 +110,15 @@ def _lines(heading: Heading, period: Ledger, quotes: Quotes) -> Iterator[Line]:
 
 def _net_asset_value(period: Ledger, change: totals.Figures) -> Iterator[Line]:
     classes = {
-        "Cash ": "cash",
-        "Stock": "stock",
-        "Options": "options",
-        "Dividend Accruals": "dividend_accruals",
-        "Interest Accruals": "interest_accruals",
-        "Total": "equity",
+        "Cash ": lambda end: end.cash,
+        "Stock": lambda end: end.worth("STK"),
+        "Options": lambda end: end.worth("OPT"),
+        "Dividend Accruals": lambda end: end.dividend_accruals,
+        "Interest Accruals": lambda end: end.interest_accruals,
+        "Total": lambda end: end.equity,
     }
     ends = (period.days[0], period.days[-1])
-    rows = ((label, *(getattr(end, field) for end in ends)) for label, field in classes.items())
+    rows = ((label, *map(amount, ends)) for label, amount in classes.items())
     yield from _section("Net Asset Value", "Asset Class,Prior Total,Current Total", rows)
     yield from _section("Net Asset Value", "Time Weighted Rate of Return", [[f"{change['twr']}%"]])
     lines = ((label, change[line]) for line, label in _NAV_LINES.items())

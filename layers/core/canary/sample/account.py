@@ -13,8 +13,8 @@ from canary.sample.habits import TOP_UP_EVERY, TOP_UP_FIRST, Habit, all_habits
 from canary.sample.ledger import Ledger
 from canary.sample.protection import protection_records
 from canary.sample.quotes import Quotes, Split, Walk, previous_weekday, weekdays
-from canary.sample.rows import plain
-from canary.sample.statement import Heading, sections, statement_lines
+from canary.sample.rows import Heading, plain
+from canary.sample.statement import sections, statement_lines
 
 SEED = 6
 FIRST_DAY = date(2025, 1, 1)

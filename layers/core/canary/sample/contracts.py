@@ -18,7 +18,7 @@ class Contract:
     """The broker's `subCategory`; for an option, its right."""
     multiplier: int = 1
     underlying: "Contract | None" = None
-    strike: Decimal | None = None
+    strike: Decimal = Decimal(0)
     expiry: date | None = None
 
     def __hash__(self) -> int:
@@ -32,12 +32,11 @@ class Contract:
     @property
     def description(self) -> str:
         if self.underlying and self.expiry:
-            expiry = f"{self.expiry:%d}{_MONTHS[self.expiry.month - 1]}{self.expiry:%y}"
-            return f"{self.underlying.symbol} {expiry} {self.strike} {self.kind}"
+            return (
+                f"{self.underlying.symbol} {self.expiry:%d%b%y} {self.strike} {self.kind}".upper()
+            )
         return f"{self.symbol} (GENERATED SAMPLE)"
 
-
-_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 
 ALDER = Contract(990_000_101, "ALDER")
 BIRCH = Contract(990_000_102, "BIRCH", exchange="NYSE")

@@ -6,15 +6,11 @@ from decimal import Decimal
 from canary.sample.books import Books
 from canary.sample.chance import Chance, rounded
 from canary.sample.contracts import Contract
-from canary.sample.ledger import Fill, Order
+from canary.sample.ledger import Fill
 
 _CENT = Decimal("0.01")
+_SECOND = timedelta(seconds=1)
 _OPENING_BELL = time(9, 30)
-
-
-def commission_on(contract: Contract, quantity: Decimal) -> Decimal:
-    each = Decimal("0.65") if contract.underlying else Decimal("0.005")
-    return -max(Decimal(1), abs(quantity) * each)
 
 
 class Desk:
@@ -47,7 +43,7 @@ class Desk:
     def later(self) -> datetime:
         """The time of the next order. A day's orders follow one another."""
         self._clock = max(self._clock, datetime.combine(self.today, _OPENING_BELL))
-        self._clock += timedelta(seconds=self._chance.between(60, 2400))
+        self._clock += self._chance.between(60, 2400) * _SECOND
         return self._clock
 
     def trade(
@@ -62,21 +58,16 @@ class Desk:
         sizes = [part] * (parts - 1) + [quantity - part * (parts - 1)]
         step = _CENT if quantity > 0 else -_CENT
         return [
-            self._fill(order, contract, at + timedelta(seconds=n), size, price + n * step)
-            for n, size in enumerate(sizes)
+            self.books.trade(order, contract, at + n * _SECOND, size, price + n * step)
+            for n, size in enumerate(map(Decimal, sizes))
         ]
 
     def trade_together(self, legs: dict[Contract, int]) -> None:
         parent, at = self.books.new_order(), self.later()
         for leg, quantity in legs.items():
-            self._fill(self.books.new_order(parent=parent), leg, at, quantity, self._price(leg))
+            order = self.books.new_order(parent=parent)
+            self.books.trade(order, leg, at, Decimal(quantity), self._price(leg))
 
     def _price(self, contract: Contract) -> Decimal:
         price = rounded(float(self.close(contract)) * (1 + 0.006 * self._chance.shock()))
         return max(price, 5 * _CENT)
-
-    def _fill(
-        self, order: Order, contract: Contract, at: datetime, size: int, price: Decimal
-    ) -> Fill:
-        commission = commission_on(contract, Decimal(size))
-        return self.books.trade(order, contract, at, Decimal(size), price, commission)

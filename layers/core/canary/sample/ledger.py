@@ -88,22 +88,20 @@ class DayEnd(NamedTuple):
 
     day: date
     cash: Decimal
-    stock: Decimal
-    options: Decimal
-    positions: tuple[Position, ...]
+    positions: list[Position]
     balances: Mapping[str, Decimal]
     """Cash in each currency's own units."""
-    paid_for: Mapping[Contract, Decimal]
-    """What went into each contract on this day, in its currency and before costs."""
-    costs: Mapping[Contract, Decimal]
-    """The day's commissions."""
     dividend_accruals: Decimal = ZERO
     interest_accruals: Decimal = ZERO
+
+    def worth(self, category: str) -> Decimal:
+        held = (each for each in self.positions if each.contract.category == category)
+        return sum((each.value * each.rate for each in held), ZERO)
 
     @property
     def equity(self) -> Decimal:
         accruals = self.dividend_accruals + self.interest_accruals
-        return self.cash + self.stock + self.options + accruals
+        return self.cash + self.worth("STK") + self.worth("OPT") + accruals
 
 
 @dataclass

@@ -123,8 +123,7 @@ class Quotes:
 
 def _option_mark(contract: Contract, spot: Decimal, day: date) -> Decimal:
     """A smooth curve that ends at the intrinsic value. It is no pricing model."""
-    assert contract.strike is not None
-    assert contract.expiry is not None
+    assert contract.expiry
     in_the_money = float(spot - contract.strike) * (1 if contract.kind == "C" else -1)
     bend = 0.6 * float(spot) * _OPTION_VOLATILITY * sqrt((contract.expiry - day).days)
     return rounded((in_the_money + sqrt(in_the_money * in_the_money + bend * bend)) / 2)

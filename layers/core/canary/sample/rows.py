@@ -1,14 +1,15 @@
 """Flex rows with the attributes, and in the order, that the broker writes them."""
 
-from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from canary.common.calendars.nyse import next_session
 from canary.sample.contracts import BASE_CURRENCY, Contract
 from canary.sample.ledger import ZERO, DayEnd, Delivery, Fill, Payment, Position
 from canary.sample.quotes import Quotes
+from canary.sample.totals import Figures
 
 FIRST_TRADE_ID = 7_100_000_000
 _FIRST_ORDER_ID = 3_700_000_000
@@ -16,6 +17,18 @@ _PURPOSES = {"Broker Interest Received": " CREDIT INT", "Broker Interest Paid": 
 FIRST_TRANSACTION_ID = 31_000_000_000
 _METALS = 'serialNumber="" deliveryType="" commodityType="" fineness="0.0" weight="0.0"'
 _EVENTS = {"Ep": "Expiration", "A": "Assignment", "Ex": "Exercise"}
+
+
+class Heading(NamedTuple):
+    account: str
+    first: date
+    last: date
+    generated: datetime
+    """New York time, as the broker prints it."""
+
+    @property
+    def period(self) -> str:
+        return f'fromDate="{day_text(self.first)}" toDate="{day_text(self.last)}"'
 
 
 def plain(number: Decimal) -> str:
@@ -159,50 +172,36 @@ def prior_close(account: str, day: date, contract: Contract, quotes: Quotes) -> 
 
 
 def equity(account: str, end: DayEnd) -> str:
-    return (
-        f'<EquitySummaryByReportDateInBase accountId="{account}" acctAlias="" model="" '
-        f'currency="{BASE_CURRENCY}" reportDate="{day_text(end.day)}" cash="{plain(end.cash)}" '
-        f'stock="{plain(end.stock)}" options="{plain(end.options)}" '
-        f'dividendAccruals="{plain(end.dividend_accruals)}" '
-        f'interestAccruals="{plain(end.interest_accruals)}" total="{plain(end.equity)}" />'
-    )
+    about = f'currency="{BASE_CURRENCY}" reportDate="{day_text(end.day)}"'
+    held = {"cash": end.cash, "stock": end.worth("STK"), "options": end.worth("OPT")}
+    accrued = {"dividendAccruals": end.dividend_accruals, "interestAccruals": end.interest_accruals}
+    amounts = {**held, **accrued, "total": end.equity}
+    return _summary("EquitySummaryByReportDateInBase", account, about, amounts)
 
 
-def change_in_nav(account: str, first: date, last: date, amounts: Mapping[str, Decimal]) -> str:
-    return (
-        f'<ChangeInNAV accountId="{account}" acctAlias="" model="" currency="{BASE_CURRENCY}" '
-        f'fromDate="{day_text(first)}" toDate="{day_text(last)}" {_figures(amounts)} />'
-    )
+def change_in_nav(heading: Heading, amounts: Figures) -> str:
+    about = f'currency="{BASE_CURRENCY}" {heading.period}'
+    return _summary("ChangeInNAV", heading.account, about, amounts)
 
 
-def cash_report(
-    account: str, first: date, last: date, currency: str, amounts: Mapping[str, Decimal]
-) -> str:
+def cash_report(heading: Heading, currency: str, amounts: Figures) -> str:
     level = "BaseCurrency" if currency == "BASE_SUMMARY" else "Currency"
-    return (
-        f'<CashReportCurrency accountId="{account}" acctAlias="" model="" currency="{currency}" '
-        f'levelOfDetail="{level}" fromDate="{day_text(first)}" toDate="{day_text(last)}" '
-        f"{_figures(amounts)} />"
-    )
+    about = f'currency="{currency}" levelOfDetail="{level}" {heading.period}'
+    return _summary("CashReportCurrency", heading.account, about, amounts)
 
 
-def marked_to_market(
-    account: str, day: date, subject: Contract | str, amounts: Mapping[str, Decimal]
-) -> str:
+def marked_to_market(account: str, day: date, subject: Contract | str, amounts: Figures) -> str:
     """`subject` is a contract, or the description of a row that has none."""
-    about = (
-        f'{described(subject)} reportDate="{day_text(day)}"'
-        if isinstance(subject, Contract)
-        else f'assetCategory="" symbol="" description="{subject}" conid=""'
-    )
-    return (
-        f'<MTMPerformanceSummaryUnderlying accountId="{account}" acctAlias="" model="" {about} '
-        f"{_figures(amounts)} />"
-    )
+    if isinstance(subject, Contract):
+        about = f'{described(subject)} reportDate="{day_text(day)}"'
+    else:
+        about = f'assetCategory="" symbol="" description="{subject}" conid=""'
+    return _summary("MTMPerformanceSummaryUnderlying", account, about, amounts)
 
 
-def _figures(amounts: Mapping[str, Decimal]) -> str:
-    return " ".join(f'{name}="{plain(amount)}"' for name, amount in amounts.items())
+def _summary(tag: str, account: str, about: str, amounts: Figures) -> str:
+    figures = " ".join(f'{name}="{plain(amount)}"' for name, amount in amounts.items())
+    return f'<{tag} accountId="{account}" acctAlias="" model="" {about} {figures} />'
 
 
 def cash_transaction(account: str, payment: Payment) -> str:
@@ -213,9 +212,9 @@ def cash_transaction(account: str, payment: Payment) -> str:
     day = day_text(payment.day)
     return (
         f"<CashTransaction {owner(account, payment.currency, payment.rate)} {about} "
-        f'dateTime="{day}" '
-        f'settleDate="{day}" amount="{plain(payment.amount)}" type="{payment.type}" tradeID="" '
-        f'code="" transactionID="{FIRST_TRANSACTION_ID + payment.number}" reportDate="{day}" '
+        f'dateTime="{day}" settleDate="{day}" amount="{plain(payment.amount)}" '
+        f'type="{payment.type}" tradeID="" code="" '
+        f'transactionID="{FIRST_TRANSACTION_ID + payment.number}" reportDate="{day}" '
         'levelOfDetail="DETAIL" />'
     )
 

@@ -1,33 +1,22 @@
 """A ledger as an Activity Flex statement."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date, datetime
 from itertools import chain, pairwise
-from typing import NamedTuple
 
 from canary.sample import rows, totals
 from canary.sample.contracts import BASE_CURRENCY
 from canary.sample.ledger import Ledger
 from canary.sample.quotes import Quotes
+from canary.sample.rows import Heading
 
 LABEL = "Generated sample: no real account, trade or price"
 
 
-class Heading(NamedTuple):
-    account: str
-    first: date
-    last: date
-    generated: datetime
-    """New York time, as the broker prints it."""
-
-
 def sections(heading: Heading, period: Ledger, quotes: Quotes) -> dict[str, Iterable[str]]:
     """The rows of each, in the statement's order."""
-    (account, first, last, _), closing = heading, period.days[-1]
+    account, closing = heading.account, period.days[-1]
     marked, cash = totals.mark_to_market(period, quotes), totals.cash_report(period)
-    listed = [fill.contract for fill in period.fills] + [
-        each.contract for each in closing.positions
-    ]
+    listed = [each.contract for each in period.fills + closing.positions]
     return {
         "Trades": (rows.trade(account, fill) for fill in period.fills),
         "OptionEAE": (rows.option_event(account, f) for f in period.fills if f.kind == "BookTrade"),
@@ -37,12 +26,12 @@ def sections(heading: Heading, period: Ledger, quotes: Quotes) -> dict[str, Iter
         "StockGrantActivities": (),
         "TransactionTaxes": (),
         "EquitySummaryInBase": (rows.equity(account, end) for end in period.days),
-        "": [rows.change_in_nav(account, first, last, totals.change_in_nav(period, marked))],
+        "": [rows.change_in_nav(heading, totals.change_in_nav(period, marked))],
         "OpenPositions": (rows.open_position(account, closing.day, p) for p in closing.positions),
         "MTMPerformanceSummaryInBase": (
             rows.marked_to_market(account, closing.day, *row) for row in marked.items()
         ),
-        "CashReport": (rows.cash_report(account, first, last, *row) for row in cash.items()),
+        "CashReport": (rows.cash_report(heading, *row) for row in cash.items()),
         # A close is reported only for what was held the evening before.
         "PriorPeriodPositions": (
             rows.prior_close(account, end.day, contract, quotes)
@@ -64,8 +53,7 @@ def statement_lines(heading: Heading, contents: Mapping[str, Iterable[str]]) -> 
     yield f'<FlexQueryResponse queryName="{LABEL}" type="AF">'
     yield '<FlexStatements count="1">'
     yield (
-        f'<FlexStatement accountId="{heading.account}" fromDate="{rows.day_text(heading.first)}" '
-        f'toDate="{rows.day_text(heading.last)}" period="" '
+        f'<FlexStatement accountId="{heading.account}" {heading.period} period="" '
         f'whenGenerated="{rows.time_text(heading.generated)}">'
     )
     yield f'<AccountInformation accountId="{heading.account}" currency="{BASE_CURRENCY}" />'

@@ -26,6 +26,7 @@ _NEVER_USED = (
     "taxReceivables salesTax billableSalesTax softDollars netFxTrading linkingAdjustments other "
     "corporateActionProceeds"
 )
+_ENDS = ("prevCloseQuantity", "prevClosePrice", "closeQuantity", "closePrice")
 _CASH_CONIDS = {"USD": 990_000_191, "EUR": 990_000_192, "GBP": 990_000_193}
 
 
@@ -34,16 +35,21 @@ def mark_to_market(period: Ledger, quotes: Quotes) -> dict[Contract | str, Figur
     results: dict[Contract, Decimal] = defaultdict(Decimal)
     costs: dict[Contract, Decimal] = defaultdict(Decimal)
     for before, end in pairwise(period.days):
-        values = [(p.contract, p.value) for p in end.positions]
-        values += [(p.contract, -p.value) for p in before.positions]
-        values += [(c, -paid) for c, paid in end.paid_for.items() if c != EURO]
-        for contract, value in values:
-            results[contract] += value * quotes.rate(contract.currency, end.day)
+        for held in end.positions:
+            results[held.contract] += held.value * held.rate
+        for held in before.positions:
+            results[held.contract] -= held.value * quotes.rate(held.contract.currency, end.day)
         for currency in end.balances:
             rise = quotes.rate(currency, end.day) - quotes.rate(currency, before.day)
             results[_cash(currency)] += before.balances.get(currency, ZERO) * rise
-        for contract, cost in end.costs.items():
-            costs[_cash("EUR") if contract == EURO else contract] += cost
+    for fill in period.fills:
+        if fill.contract == EURO:
+            costs[_cash("EUR")] += fill.commission
+        else:
+            results[fill.contract] += fill.proceeds * fill.rate
+            costs[fill.contract] += fill.commission * fill.rate
+    for transfer in period.transfers:
+        results[transfer.stock] -= transfer.value
     other: dict[Contract | None, Decimal] = defaultdict(Decimal)
     for payment in period.payments:
         if payment.type != DEPOSIT:
@@ -51,13 +57,9 @@ def mark_to_market(period: Ledger, quotes: Quotes) -> dict[Contract | str, Figur
     opening, closing = (_holdings(period.days[at], quotes) for at in (0, -1))
     summary: dict[Contract | str, Figures] = {}
     for contract in dict.fromkeys([*results, *filter(None, other)]):
-        summary[contract] = dict(
-            zip(
-                ("prevCloseQuantity", "prevClosePrice", "closeQuantity", "closePrice"),
-                opening.get(contract, (ZERO, ZERO)) + closing.get(contract, (ZERO, ZERO)),
-                strict=True,
-            )
-        ) | _result(results[contract], costs[contract], other[contract])
+        ends = opening.get(contract, (ZERO, ZERO)) + closing.get(contract, (ZERO, ZERO))
+        result = _result(results[contract], costs[contract], other[contract])
+        summary[contract] = dict(zip(_ENDS, ends, strict=True)) | result
     summary["Interest and fees"] = _result(ZERO, ZERO, other[None])
     summary["Total P/L"] = _result(*(sum(each.values(), ZERO) for each in (results, costs, other)))
     return summary
@@ -134,4 +136,4 @@ def _cash(currency: str) -> Contract:
 
 
 def _commissions(period: Ledger) -> Decimal:
-    return sum((cost for day in period.days[1:] for cost in day.costs.values()), ZERO)
+    return sum((fill.commission * fill.rate for fill in period.fills), ZERO)
