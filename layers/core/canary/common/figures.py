@@ -50,6 +50,6 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def some_of(names: Sequence[str], most: int = 8) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+def some_of(names: Sequence[str], most: int = 8, unlisted: int = 0) -> str:
+    more = len(names[most:]) + unlisted
+    return ", ".join(names[:most]) + f" and {more:,} more" * bool(more)

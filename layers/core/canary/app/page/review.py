@@ -19,7 +19,7 @@ from canary.edge.queries.reader import EdgeReader
 
 def review_page(reader: EdgeReader, query: EdgeQuery) -> str:
     review = reader.review(query)
-    if (said := review.sentences) is None:
+    if (sentences := review.sentences) is None:
         raise BadInput(f"There is no review to write. {review.next_step}")
     choices = {"window"} if review.window in WINDOW_DAYS else {"year", "period", "start", "end"}
     if review.snapshot_id and query.is_a_window and not query.since:
@@ -39,7 +39,7 @@ def review_page(reader: EdgeReader, query: EdgeQuery) -> str:
     windows: dict[str, Published] = {}
     for window in WINDOW_DAYS if "window" in choices else ["365d"]:
         asked = query.model_copy(update=pinned | {"window": window})
-        if (published := reader.locate(asked, ()).published) is None:
+        if (published := reader.locate(asked).published) is None:
             raise BadInput("The stored review is damaged or missing. Run `canary rebuild`.")
         windows[scope := published.figures.window] = published
         for horizon in (None, *HORIZONS):
@@ -50,7 +50,7 @@ def review_page(reader: EdgeReader, query: EdgeQuery) -> str:
     page.add(packed_changes(windows), "changes")
     local = Local(accounts=own, refused_files=[])
     page.add(reader.reporting(query).model_copy(update={"local": local}), "/api/reporting")
-    return page.html(f"Review of {said.period} {said.result} {review.headline_sentence}")
+    return page.html(f"Review of {sentences.period} {sentences.result} {review.headline_sentence}")
 
 
 def _add_lists(page: SavedPage, reader: EdgeReader, query: EdgeQuery, published: Published) -> None:

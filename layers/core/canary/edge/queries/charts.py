@@ -1,10 +1,10 @@
-"""Series for drawing: the account's equity, and a contract's closes with its decisions."""
+"""A contract's closes for drawing, with its decisions marked."""
 
 from bisect import bisect_left
 
 from canary.common.errors import BadInput
-from canary.edge.model.charts import DecisionMark, EquityCurve, HorizonMark, PriceChart, PriceLine
-from canary.edge.model.queries import PeriodQuery, PricesQuery
+from canary.edge.model.charts import DecisionMark, HorizonMark, PriceChart, PriceLine
+from canary.edge.model.queries import PricesQuery
 from canary.edge.model.rows import PriceLineRow, Scored
 from canary.edge.model.terms import HORIZONS
 from canary.edge.queries.changes import one_change
@@ -16,21 +16,6 @@ from canary.edge.store.snapshots import Contents
 
 MAX_MARKS = 1000
 MAX_LINES = 5
-
-
-def equity_curve(published: Published, _: PeriodQuery) -> EquityCurve:
-    contents, review, rows = published.contents, published.figures, []
-    if account := review.account:
-        rows = [row for row in contents.rows("equity") if row.day >= account.actual_from]
-        rows[:1] = [row.model_copy(update={"flow_base": None}) for row in rows[:1]]
-    in_fund = contents.rows("same_flows")
-    return EquityCurve(
-        state=published.state,
-        fingerprint=published.fingerprint,
-        base_currency=review.base_currency if rows or in_fund else None,
-        points=rows,
-        same_flows=in_fund,
-    )
 
 
 def price_chart(published: Published, query: PricesQuery) -> PriceChart:

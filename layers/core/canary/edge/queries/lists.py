@@ -1,4 +1,4 @@
-"""The lists of which a review has only the largest rows, in full and a page at a time."""
+"""The lists that a review only sums up: symbols, habits' rows, movements and daily equity."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -6,8 +6,15 @@ from typing import Any
 
 from canary.edge.model.account import ContractResult, SymbolDetail, SymbolList
 from canary.edge.model.changes import PositionMovement
+from canary.edge.model.charts import EquityCurve
 from canary.edge.model.habit_rows import HabitList, HabitRow
-from canary.edge.model.queries import ChangeFilter, HabitsQuery, PageQuery, SymbolsQuery
+from canary.edge.model.queries import (
+    ChangeFilter,
+    HabitsQuery,
+    PageQuery,
+    PeriodQuery,
+    SymbolsQuery,
+)
 from canary.edge.model.rows import HoldingRow
 from canary.edge.model.terms import ELIGIBLE_CLASSES, OPTION_CLASSES, as_typed
 from canary.edge.queries.locate import Published
@@ -80,6 +87,21 @@ def movements_of(published: Published, query: ChangeFilter) -> list[PositionMove
         and (not query.symbol or is_named(query.symbol, row.symbol, row.group))
         and (not query.stocks_only or row.asset_class in ELIGIBLE_CLASSES)
     ]
+
+
+def equity_curve(published: Published, _: PeriodQuery) -> EquityCurve:
+    contents, review, rows = published.contents, published.figures, []
+    if account := review.account:
+        rows = [row for row in contents.rows("equity") if row.day >= account.actual_from]
+        rows[:1] = [row.model_copy(update={"flow_base": None}) for row in rows[:1]]
+    in_fund = contents.rows("same_flows")
+    return EquityCurve(
+        state=published.state,
+        fingerprint=published.fingerprint,
+        base_currency=review.base_currency if rows or in_fund else None,
+        points=rows,
+        same_flows=in_fund,
+    )
 
 
 def is_named(wanted: str, *symbols: str | None) -> bool:

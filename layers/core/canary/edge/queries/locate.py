@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 from typing import get_args
 
 from canary.common.calendars.nyse import new_york_day
+from canary.common.checking import iso_day
 from canary.common.errors import BadInput, Unreadable
 from canary.common.health import RefreshHealth
 from canary.common.store.base import Store
@@ -15,7 +16,6 @@ from canary.edge.model.review import Figures
 from canary.edge.model.terms import ProtectionState, State
 from canary.edge.queries import setup as edge_setup
 from canary.edge.queries.overdue import health_on
-from canary.edge.queries.periods import as_date
 from canary.edge.queries.reviews import FromEvidence, Reviews
 from canary.edge.queries.state import of_review, without_statements
 from canary.edge.review.period import Period
@@ -211,7 +211,7 @@ class Locator:
         snapshots = self.history(account)
         if found := next((each for each in snapshots if each.id == name), None):
             return found
-        if (day := as_date(name)) and (found := standing_on(day, snapshots)):
+        if (day := iso_day(name)) and (found := standing_on(day, snapshots)):
             return found
         cause = f"{name} is neither a snapshot's id nor a date of the form YYYY-MM-DD."
         if day:

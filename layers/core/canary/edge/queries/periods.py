@@ -1,20 +1,11 @@
-"""The one rule that turns a question's window, year or dates into days, and checks its currency."""
+"""The one rule that turns a question's window, year or dates into days."""
 
-from collections.abc import Sequence
 from datetime import date
 
 from canary.common.errors import BadInput
 from canary.edge.model.queries import PeriodQuery
 from canary.edge.model.terms import Scope
 from canary.edge.review.period import CoveredDays, Period
-
-
-def as_date(text: str) -> date | None:
-    """`None` for a snapshot's id, which may stand where a date does."""
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        return None
 
 
 def days_asked(query: PeriodQuery, last: date) -> tuple[date | None, date | None]:
@@ -51,11 +42,3 @@ def held_part(first: date | None, last: date | None, held: Period, covered: Cove
             code="period_not_held",
         )
     return period
-
-
-def check_currency(currency: str | None, held: Sequence[str]) -> None:
-    if currency and currency not in held:
-        raise BadInput(
-            f"The statements give no rate for {currency}. They have {', '.join(held)}.",
-            code="currency_not_held",
-        )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+from canary.common.checking import iso_day
 from canary.common.record import Record
 from canary.edge.model.account import SymbolList
 from canary.edge.model.changes import ChangeList
@@ -27,9 +28,9 @@ from canary.edge.model.queries import (
 from canary.edge.model.reporting import Local, Reporting
 from canary.edge.model.review import Review
 from canary.edge.queries import setup as edge_setup
-from canary.edge.queries.lists import habit_list, movements_of, symbol_list
+from canary.edge.queries.lists import equity_curve, habit_list, movements_of, symbol_list
 from canary.edge.queries.locate import Located, Locator, Published
-from canary.edge.queries.periods import as_date, days_asked, held_part
+from canary.edge.queries.periods import days_asked, held_part
 from canary.edge.queries.review import review_of
 from canary.edge.review.period import CoveredDays
 from canary.edge.statements.flex import guide
@@ -70,7 +71,7 @@ class EdgeReader(Locator):
     def all_unless_chosen(self, query: Query) -> Query:
         """People who name none of several accounts mean them all. Snapshots are each one's own."""
         names = (query.snapshot, getattr(query, "since", None))
-        is_of_one = not all(map(as_date, filter(None, names)))
+        is_of_one = not all(map(iso_day, filter(None, names)))
         if query.account or is_of_one or len(read_catalog(self._store).accounts) < 2:
             return query
         return query.model_copy(update={"account": ALL_ACCOUNTS})
@@ -140,8 +141,6 @@ class EdgeReader(Locator):
 
     def equity(self, query: PeriodQuery) -> EquityCurve:
         """Equity and flows over the days of the account result, beside the same flows in SPY."""
-        from canary.edge.queries.charts import equity_curve
-
         return self._listing(EquityCurve, equity_curve, query, "equity", "same_flows")
 
     def prices(self, query: PricesQuery) -> PriceChart:
@@ -178,10 +177,9 @@ class EdgeReader(Locator):
         """The last refresh, what the evidence lacks, and the next step."""
         found = self._locate_one(query)
         if found.reason == "account_required":  # of several accounts, it shows the worst
-            own = (PeriodQuery(account=each.key) for each in found.catalog.accounts)
-            found = max(
-                (self.locate(each, (), found.catalog) for each in own), key=lambda e: e.need
-            )
+            asked = (PeriodQuery(account=each.key) for each in found.catalog.accounts)
+            each_own = (self.locate(each, (), found.catalog) for each in asked)
+            found = max(each_own, key=lambda one: one.need)
         evidence = found.evidence
         keys = edge_setup.to_tick(evidence) if evidence else []
         return Reporting(

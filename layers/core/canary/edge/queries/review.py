@@ -1,17 +1,22 @@
 """The review as every surface gets it: a period's figures, with what is known only when read."""
 
+from collections.abc import Iterator
+from decimal import Decimal
 from functools import partial
+from heapq import nlargest
 
 from canary.edge.model.history import Since
+from canary.edge.model.labels import LINES
 from canary.edge.model.queries import ALL_ACCOUNTS, EdgeQuery
-from canary.edge.model.review import Figures, Review
+from canary.edge.model.review import Figures, Review, Source
 from canary.edge.queries.locate import Located
 from canary.edge.queries.sentences import sentences_of
 from canary.edge.queries.setup import setup_of
-from canary.edge.queries.sources import largest_sources
 from canary.edge.review import method
+from canary.edge.review.arithmetic import CENT
 from canary.edge.store.names import choices_of
 
+_SOURCES = 3
 _FIELDS = frozenset(Review.model_fields)
 _EARLIER = (
     "An earlier version built this review, by rules that have since been corrected. The next "
@@ -50,7 +55,7 @@ def review_of(query: EdgeQuery, found: Located, since: Since | None = None) -> R
     view = figures.horizons[query.horizon_sessions] if query.horizon_sessions else figures.automatic
     warnings = [*filter(None, (found.catalog.notice, _EARLIER * is_earlier)), *figures.warnings]
     notes = [*warnings, *filter(None, [_LINKS_WITHHELD.get(published.protection_state)])]
-    sources = largest_sources(figures)
+    sources = _largest_sources(figures)
     shared = {name: value for name, value in (*figures, *view) if name in _FIELDS}
     shared |= {
         "findings": view.findings[: query.limit],
@@ -70,6 +75,31 @@ def review_of(query: EdgeQuery, found: Located, since: Since | None = None) -> R
         held_to=published.held.last,
         fingerprint=published.fingerprint,
     )
+
+
+def _largest_sources(figures: Figures) -> list[Source]:
+    sources = (
+        Source(label=label, symbol=symbol, amount_base=amount)
+        for label, symbol, amount in _parts_of_result(figures)
+        if amount and abs(amount) >= CENT / 2
+    )
+    return nlargest(_SOURCES, sources, lambda each: abs(each.amount_base))
+
+
+def _parts_of_result(figures: Figures) -> Iterator[tuple[str, str | None, Decimal | None]]:
+    # `shares_base` holds futures and bonds too, which are not to be called shares.
+    views = (figures.open_stocks, figures.realized_stocks, figures.overlapping)
+    stocks = {row.symbol for view in views for row in view.by_symbol}
+    for row in figures.attribution.by_symbol:
+        if row.symbol_count == 1:
+            name = row.symbol or "A contract without a symbol"
+            shares = " shares" * bool(row.options_base and row.symbol in stocks)
+            part = "" if row.complete else " (as far as valued)"
+            yield name + shares + part, row.symbol, row.shares_base
+            yield f"{name} options{part}", row.symbol, row.options_base
+    for line, label in LINES.items():
+        if line != "positions":
+            yield label, None, getattr(figures.attribution, f"{line}_base")
 
 
 def _without_links(figures: Figures) -> Figures:

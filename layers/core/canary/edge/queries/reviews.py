@@ -6,13 +6,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from canary.common.collector import without_collector
+from canary.common.errors import BadInput
 from canary.common.store.base import Store
 from canary.edge.model.habit_rows import HabitDetails
 from canary.edge.model.queries import PeriodQuery
 from canary.edge.model.reporting import EvidenceSummary
 from canary.edge.model.review import Built
 from canary.edge.model.terms import Window
-from canary.edge.queries.periods import check_currency, resolve
+from canary.edge.queries.periods import resolve
 from canary.edge.review.period import CoveredDays, Part, Period
 from canary.edge.store.accounts import Account, Snapshot
 from canary.edge.store.snapshots import (
@@ -87,7 +88,13 @@ class Reviews:
 
         books = {key: self.book(*each) for key, each in held.items()}
         ledgers = {key: book.ledger for key, book in books.items()}
-        check_currency(query.currency, household.currencies_of([*ledgers.values()]))
+        currencies = household.currencies_of([*ledgers.values()])
+        if query.currency and query.currency not in currencies:
+            raise BadInput(
+                f"The statements give no rate for {query.currency}. "
+                f"They have {', '.join(currencies)}.",
+                code="currency_not_held",
+            )
         days = [each.held for each in ledgers.values()]
         covered = CoveredDays(s for each in ledgers.values() for s in each.reports.statements)
         scope, period = resolve(query, Period(min(days).first, max(e.last for e in days)), covered)

@@ -6,7 +6,7 @@ from canary.common.figures import share
 from canary.common.health import RefreshHealth
 from canary.edge.model.account import Attribution
 from canary.edge.model.reporting import RATES, EvidenceSummary, MissingCloses, Setup
-from canary.edge.queries.sources import waiting_on_closes
+from canary.edge.queries.sentences.account import waiting_on_closes
 from canary.edge.review.arithmetic import ZERO, percentage
 from canary.edge.statements.activity.guide import ACTIVITY_CSV, FLEX_ADDS, WHOLE
 from canary.edge.statements.flex import guide

@@ -6,11 +6,11 @@ from decimal import Decimal
 from typing import Any
 
 from canary.common.calendars.nyse import DAY
+from canary.common.checking import iso_day
 from canary.common.errors import BadInput
 from canary.edge.model.history import Since
 from canary.edge.model.queries import EdgeQuery, PeriodQuery
 from canary.edge.queries.locate import Located, Locator, standing_on
-from canary.edge.queries.periods import as_date
 from canary.edge.queries.revisions import MAX_LISTED, latest_decisions, revisions
 from canary.edge.review.arithmetic import ZERO, sum_if_known
 from canary.edge.review.period import Period, last_weekday
@@ -21,7 +21,7 @@ from canary.edge.store.snapshots import Contents, SnapshotTooOld
 def since(locator: Locator, found: Located, query: EdgeQuery) -> Since | None:
     """`None` when `previous` is asked of the first snapshot."""
     assert found.published and query.since  # noqa: PT018
-    window, day = found.published.contents, as_date(query.since)
+    window, day = found.published.contents, iso_day(query.since)
     earlier, last = _earlier(locator, found, query.since, day), window.figures.as_of
     if earlier and (day is None or day > last or _lacks_equity(window, day)):
         day = earlier.as_of

@@ -8,7 +8,6 @@ from canary.common.figures import counted, money, percent, some_of
 from canary.edge.model.account import Attribution, Returns
 from canary.edge.model.labels import BASES, LACKS, LINES
 from canary.edge.model.review import AccountResult, Figures, Source
-from canary.edge.queries.sources import waiting_on_closes
 from canary.edge.review.method import covered_text
 from canary.edge.review.period import Period, close_before, last_weekday
 
@@ -56,6 +55,14 @@ def result_text(figures: Figures) -> str:
     names = [] if figures.account else waiting_on_closes(result)
     remedy = f" Rebuilding it takes closes for {some_of(names, _NAMED)}." * bool(names)
     return f"P/L unknown: {_why_no_result(figures)}.{remedy}"
+
+
+def waiting_on_closes(attribution: Attribution) -> list[str]:
+    """The contracts whose closes are all that a rebuilt result still lacks."""
+    lacking = [e for e in attribution.unvalued if e.line != "equity"]
+    if all(each.reason == "market_data_unavailable" for each in lacking):
+        return [each.contract or "?" for each in lacking]
+    return []
 
 
 def _why_no_result(figures: Figures) -> str:
@@ -182,6 +189,4 @@ def unvalued_text(result: Attribution) -> str | None:
 
 
 def with_reasons(named: Iterable[tuple[str, str]], unlisted: int) -> str:
-    texts = [f"{name} ({LACKS[reason]})" for name, reason in named]
-    more = len(texts[_NAMED:]) + unlisted
-    return ", ".join(texts[:_NAMED]) + f" and {more:,} more" * bool(more)
+    return some_of([f"{name} ({LACKS[reason]})" for name, reason in named], _NAMED, unlisted)

@@ -168,9 +168,8 @@ def lacking_closes_text(figures: Figures) -> str | None:
 
 
 def _closes_text(figures: Figures, habits: Habits) -> str:
-    names = habits.lacking_closes[:_NAMED]
-    more = habits.lacking_closes_count - len(names)
-    listed = ", ".join(names) + f" and {more:,} more" * bool(more)
+    names = habits.lacking_closes
+    listed = some_of(names, _NAMED, habits.lacking_closes_count - len(names))
     # Closes unlock nothing for orders that lack an exchange rate.
     rows = [each for each in _beside_the_market(figures) if each.traded_base is not None]
     unknown = {each.reason for each in rows if each.result_base is None}
