@@ -62,7 +62,7 @@ class Owner:
 
     def refresh(self, **options):
         self.clock.slept.clear()
-        return job.drive(self.services, self.begin(**options), sleep=self.clock.sleep)
+        return job.drive(self.services, self.begin(**options))
 
     def next_night(self, days=1, **options):
         self.clock.wake(self.clock.today + days * DAY)

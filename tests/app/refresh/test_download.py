@@ -325,7 +325,7 @@ def test_our_own_pace_is_not_blamed_on_ibkr(owner, monkeypatch):
     def watch(run):
         reasons.add(run.waiting_for.partition(",")[0])
 
-    job.drive(owner.services, owner.begin(), sleep=owner.clock.sleep, watch=watch)
+    job.drive(owner.services, owner.begin(), watch=watch)
 
     assert "Canary is spacing its calls" in reasons
     assert not any("limiting" in reason for reason in reasons)

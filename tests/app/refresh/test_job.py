@@ -119,9 +119,7 @@ def test_runs_in_parallel_threads_all_succeed_with_one_review(owner):
     runs = [owner.begin() for _ in range(3)]
 
     with ThreadPoolExecutor() as threads:
-        ended = threads.map(
-            lambda run: job.drive(owner.services, run, sleep=owner.clock.sleep), runs
-        )
+        ended = threads.map(lambda run: job.drive(owner.services, run), runs)
 
     assert [run.failures for run in ended] == [[]] * 3
     assert (owner.state[0], owner.review().as_of) == ("current", date(2026, 3, 2))

@@ -79,8 +79,8 @@ class Watcher:
 def run_refresh(home: Home, options: Options, watch: Watcher) -> Run:
     if home.stack:
         return _on_the_stack(home, options, watch)
-    services = Services(home, progress=lambda line: note(wrapped(line, " " * 21)))
-    return job.drive(services, job.begin(services, options), sleep=time.sleep, watch=watch)
+    services = Services(home, time.sleep, progress=lambda line: note(wrapped(line, " " * 21)))
+    return job.drive(services, job.begin(services, options), watch)
 
 
 def stop_if_failed(run: Run, verdict: str | None = None) -> None:

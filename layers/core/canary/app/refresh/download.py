@@ -7,7 +7,7 @@ from functools import partial
 from canary.app.refresh import ranges
 from canary.app.refresh.logbook import Hold, Logbook, QueryLog, Ticket, TokenLog, with_logbook
 from canary.app.refresh.ranges import Coverage, Span
-from canary.app.refresh.run import SEE_THE_CAUSE, Outcome, Progress, Run, Wait, failed
+from canary.app.refresh.run import SEE_THE_CAUSE, Outcome, Run, Wait, failed
 from canary.app.refresh.services import Services
 from canary.app.refresh.settings import FlexSettings
 from canary.common.calendars.nyse import DAY, new_york_day
@@ -84,13 +84,13 @@ class Download:
         span = ranges.span_to_request(coverage, run.today, whole_year=run.options.year)
         ticket = log.ticket if log.ticket and self._serves(log.ticket, span) else None
         if ticket and not ticket.reference:
-            return self._wait(1, _ANOTHER_RUN, run.progress)
-        by_force = run.forced and not run.progress.requests
+            return self._wait(1, _ANOTHER_RUN)
+        by_force = run.forced and not run.counts.get("requests")
         if not (ticket or by_force or token.may_request(self._query, run.today)):
             return failed(_ALLOWANCE_SPENT)
         if seconds := token.seconds_to_next_call(now):
             cause = RATE_LIMITED.problem() if token.is_paused(now) else _PACING
-            return self._wait(seconds, cause, run.progress)
+            return self._wait(seconds, cause)
         token.call_begins(now)
         if ticket is None:
             log.count_request(run.today)
@@ -137,7 +137,7 @@ class Download:
 
         with_logbook(self._store, accepted)
         asked = ticket.span if ticket.dated else "the query's saved period"
-        return Wait(1, f"Asked IBKR for {asked}.", self._progress_after(ticket))
+        return Wait(1, f"Asked IBKR for {asked}.", ["requests"])
 
     def _collect(self, ticket: Ticket, reference: Reference) -> Outcome:
         with tempfile.TemporaryFile() as file:
@@ -177,16 +177,16 @@ class Download:
         log.ticket, log.dates_refused = None, False
 
     def _after_fault(self, ticket: Ticket, error: FlexError) -> Outcome | Wait:
-        fault, progress = error.fault, self._progress_after(ticket)
-        waits = WAITS.get(fault.remedy, ())[progress.waits.get(fault.remedy.name, 0) :]
+        fault, sent = error.fault, [] if ticket.reference else ["requests"]
+        waits = WAITS.get(fault.remedy, ())[self._run.counts.get(fault.remedy.name, 0) :]
         result: Outcome | Wait = failed(fault.problem(), permanent=fault.permanent)
         if waits:
             seconds = waits[0] if error.retry_after is None else max(1, error.retry_after)
-            result = self._wait(seconds, fault.problem(), progress.after_waiting(fault.remedy.name))
+            result = self._wait(seconds, fault.problem(), *sent, fault.remedy.name)
         note = partial(self._note_fault, ticket, error, going_on=isinstance(result, Wait))
         may_request = with_logbook(self._store, note).may_request(self._query, self._run.today)
         if fault.code == NO_STATEMENT.code and ticket.dated and may_request:
-            return self._wait(1, fault.problem(), progress)
+            return self._wait(1, fault.problem(), *sent)
         return result
 
     def _note_fault(
@@ -215,14 +215,9 @@ class Download:
                 logbook.coverage[self._query] = coverage.model_copy(update=refused)
         return token
 
-    def _progress_after(self, ticket: Ticket) -> Progress:
-        progress = self._run.progress
-        sent = 0 if ticket.reference else 1
-        return progress.model_copy(update={"requests": progress.requests + sent})
-
-    def _wait(self, seconds: float, cause: Problem, progress: Progress) -> Outcome | Wait:
+    def _wait(self, seconds: float, cause: Problem, *counted: str) -> Outcome | Wait:
         if self._run.can_wait(seconds, self._clock()):
-            return Wait(seconds, cause.message, progress)
+            return Wait(seconds, cause.message, counted)
         return failed(cause)
 
 

@@ -3,6 +3,7 @@
 import logging
 import math
 import uuid
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,7 +14,6 @@ from canary.app.refresh.run import (
     SEE_THE_CAUSE,
     Options,
     Outcome,
-    Progress,
     Run,
     Step,
     StepResult,
@@ -60,7 +60,7 @@ def new_run(services: Services, options: Options, plan: Sequence[Step]) -> Run:
         options=options,
         configured=configured or any(step.task in HEDGING_TASKS for step in plan),
         steps=tuple(plan),
-        progress=Progress(since=now),
+        step_began_at=now,
     )
 
 
@@ -82,7 +82,7 @@ def advance(services: Services, run: Run) -> Run:
     waiting = {
         "wait_seconds": math.ceil(result.seconds),
         "waiting_for": result.reason,
-        "progress": result.progress,
+        "counts": dict(Counter(run.counts) + Counter(result.counted)),
     }
     return run.model_copy(update=waiting)
 
@@ -95,17 +95,11 @@ def after_crash(services: Services, run: Run, crash: Mapping[str, str]) -> Run:
     return _finish_step(services, run, failed(problem, cause_of(crash)))
 
 
-def drive(
-    services: Services,
-    run: Run,
-    *,
-    sleep: Callable[[float], object],
-    watch: Callable[[Run], object] = lambda _: None,
-) -> Run:
+def drive(services: Services, run: Run, watch: Callable[[Run], object] = lambda _: None) -> Run:
     """What the state machine does, in this process."""
     while run.steps:
         if run.wait_seconds:
-            sleep(run.wait_seconds)
+            services.sleep(run.wait_seconds)
         run = advance(services, run)
         watch(run)
     return run
@@ -132,7 +126,8 @@ def _finish_step(services: Services, run: Run, outcome: Outcome) -> Run:
     moved_on = {
         "steps": run.steps[1:],
         "results": (*run.results, StepResult(task=step.task, label=step.label, **dict(outcome))),
-        "progress": Progress(since=services.clock()),
+        "step_began_at": services.clock(),
+        "counts": {},
         "wait_seconds": 0,
         "waiting_for": "",
     }

@@ -1,6 +1,7 @@
 """One refresh, as it passes from step to step. On AWS it is the state machine's whole state, so
 it is small and holds no token, query id or account number."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -71,24 +72,13 @@ class StepResult(Outcome):
     label: str
 
 
-class Progress(Record):
-    """How far the current step has come."""
-
-    since: datetime
-    requests: int = 0
-    waits: dict[str, int] = Field(default_factory=dict)
-    """How often it has waited, by cause."""
-
-    def after_waiting(self, cause: str) -> "Progress":
-        return self.model_copy(update={"waits": self.waits | {cause: self.waits.get(cause, 0) + 1}})
-
-
 class Wait(NamedTuple):
     """The step is to be called again."""
 
     seconds: float
     reason: str
-    progress: Progress
+    counted: Sequence[str] = ()
+    """What this call adds one to, in `Run.counts`."""
 
 
 class Run(Record):
@@ -99,7 +89,9 @@ class Run(Record):
     """Whether anything is set up for it to do."""
     steps: tuple[Step, ...]
     """Those still to do."""
-    progress: Progress
+    step_began_at: datetime
+    counts: dict[str, int] = {}
+    """The current step's requests, rounds, and waits for each cause."""
     results: tuple[StepResult, ...] = ()
     wait_seconds: int = 0
     waiting_for: str = ""
@@ -118,13 +110,10 @@ class Run(Record):
 
     @property
     def has_rounds_left(self) -> bool:
-        return self.progress.waits.get("round", 0) < _ROUNDS
-
-    def next_round(self, reason: str, after_seconds: float = 0) -> Wait:
-        return Wait(after_seconds, reason, self.progress.after_waiting("round"))
+        return self.counts.get("rounds", 0) < _ROUNDS
 
     def can_wait(self, seconds: float, now: datetime) -> bool:
-        left = self.progress.since + timedelta(minutes=self.options.wait_minutes) - now
+        left = self.step_began_at + timedelta(minutes=self.options.wait_minutes) - now
         return seconds <= left.total_seconds()
 
 

@@ -16,7 +16,7 @@ from canary.app.wiring.prices import source_names
 class Services:
     home: Home
     sleep: Callable[[float], None] = time.sleep
-    """It serves only the vendors' own short pauses."""
+    """For the vendors' own short pauses, and on a laptop for the waits between steps."""
     progress: Callable[[str], None] = lambda _: None
     new_flex: FlexSettings | None = None
     new_sources: list[str] | None = None

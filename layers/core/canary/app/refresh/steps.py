@@ -99,7 +99,7 @@ def closes(services: Services, run: Run) -> Outcome | Wait:
     if report.left and run.has_rounds_left:
         limited = any(problem.code == "price_rate_limited" for problem in report.problems)
         if report.out_of_time or (limited and run.can_wait(_VENDOR_PAUSE, services.clock())):
-            return run.next_round(left, 0 if report.out_of_time else _VENDOR_PAUSE)
+            return Wait(0 if report.out_of_time else _VENDOR_PAUSE, left, ["rounds"])
     sentences = [
         f"{len(report.fetched)} series fetched, {report.complete} already complete.",
         *(problem.message for problem in report.problems),
@@ -131,7 +131,7 @@ def fetch_for_pool(kind: Kind, services: Services, run: Run) -> Outcome | Wait:
         services.progress(remark)  # In full, since a step's message is cut short.
     message = " ".join([*report.errors[:3], *report.sentences(), *report.warnings])[:1000]
     if fetch.requests.out_of_time and report.added and run.has_rounds_left:
-        return run.next_round(message)
+        return Wait(0, message, ["rounds"])
     if fetch.failures:
         problem = Problem(
             code=fetch.failures[0].code if kind == "prices" else f"{kind}_fetch_failed",
@@ -156,7 +156,7 @@ def live_runs(services: Services, run: Run) -> Outcome | Wait:
     )
     behind = [one.model for one in advanced if one.unfinished]
     if behind and run.has_rounds_left:
-        return run.next_round(f"Still catching up: {some_of(behind)}.")
+        return Wait(0, f"Still catching up: {some_of(behind)}.", ["rounds"])
     if causes := [f"{one.model}: {one.failure}" for one in advanced if one.failure]:
         problem = Problem(
             code="live_run_failed",

@@ -82,27 +82,22 @@ def from_questions(home: Home) -> Answers:
     return Answers(replace(flex, token_expires=expires), names, keys)
 
 
-def _ask(question: str, parse: Callable[[str], T], default: str = "") -> T:
-    return _until_accepted(lambda: typer.prompt(question, default or None, err=True), parse)
-
-
-def _ask_secret(label: str, parse: Callable[[str], T], held: str | None) -> T:
-    """Typer shows its prompt before it turns the echo off, so a quick paste would be seen."""
-    prompt = f"{label} ({'hidden; Enter keeps the one that is set' if held else 'hidden'}): "
-    return _until_accepted(lambda: getpass.getpass(prompt).strip() or held or "", parse)
-
-
-def _until_accepted(read: Callable[[], str], parse: Callable[[str], T]) -> T:
+def _ask(question: str, parse: Callable[[str], T], default: str | None, hide: bool = False) -> T:
     while True:
+        if hide:  # Typer shows its prompt before it turns the echo off, so a quick paste is seen.
+            hint = "hidden; Enter keeps the one that is set" if default else "hidden"
+            answer = getpass.getpass(f"{question} ({hint}): ").strip() or default or ""
+        else:
+            answer = typer.prompt(question, default or None, err=True)
         try:
-            if answer := read().strip():
-                return parse(answer)
+            if answer.strip():
+                return parse(answer.strip())
         except BadInput as refusal:
             note(wrapped(refusal.message))
 
 
 def _ask_token(flex: FlexSettings) -> FlexSettings:
-    return _with_token(flex, _ask_secret("Token", parse_token, flex.token))
+    return _with_token(flex, _ask("Token", parse_token, flex.token, hide=True))
 
 
 def _with_token(flex: FlexSettings, text: str | None) -> FlexSettings:
@@ -133,7 +128,7 @@ def _keys(home: Home, names: list[str], *, may_ask: bool, offer_to_replace: bool
         for secret, label in vendors()[source].secrets.items():
             key = vendor_key(home, secret)
             if may_ask and (offer_to_replace or not key):
-                key = _ask_secret(label, str, key)
+                key = _ask(label, str, key, hide=True)
             if not key:
                 raise BadInput(f"The {label} is missing. Set {variable_for(secret)}.")
             keys[secret] = key

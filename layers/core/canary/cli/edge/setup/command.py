@@ -121,10 +121,10 @@ def _is_refusal(failure: StepResult) -> bool:
 
 def _try_out(home: Home, flex: FlexSettings, as_json: bool) -> Run:
     """Downloads with settings that are not saved yet, and leaves the health alone."""
-    services = Services(home, new_flex=flex)
+    services = Services(home, time.sleep, new_flex=flex)
     options = Options(year=True, wait_minutes=TERMINAL_WAIT_MINUTES)
     run = job.new_run(services, options, steps.statement_steps(services))
-    run = job.drive(services, run, sleep=time.sleep, watch=Watcher(as_json=as_json))
+    run = job.drive(services, run, Watcher(as_json=as_json))
     if run.failures:  # no refresh follows, and another query's statement may have been kept
         publish(home.store, now=home.clock())
     return run
