@@ -11,7 +11,7 @@ from statistics import median
 
 from canary.common.store.folder import FolderStore
 from canary.edge.store.accounts import read_catalog
-from canary.edge.store.snapshots import stored_book
+from canary.edge.store.ledger import get_book
 from tests.benchmarks.memory import FUNCTION
 from tests.benchmarks.processes import BUILD, CANARY, account, best, import_and_review, measure
 from tests.support.api import ApiClient
@@ -80,7 +80,7 @@ def night(years):
     folder, home = account(1_000 * years, 30, years=years), BUILD / "night"
     import_and_review(folder)
     store = FolderStore(folder / "home")
-    ledger = stored_book(store, read_catalog(store).accounts[0].snapshot).ledger
+    ledger = get_book(store, read_catalog(store).accounts[0].snapshot.objects).ledger
     rows = [buy("2026-01-02", 10, 50)]
     for row in ledger.reports.open_positions:
         of = {"conid": row.conid, "symbol": row.symbol, "assetCategory": "STK", "currency": "USD"}

@@ -13,7 +13,7 @@ from canary.edge.jobs.upkeep.originals import refold
 from canary.edge.model.queries import ChangeFilter, EdgeQuery
 from canary.edge.queries.reader import EdgeReader
 from canary.edge.store.accounts import read_catalog
-from canary.edge.store.protection import get_records
+from canary.edge.store.evidence import get_records
 from canary.hedging.jobs.backtest.cleanup import clean_up_backtests
 from canary.hedging.jobs.market import clean_up_market
 from canary.hedging.jobs.runs import upsert

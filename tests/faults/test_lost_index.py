@@ -15,7 +15,8 @@ from canary.app.recovery import from_originals
 from canary.common.errors import LostIndex, StoreUnavailable
 from canary.common.store import removed
 from canary.common.store.folder import FolderStore
-from canary.edge.jobs.imports.statements import import_statements
+from canary.edge.jobs.imports.statements import keep_uploads
+from canary.edge.jobs.imports.uploads import read_uploads
 from canary.edge.store.accounts import read_catalog
 from canary.prices.jobs.imports import import_prices
 from canary.prices.jobs.series import map_symbol, unmap_symbol
@@ -204,7 +205,7 @@ class TestRecovery:
     def test_from_nothing_but_originals_it_names_what_it_cannot_read(self, home_folder, canary):
         store = FolderStore(home_folder)
         unclear = MARCH.replace(b"20250303", b"03/03/2025").replace(b"20250331", b"04/03/2025")
-        import_statements(store, "s.xml", io.BytesIO(unclear), now=NOW, date_format="dd/MM/yyyy")
+        keep_uploads(store, read_uploads("s.xml", io.BytesIO(unclear), "dd/MM/yyyy"), now=NOW)
         evidence = read_catalog(store).accounts[0].evidence
         pricing(price_file(51))(store)
         import_prices(store, "XYZ.csv", io.BytesIO(b"Date,Close\n2025-03-03,7\n"))

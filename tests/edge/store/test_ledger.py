@@ -7,8 +7,7 @@ from canary.edge.review.ledger.post import post
 from canary.edge.review.period import Part, Period
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.store.accounts import read_catalog
-from canary.edge.store.ledger import get_book
-from canary.edge.store.snapshots import put_book
+from canary.edge.store.ledger import get_book, put_book
 from tests.generators.eventful import EventfulAccount
 from tests.support.account import evidence_of, outside_closes
 from tests.support.flex import ACCOUNT, buy, held, statement
@@ -21,7 +20,7 @@ def test_a_stored_ledger_gives_the_reviews_that_the_evidence_does(store):
     book = PriceBook(ledger, outside_closes(ledger, account.closes()))
 
     objects = put_book(store, book)
-    stored = get_book(store, objects.values())
+    stored = get_book(store, objects)
 
     assert put_book(store, stored) == objects
     for period in (ledger.held, Period(date(2024, 12, 10), date(2025, 2, 7))):
@@ -47,8 +46,6 @@ def test_a_year_that_stands_is_stored_once_and_holds_nothing_of_the_brokers(revi
 
     assert objects()["ledger-2024"] == before["ledger-2024"]
     assert objects()["ledger-2025"] != before["ledger-2025"]
-    kept = repr(
-        vars(get_book(held_years.store, [before["ledger-2024"], before["ledger-2025"]]).ledger)
-    )
+    kept = repr(vars(get_book(held_years.store, before).ledger))
     secrets = ACCOUNT, fill["transactionID"], fill["ibExecID"], fill["ibOrderID"]
     assert not [each for each in secrets if f"'{each}'" in kept]

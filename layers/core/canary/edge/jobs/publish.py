@@ -33,10 +33,10 @@ from canary.edge.store.accounts import (
     read_catalog,
     with_catalog,
 )
-from canary.edge.store.evidence import Loaded, get_evidence
+from canary.edge.store.evidence import Loaded, get_evidence, get_records
+from canary.edge.store.ledger import put_book
 from canary.edge.store.needs import Needs, digest_of, get_needs, put_needs
-from canary.edge.store.protection import get_records
-from canary.edge.store.snapshots import put_book, put_contents, remember
+from canary.edge.store.snapshots import put_contents, remember
 from canary.prices.model.closes import NeededCloses
 from canary.prices.store.closes import is_outdated, load_outside_closes, update_book
 

@@ -16,13 +16,7 @@ from canary.edge.model.terms import Window
 from canary.edge.queries.periods import resolve
 from canary.edge.review.period import CoveredDays, Part, Period
 from canary.edge.store.accounts import Account, Snapshot
-from canary.edge.store.snapshots import (
-    Contents,
-    SnapshotTooOld,
-    stored_book,
-    stored_review,
-    table_of,
-)
+from canary.edge.store.snapshots import Contents, SnapshotTooOld, stored_review, table_of
 
 if TYPE_CHECKING:
     from canary.edge.review.valuation.prices import PriceBook
@@ -142,7 +136,9 @@ class Reviews:
 
     def book(self, account: Account, snapshot: Snapshot) -> "PriceBook":
         def load() -> "PriceBook":
-            if book := stored_book(self._store, snapshot):
+            from canary.edge.store.ledger import get_book
+
+            if book := get_book(self._store, snapshot.objects):
                 return book
             if self._from_evidence and snapshot == account.snapshot:
                 return self._from_evidence(account)

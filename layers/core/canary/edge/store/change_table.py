@@ -1,6 +1,7 @@
 """A snapshot's changes, filtered, sorted and summed in Arrow, so a page costs only its rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
 
@@ -18,12 +19,12 @@ from canary.edge.store.snapshots import Contents
 _SORT_COLUMNS = {"symbol": "symbol", "action": "action", "notional": "execution_notional_base"}
 
 
+@dataclass(eq=False)
 class ChangeTable:
     """Changes, with a table of scores for each horizon, row for row."""
 
-    def __init__(self, changes: pa.Table, scores: Sequence[pa.Table]) -> None:
-        self.changes = changes
-        self.scores = scores
+    changes: pa.Table
+    scores: Sequence[pa.Table]
 
     @classmethod
     def of(cls, contents: Contents) -> "ChangeTable":

@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from canary.common.store.base import OBJECT_FORMAT, Data, Store, check_format, require
+from canary.common.store import base
+from canary.common.store.base import OBJECT_FORMAT, Data, Store
 from canary.edge.model.evidence import ROW_TYPES, Evidence
 from canary.edge.review.evidence.contracts import Contract
 from canary.edge.review.ledger.ledger import History, Ledger, Notice
@@ -26,7 +27,11 @@ from canary.edge.review.ledger.replay import Replay
 from canary.edge.review.valuation.checks import Closes
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.store.columns import columns_of, rows_from
+from canary.edge.store.snapshots import FOLDER
 from canary.prices.model.closes import CloseSeries, OutsideCloses
+
+PREFIX = "ledger-"
+"""With a year, the name of that year's object."""
 
 
 class _Closes(NamedTuple):
@@ -63,7 +68,12 @@ _TABLES: dict[str, Any] = {
 }
 
 
-def year_objects(book: PriceBook) -> dict[int, bytes]:
+def put_book(store: Store, book: PriceBook) -> dict[str, str]:
+    bodies = year_objects(book).items()
+    return {name: base.put_by_content(store, FOLDER, body, "json.zst") for name, body in bodies}
+
+
+def year_objects(book: PriceBook) -> dict[str, bytes]:
     ledger, last = book.ledger, book.ledger.held.last.year
     years: dict[int, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
 
@@ -88,7 +98,7 @@ def year_objects(book: PriceBook) -> dict[int, bytes]:
         "without_source": sorted(book.outside.without_source),
     }
     return {
-        on: _compressed(
+        f"{PREFIX}{on}": _compressed(
             {name: columns_of(_TABLES[name], rows) for name, rows in sorted(tables.items())}
             | ({"about": about} if on == last else {})
         )
@@ -96,8 +106,10 @@ def year_objects(book: PriceBook) -> dict[int, bytes]:
     }
 
 
-def get_book(store: Store, keys: Iterable[str]) -> PriceBook:
-    """`keys` are in the order of their years."""
+def get_book(store: Store, objects: Mapping[str, str]) -> PriceBook | None:
+    """From a snapshot's objects. `None` for format 1 or 2, which has no ledger."""
+    if not (keys := [key for name, key in sorted(objects.items()) if name.startswith(PREFIX)]):
+        return None
     rows: dict[str, list[Any]] = defaultdict(list)
     for key in keys:
         year = _decompressed(store, key)
@@ -176,7 +188,7 @@ def _compressed(content: Data) -> bytes:
 
 
 def _decompressed(store: Store, key: str) -> Data:
-    with pa.CompressedInputStream(pa.BufferReader(require(store, key)), "zstd") as stream:
+    with pa.CompressedInputStream(pa.BufferReader(base.require(store, key)), "zstd") as stream:
         content: Data = json.loads(stream.read())
-    check_format(f"The stored object {key}", content.pop("format"))
+    base.check_format(f"The stored object {key}", content.pop("format"))
     return content

@@ -1,4 +1,4 @@
-"""Snapshots: the default review, its tables, the ledger behind any other period, and history."""
+"""Snapshots: the default review, its tables, and the history of earlier ones."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from canary.common.errors import BadInput, Unreadable
 from canary.common.record import PLACES
-from canary.common.store.base import Delete, Put, Store, put_by_content
+from canary.common.store.base import Delete, Put, Store
 from canary.common.store.documents import get_document, put_document
 from canary.edge.model.habit_rows import HabitDetails
 from canary.edge.model.review import Built, PeriodReview
@@ -19,12 +19,8 @@ from canary.edge.store.accounts import Account, Snapshot
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from canary.edge.review.valuation.prices import PriceBook
-
 FOLDER = "snapshots"
 REVIEW = "review"
-LEDGER = "ledger-"
-"""With a year, the name of that year's object."""
 ROW_TYPES: dict[str, Any] = {
     name: get_args(hint)[0] for name, hint in get_type_hints(Tables).items()
 }
@@ -86,14 +82,6 @@ def stored_review(
     return None
 
 
-def stored_book(store: Store, snapshot: Snapshot) -> "PriceBook | None":
-    """`None` for a snapshot of format 1 or 2."""
-    from canary.edge.store.ledger import get_book
-
-    keys = [key for name, key in sorted(snapshot.objects.items()) if name.startswith(LEDGER)]
-    return get_book(store, keys) if keys else None
-
-
 def table_of(built: Built, name: str) -> "pa.Table":
     from canary.common.store.rows import to_table
 
@@ -106,15 +94,6 @@ def put_contents(store: Store, built: Built) -> dict[str, str]:
     keys = put_tables(store, FOLDER, (table_of(built, name) for name in ROW_TYPES))
     review = put_document(store, FOLDER, built.review.model_dump(mode="json"))
     return {REVIEW: review, **dict(zip(ROW_TYPES, keys, strict=True))}
-
-
-def put_book(store: Store, book: "PriceBook") -> dict[str, str]:
-    from canary.edge.store.ledger import year_objects
-
-    years = year_objects(book).items()
-    return {
-        f"{LEDGER}{year}": put_by_content(store, FOLDER, body, "json.zst") for year, body in years
-    }
 
 
 def history(store: Store, account: Account) -> list[Snapshot]:

@@ -20,7 +20,7 @@ from canary.edge.store.accounts import (
     masked,
     with_catalog,
 )
-from canary.edge.store.protection import get_records, put_records
+from canary.edge.store.evidence import get_records, put_records
 
 
 class ImportedRecords(NamedTuple):

@@ -80,17 +80,9 @@ def import_files(
     return imported
 
 
-def import_statements(
-    store: Store,
-    name: str,
-    stream: BinaryIO,
-    *,
-    now: datetime,
-    date_format: str | None = None,
-    encoding: str | None = None,
-) -> Imported:
+def import_statements(store: Store, name: str, stream: BinaryIO, *, now: datetime) -> Imported:
     """Raises `BadInput`, storing nothing, if any statement in the file is refused."""
-    intake = statement_intake(date_format, encoding, store)
+    intake = statement_intake(store=store)
     imported = keep_uploads(store, intake.stream(name, stream), now=now)
     imported.warnings += intake.warnings()
     return imported

@@ -6,7 +6,7 @@ from functools import partial
 
 from canary.common.store.base import MAX_WRITES, Conflict, Store
 from canary.common.store.sweep import sweep
-from canary.edge.store import evidence, protection, snapshots
+from canary.edge.store import evidence, snapshots
 from canary.edge.store.accounts import Account, Catalog, Snapshot, read_catalog, with_catalog
 from canary.prices.store.closes import objects_of
 
@@ -18,7 +18,7 @@ GRACE = timedelta(days=1)
 """A younger object may belong to a job that has not committed yet."""
 
 # Originals are not among these.
-_DERIVED = (evidence.FOLDER, snapshots.FOLDER, protection.FOLDER, "closes")
+_DERIVED = (evidence.FOLDER, snapshots.FOLDER, evidence.PROTECTION_FOLDER, "closes")
 
 
 def clean_up(store: Store, *, now: datetime, keep_from: date | None = None) -> int:

@@ -13,8 +13,8 @@ from canary.edge.review.period import Part
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import READING
 from canary.edge.store.accounts import Account, Snapshot, read_catalog
-from canary.edge.store.ledger import year_objects
-from canary.edge.store.snapshots import LEDGER, ROW_TYPES, stored_review, table_of
+from canary.edge.store.ledger import PREFIX, year_objects
+from canary.edge.store.snapshots import ROW_TYPES, stored_review, table_of
 from canary.prices.store.closes import is_outdated
 
 
@@ -72,9 +72,8 @@ def _differences(store: Store, snapshot: Snapshot, book: PriceBook, built: Built
         for name in ROW_TYPES:
             if table and not table_of(built, name).equals(table(name)):
                 yield f"The table of {name.replace('_', ' ')} differs."
-        for year, body in year_objects(book).items():
-            key = snapshot.objects.get(f"{LEDGER}{year}")
-            if key is None or require(store, key) != body:
-                yield f"The ledger of {year} differs."
+        for name, body in year_objects(book).items():
+            if name not in snapshot.objects or require(store, snapshot.objects[name]) != body:
+                yield f"The ledger of {name.removeprefix(PREFIX)} differs."
     except Unreadable as error:
         yield error.message

@@ -11,7 +11,7 @@ from canary.edge.statements.activity.contracts import class_in
 from canary.edge.statements.activity.sheet import Row
 from canary.edge.statements.activity.source import Source
 from canary.edge.statements.activity.values import CENT
-from canary.edge.statements.purposes import purpose_of
+from canary.edge.statements.flex.values import purpose_of
 
 DEPOSITS = "Deposits & Withdrawals"
 TRANSACTION_FEES = "Transaction Fees"

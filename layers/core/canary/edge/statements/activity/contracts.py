@@ -43,10 +43,11 @@ _AFTER_A_BONDS_NAME = re.compile(r" +-?\d+(\.\d+)?%$| - .*")
 _ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 _COUNTRIES = {exchange: venue.country for exchange, venue in BY_EXCHANGE.items()}
 _EURO_AREA = frozenset({"DE", "FR", "NL", "BE", "PT", "IE", "IT", "ES", "AT", "FI"})
+_UNKNOWN = Instrument._make([None] * len(Instrument._fields))
 
 
 class Option(NamedTuple):
-    root: str
+    underlying: str
     expiry: date
     put_call: str
     strike: Decimal
@@ -54,7 +55,7 @@ class Option(NamedTuple):
     @property
     def symbol(self) -> str:
         """As Flex spells it."""
-        return f"{self.root:<6}{self.expiry:%y%m%d}{self.put_call}{self.strike * 1000:08.0f}"
+        return f"{self.underlying:<6}{self.expiry:%y%m%d}{self.put_call}{self.strike * 1000:08.0f}"
 
 
 class Contracts:
@@ -159,15 +160,13 @@ class Contracts:
         isin = row.text("Security ID").upper()
         conid = _conid(row, values) or stand_in(asset_class, symbol)
         contract = self._terms(conid, symbol, asset_class, options[0] if options else None)
-        contract = self._listed.setdefault(
-            conid,
-            contract._replace(
-                isin=isin if _ISIN.fullmatch(isin) else None,
-                exchange=_text_or_none(row.text("Listing Exch").upper()),
-                multiplier=values.number(row, "Multiplier") or contract.multiplier,
-                underlying=_text_or_none(row.text("Underlying")) or contract.underlying,
-            ),
+        contract = contract._replace(
+            isin=isin if _ISIN.fullmatch(isin) else None,
+            exchange=_text_or_none(row.text("Listing Exch").upper()),
+            multiplier=values.number(row, "Multiplier") or contract.multiplier,
+            underlying=_text_or_none(row.text("Underlying")) or contract.underlying,
         )
+        contract = self._listed.setdefault(conid, contract)
         self._loosely[asset_class, _loose(symbol)].add(contract)
         if asset_class in ("BOND", "BILL"):
             names.append(row.text("Description"))
@@ -178,20 +177,13 @@ class Contracts:
     def _terms(
         self, conid: str, symbol: str, asset_class: str | None, option: Option | None
     ) -> Instrument:
-        root, expiry, put_call, strike = option or (None, None, None, None)
-        return Instrument(
+        return _UNKNOWN._replace(
             conid=conid,
             symbol=symbol,
             asset_class=asset_class,
-            currency=None,
-            isin=None,
-            exchange=None,
             multiplier=Decimal(1) if asset_class in ("STK", "CASH") else None,
-            underlying=root,
-            expiry=expiry,
-            strike=strike,
-            put_call=put_call,
             generated=self._generated,
+            **(option._asdict() if option else {}),
         )
 
 

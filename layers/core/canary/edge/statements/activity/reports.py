@@ -74,6 +74,7 @@ _CASH_LINES = _by_key(
         "Cash FX Translation Gain/Loss": "fx_translation",
     }
 )
+_ACCRUALS = {"dividendaccruals": "dividend_accruals", "interestaccruals": "interest_accruals"}
 
 
 def _summed(
@@ -188,9 +189,8 @@ def read_base_totals(source: Source) -> Iterator[BaseTotal]:
         if own.kind != "total" or row.kind != "total" or own.text("Currency") in ("", base):
             continue
         if row.text("Currency") == base or f"in {base}" in " ".join(row.cells[2:5]):
-            proceeds, fees, realized = (
-                source.number(row, h) for h in ("Proceeds", "Comm/Fee", "Realized P/L")
-            )
+            proceeds, fees = source.number(row, "Proceeds"), source.number(row, "Comm/Fee")
+            realized = source.number(row, "Realized P/L")
             about = None, class_in(own), own.text("Currency")
             if proceeds is not None and fees is not None:
                 yield total_of("cash", proceeds + fees, *about)
@@ -211,18 +211,14 @@ def equity_rows(source: Source) -> Sequence[Row]:
 def read_accruals(source: Source) -> Iterator[Equity]:
     """At both ends, for a period that several files make up. The totals are in Change in NAV."""
     rows = [row for row in equity_rows(source) if row.kind == "data"]
-    for day, heading in (
-        (close_before(source.first), "Prior Total"),
-        (source.last, "Current Total"),
-    ):
-        dividends, interest = (
-            total(source.number(row, heading) for row in rows if row.key(CLASS) == name)
-            for name in ("dividendaccruals", "interestaccruals")
-        )
+    ends = {"Prior Total": close_before(source.first), "Current Total": source.last}
+    for heading, day in ends.items():
+        accruals = {
+            field: total(source.number(row, heading) for row in rows if row.key(CLASS) == key)
+            for key, field in _ACCRUALS.items()
+        }
         if rows and rows[0].has(heading):
-            yield source.record(
-                Equity, day=day, dividend_accruals=dividends, interest_accruals=interest
-            )
+            yield source.record(Equity, day=day, **accruals)
 
 
 def _nav_line(row: Row) -> str | None:

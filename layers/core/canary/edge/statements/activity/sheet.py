@@ -108,21 +108,16 @@ def read_sheets(texts: Iterable[str], wanted: Collection[str]) -> list[Sheet]:
             if section == "Statement" and sheets[-1].has(section):
                 check_statement_count(len(sheets) + 1)
                 sheets.append(Sheet(separator))
-            columns = {heading_key(cells[at]): at for at in reversed(range(2, len(cells)))}
-            headers[section] = columns
+            headers[section] = {heading_key(cells[at]): at for at in reversed(range(2, len(cells)))}
             sheets[-1].sections.setdefault(section, [])
         elif kind in _KINDS:
-            sheets[-1].sections[section].append(
-                _row(section, kind, line, cells, headers.get(section))
-            )
+            if section not in headers:
+                raise BadInput(f"line {line}, {section}: the section has no header. {ORIGINAL}")
+            sheets[-1].sections[section].append(_row(section, kind, line, headers[section], cells))
     return sheets
 
 
-def _row(
-    section: str, kind: str, line: int, cells: list[str], columns: Mapping[str, int] | None
-) -> Row:
-    if columns is None:
-        raise BadInput(f"line {line}, {section}: the section has no header. {ORIGINAL}")
+def _row(section: str, kind: str, line: int, columns: Mapping[str, int], cells: list[str]) -> Row:
     cells = list(map(bare, cells))
     if kind == "data" and len(cells) > 2 and _is_total(cells):
         kind = "total"

@@ -53,7 +53,7 @@ class Source(Values):
         """The file gives no row a rate, so only the base currency's is known."""
         return _ONE if currency and currency == self.base else None
 
-    def record(self, row_type: type[R], contract: Instrument | None = None, **stated: Any) -> R:
+    def record(self, row_type: type[R], contract: Instrument | None = None, /, **stated: Any) -> R:
         """A row of evidence. A field that is not stated is the contract's, or else `None`."""
         known = contract._asdict() if contract else {}
         known.update(first=self.first, last=self.last, generated=self.generated, query="", rank=0)

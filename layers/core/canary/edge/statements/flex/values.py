@@ -8,7 +8,6 @@ from typing import Any
 
 from canary.edge.model.evidence import PLACES
 from canary.edge.statements.flex.manifest import Kind
-from canary.edge.statements.purposes import purpose_of
 
 BLANKS = frozenset({"", "-", "--", "N/A", "n/a", "MULTI"})
 MAX_TEXT = 200
@@ -21,6 +20,13 @@ _NUMBER = re.compile(
 _PLAIN = rf"-?\d{{1,{MAX_DIGITS}}}+(?:\.\d{{1,{PLACES}}}+)?+"
 is_plain = re.compile(_PLAIN, re.ASCII).fullmatch
 _are_plain = re.compile(rf"(?:{_PLAIN}\0)*+", re.ASCII).fullmatch
+_PURPOSES = {
+    "lending_income": re.compile(r"SYEP|MANAGED SECURITIES|LENDING|YIELD ENHANCEMENT"),
+    "borrow_fees": re.compile(r"BORROW FEE"),
+    "margin_interest": re.compile(r"\bDEBIT INT"),
+    "credit_interest": re.compile(r"\bCREDIT INT"),
+    "bond_interest": re.compile(r"\bCOUPON\b|ACCRUED INT|BOND INT"),
+}
 _MEMO_SIZE = 4_000
 _FEW = 32
 
@@ -95,6 +101,12 @@ def number(text: str) -> Decimal:
     if value and value.adjusted() >= MAX_DIGITS:
         raise Malformed(text, f"has more than {MAX_DIGITS} digits before the point")
     return Context(prec=MAX_DIGITS + PLACES + 1).quantize(value, Decimal(1).scaleb(-PLACES))
+
+
+def purpose_of(description: str) -> str | None:
+    """What an interest row was for. Only its description tells, and that text is not kept."""
+    words = description[:300].upper()
+    return next((purpose for purpose, sign in _PURPOSES.items() if sign.search(words)), None)
 
 
 def _numbers(memo: Memo, texts: Sequence[Any]) -> list[Any]:
