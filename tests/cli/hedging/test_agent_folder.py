@@ -46,6 +46,15 @@ def test_an_agent_that_fails_is_told_how_to_get_a_file(run):
     assert "'price.csv', which is not in this folder" in run(6, 6, "write()").err
 
 
+def test_a_folder_that_cannot_be_made_leaves_the_run_as_it_is(run):
+    run(6, 6, "write()")
+    before = RESULT.read_text()
+    Path("agent-files.txt").write_text("price.csv")
+
+    assert "not in this folder" in run(6, 7, "write()").err
+    assert RESULT.read_text() == before
+
+
 def test_notes_come_back_to_a_resumed_run_but_never_to_an_earlier_day(run):
     for last in (6, 7):
         run(6, last, NOTES + "write()")

@@ -1,7 +1,6 @@
 """`upsert` and `date-offset`: the benchmark's two scripts, with their flags and their output."""
 
 import json
-import math
 from datetime import date, timedelta
 from typing import Annotated
 
@@ -11,16 +10,12 @@ from canary.cli.common import day_option, parse_day
 from canary.cli.hedging import options
 from canary.cli.hedging.options import InStore, NewStatus, OutputRoot, option, pair_of, runs_at
 from canary.hedging.jobs import runs as job
-from canary.hedging.model.runs.result_file import YEARS, is_price
+from canary.hedging.model.runs.result_file import YEARS, price_of
 from canary.hedging.model.runs.run import Action, DayRecord
 
 
 def _parse_price(text: str) -> float:
-    try:
-        price = float(text)
-    except ValueError:
-        price = math.nan
-    if not is_price(price):
+    if (price := price_of(text)) is None:
         raise typer.BadParameter(f"{text[:40]!r} is not a price above zero, such as 101.5.")
     return price
 

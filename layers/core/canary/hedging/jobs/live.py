@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +83,7 @@ def _advance(
         assert stored
         new = run.records[len(stored.records) :]
         run = run.decided_at(clock(), new) if clock else run
-        stored = runs.update(model, _unless_changed(stored, run))
+        stored = runs.update(model, partial(_unless_changed, stored, run))
         recorded += len(new)
         return stored
 
@@ -107,12 +108,9 @@ def _advance(
     return Advanced(model=model, days_recorded=recorded)
 
 
-def _unless_changed(read: Run, advanced: Run) -> Callable[[Run | None], Run]:
-    def change(stored: Run | None) -> Run:
-        if stored is not None and stored.records == advanced.records:
-            return stored
-        if stored != read:
-            raise CanaryError("Another job changed it meanwhile. The next refresh goes on.")
-        return advanced
-
-    return change
+def _unless_changed(read: Run, advanced: Run, stored: Run | None) -> Run:
+    if stored is not None and stored.records == advanced.records:
+        return stored
+    if stored != read:
+        raise CanaryError("Another job changed it meanwhile. The next refresh goes on.")
+    return advanced

@@ -70,9 +70,7 @@ class Tally:
     def report(self, view: MarketView) -> StrategyReport:
         statuses = Counter(row.status for row in self.rows)
         counted = StrategyReport(
-            label=self._choice.title,
-            **self._choice.model_dump(include={"name", "parameters", "setting", "repeat"}),
-            source_hash=self._choice.source_hash,
+            **dict(self._choice) | {"label": self._choice.title},
             conduct=self._conduct(),
             completed=statuses[WindowStatus.COMPLETED],
             failed=statuses[WindowStatus.FAILED],

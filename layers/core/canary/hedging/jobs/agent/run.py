@@ -51,19 +51,16 @@ def run_agent(
     strategy = Strategy(COMMAND, {"source_hash": command_hash(command)})
     if not view.loaded():
         raise nothing_loaded()
-    model, next_save = model or only_model(runs), 0.0
+    model = model or only_model(runs)
 
     def save(run: Run) -> Run:
-        nonlocal model, next_save
+        nonlocal model
         if not run.records:
             return run
         first = run.figures.get(run.records[0].date, {})
         model = model or first.get("recorded_as", run.model)
         run = replace(run, model=model, strategy=strategy)
-        began = monotonic()
-        runs.update(run.model, lambda _: run)
-        next_save = began + (monotonic() - began) / _SAVING_SHARE
-        return run
+        return runs.update(run.model, lambda _: run)
 
     run = runs.find(model) if model else None
     if run and run.records:
@@ -78,15 +75,34 @@ def run_agent(
     name = model or DEFAULT_MODEL
     try:
         with outside(command, name, runs.kept_files(name), Event()) as agent:
-            run = run or open_run(view, agent, ahead[0], name=COMMAND, model=name)
-            for day in ahead:
-                check = check_day(view, run.pair, day)
-                if check.prices:
-                    run = advance(view, agent, replace(run, status=Status.IN_PROGRESS), [day])
-                    run = save(run) if monotonic() >= next_save else run
-                    tell(f"{day}  {run.pair}  {run.records[-1].action}")
-                else:
-                    tell(f"{day}  skipped: {check.explain(run.pair, day)}")
+            return _record(view, agent, run, ahead, name, save, tell)
+    finally:  # The files are kept under the run's name, which the agent may only now have given.
+        move_kept(runs.kept_files(name), kept := runs.kept_files(model or name))
+        if kept.exists():
+            tell(f"The files that the agent wrote are in {kept}")
+
+
+def _record(
+    view: MarketView,
+    agent: Decider,
+    run: Run | None,
+    ahead: list[date],
+    name: str,
+    save: Callable[[Run], Run],
+    tell: Callable[[str], None],
+) -> Run:
+    next_save = 0.0
+    try:
+        run = run or open_run(view, agent, ahead[0], name=COMMAND, model=name)
+        for day in ahead:
+            if not (check := check_day(view, run.pair, day)).prices:
+                tell(f"{day}  skipped: {check.explain(run.pair, day)}")
+                continue
+            run = advance(view, agent, replace(run, status=Status.IN_PROGRESS), [day])
+            if (began := monotonic()) >= next_save:
+                run = save(run)
+                next_save = began + (monotonic() - began) / _SAVING_SHARE
+            tell(f"{day}  {run.pair}  {run.records[-1].action}")
     except BaseException as failure:
         if run:
             save(replace(run, status=Status.PARTIAL))
@@ -97,10 +113,6 @@ def run_agent(
             "Run the same command again to resume.",
             code=failure.code,
         ) from None
-    finally:  # The files are kept under the run's name, which the agent may only now have given.
-        move_kept(runs.kept_files(name), kept := runs.kept_files(model or name))
-        if kept.exists():
-            tell(f"The files that the agent wrote are in {kept}")
     closing = closing_of(view, run, ahead[-1]) if ahead else run.closing
     if ahead and not closing and check_day(view, run.pair, ahead[-1]).reason is Reason.NOT_LOADED:
         tell("The run is partial: load the last days' prices, and run this again.")

@@ -88,9 +88,7 @@ class WindowRunner:
                     run = self._open(slot, decider, first)
                     state = replace(state, run=run)
                     run = save(run) if isinstance(decider, Agent) else run  # It is paid for.
-                days = weekdays(
-                    run.records[-1].date + DAY if run.records else first, slot.window.end
-                )
+                days = weekdays(run.end + DAY if run.end else first, slot.window.end)
                 run = advance(self._view, decider, run, days, save, out_of_time)
         except (BadInput, DecisionFailed) as error:
             self._fail(slot, state, error, first)
@@ -107,9 +105,8 @@ class WindowRunner:
             # The cost of only some models would pass for that of all.
             priced = self._backtest.estimate and self._backtest.estimate.cost is not None
             cost = partial(services.cost, decider) if priced else lambda _: None
-            decider = decider.speaking_to(
-                decider.model, Metered(decider.client, self._budget, cost)
-            )
+            metered = Metered(decider.client, self._budget, cost)
+            decider = decider.speaking_to(decider.model, metered)
         return nullcontext(decider)
 
     def _open(self, slot: Slot, decider: Decider, day: date) -> Run:

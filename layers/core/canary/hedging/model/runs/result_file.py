@@ -1,10 +1,10 @@
 """The benchmark's result file: its name, its layout, and reading one that anybody wrote."""
 
 import json
-import math
 import re
 import reprlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any
@@ -43,6 +43,13 @@ def file_name(pair: Pair, model: str) -> str:
 def is_price(value: float) -> bool:
     """The bounds keep every ratio of two prices finite."""
     return MIN_PRICE <= value <= MAX_PRICE
+
+
+def price_of(value: Any) -> float | None:
+    with suppress(TypeError, ValueError, OverflowError):
+        if not isinstance(value, bool) and is_price(price := float(value)):
+            return price
+    return None
 
 
 def result_of(run: Run) -> dict[str, Any]:
@@ -223,11 +230,7 @@ def _record(row: object, pair: Pair) -> DayRecord:
 
 
 def _price(value: Any, leg: str, day: date) -> float:
-    try:
-        price = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        price = math.nan
-    if not is_price(price):
+    if (price := price_of(value)) is None:
         found = "missing" if value is None else reprlib.repr(value)
         raise BadInput(f"the price of {leg} on {day} is {found}. It must be a number above zero.")
     return price
