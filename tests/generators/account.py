@@ -14,7 +14,6 @@ from canary.sample.books import Books
 from canary.sample.contracts import BASE_CURRENCY
 from canary.sample.desk import Desk
 from canary.sample.habits import TOP_UP_FIRST, all_habits
-from canary.sample.protection import protection_records
 from canary.sample.quotes import Quotes, previous_weekday
 from canary.sample.rows import Heading
 from canary.sample.statement import sections, statement_lines
@@ -104,7 +103,8 @@ class SampleAccount:
         return demo.closes_csv(self.closes(**terms))
 
     def protection_jsonl(self):
-        return demo.text_file(map(json.dumps, protection_records(self.number, self.ledger.fills)))
+        records = demo.protection_records(self.number, self.ledger.fills)
+        return demo.text_file(map(json.dumps, records))
 
     def _ledger_on(self, day, *, through):
         """The ledger as the broker had it on a day."""

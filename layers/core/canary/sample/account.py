@@ -1,19 +1,19 @@
 """A generated trading account, and the files that its owner would import."""
 
 import json
-from collections.abc import Iterable, Mapping
-from datetime import date, datetime, time
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from hashlib import sha256
 
-from canary.common.calendars.nyse import DAY, is_session, sessions_between
+from canary.common.calendars.nyse import DAY, is_session, new_york, sessions_between
 from canary.sample import contracts
 from canary.sample.books import Books
 from canary.sample.desk import Desk
 from canary.sample.habits import TOP_UP_EVERY, TOP_UP_FIRST, Habit, all_habits
-from canary.sample.ledger import Ledger
-from canary.sample.protection import protection_records
+from canary.sample.ledger import Fill, Ledger
 from canary.sample.quotes import Quotes, Split, Walk, previous_weekday, weekdays
-from canary.sample.rows import Heading, plain
+from canary.sample.rows import Heading, order_reference, plain
 from canary.sample.statement import sections, statement_lines
 
 SEED = 6
@@ -92,3 +92,36 @@ def closes_csv(series: Mapping[str, Mapping[date, Decimal]]) -> bytes:
 
 def text_file(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
+
+
+def protection_records(account: str, fills: Iterable[Fill]) -> Iterator[dict[str, object]]:
+    """One proposal for each order that the tooling placed, and one record for each of its fills."""
+    owner = {"account": account, "mode": "live"}
+    proposed = set()
+    for fill in fills:
+        if not (reference := order_reference(fill)):
+            continue
+        order = {"order_reference": reference, "preview_token": _digest(reference)}
+        if reference not in proposed:
+            proposed.add(reference)
+            yield {"kind": "proposal", **owner, **order, **_proposal(fill)}
+        execution = {"execution_id": fill.execution_id, "conid": str(fill.contract.conid)}
+        yield {"kind": "execution", **owner, **execution, **order}
+
+
+def _proposal(fill: Fill) -> dict[str, object]:
+    submitted = fill.time.replace(tzinfo=new_york()) - timedelta(seconds=20)
+    return {
+        "type": "submitted",
+        "time": submitted.isoformat(),
+        "bucket": fill.order.bucket,
+        "key": f"{fill.order.bucket}:{fill.contract.conid}",
+        "revision": "1",
+        "policy_id": "generated-sample-policy",
+        "policy_version": "1",
+        "policy_fingerprint": _digest("generated-sample-policy"),
+    }
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:24]

@@ -100,8 +100,7 @@ def pool(
 
 
 def _print_coverage(holdings: Sequence[Holding]) -> None:
-    rows: list[Sequence[str]] = [("Symbol", "In pool", "Kind", "Rows", "First", "Last", "Gaps")]
-    details = []
+    rows, details = [], []
     for held in holdings:
         lead = (held.symbol, "yes" if held.in_pool else "no")
         for kind, each in (held.coverage or {}).items():
@@ -114,7 +113,7 @@ def _print_coverage(holdings: Sequence[Holding]) -> None:
                 dates = ", ".join(map(str, each.incomplete[-_SHOWN:]))
                 more = " and earlier" if len(each.incomplete) > _SHOWN else ""
                 details.append(f"{held.symbol} lacks a section in its filings of {dates}{more}.")
-    print_table(rows[0], rows[1:], words=3)
+    print_table(("Symbol", "In pool", "Kind", "Rows", "First", "Last", "Gaps"), rows, words=3)
     for detail in details:
         print_paragraph(detail)
 
@@ -127,17 +126,9 @@ def _longest(gaps: Sequence[Gap]) -> str:
 
 
 def _print_holdings(holdings: Sequence[Holding]) -> None:
-    rows = [("Symbol", "In pool", "Prices", "First", "Last", "News", "Filings")]
-    rows += [
-        (
-            each.symbol,
-            "yes" if each.in_pool else "no",
-            f"{each.prices:,}",
-            str(each.first or "-"),
-            str(each.last or "-"),
-            f"{each.news:,}",
-            f"{each.filings:,}",
-        )
-        for each in holdings
-    ]
-    print_table(rows[0], rows[1:], words=2)
+    rows = []
+    for held in holdings:
+        prices = f"{held.prices:,}", str(held.first or "-"), str(held.last or "-")
+        documents = f"{held.news:,}", f"{held.filings:,}"
+        rows.append((held.symbol, "yes" if held.in_pool else "no", *prices, *documents))
+    print_table(("Symbol", "In pool", "Prices", "First", "Last", "News", "Filings"), rows, words=2)

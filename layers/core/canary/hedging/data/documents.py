@@ -16,8 +16,7 @@ from canary.hedging.data import columns
 from canary.hedging.data.stamps import stamps_of
 from canary.hedging.data.symbols import symbols_of
 from canary.hedging.model.market.batch import MarketBatch, NumberedNews, Shelf
-from canary.hedging.model.market.records import Filing, Kind, NewsItem
-from canary.hedging.model.market.spans import Days
+from canary.hedging.model.market.records import Days, Filing, Kind, NewsItem
 
 MAX_KEY_CHARS = 200
 

@@ -7,8 +7,7 @@ from itertools import starmap
 from canary.common.calendars.nyse import DAY
 from canary.common.store.base import Data, Store
 from canary.hedging.model.market.batch import MarketBatch, News
-from canary.hedging.model.market.records import Filing, Kind, NewsItem, news_order
-from canary.hedging.model.market.spans import spanning
+from canary.hedging.model.market.records import Filing, Kind, NewsItem, news_order, spanning
 from canary.hedging.model.market.splits import Download, join
 from canary.hedging.store.market import files, upgrade
 from canary.hedging.store.market.versions import Manifest

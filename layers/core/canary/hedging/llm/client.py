@@ -48,6 +48,8 @@ _TRANSIENT = (
 
 @dataclass(repr=False)
 class Client:
+    """It has no repr, which would show the key."""
+
     model: Model
     settings: dict[str, Any]
     key: str | None

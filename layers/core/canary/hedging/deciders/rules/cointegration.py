@@ -134,25 +134,19 @@ class CointegrationDecider(Decider):
 
         The test is not symmetric, so each pair is tried both ways round.
         """
-        symbols = sorted(view.pool)
-        if perm(len(symbols), 2) <= SHORTLIST:
-            return [Pair(*legs) for legs in permutations(symbols, 2)], 0, 0
+        if perm(len(view.pool), 2) <= SHORTLIST:
+            return [Pair(*legs) for legs in permutations(sorted(view.pool), 2)], 0, 0
         from canary.hedging.deciders.rules.screen import most_cointegrated
 
-        columns = side_by_side(view, symbols, self.formation_days)
-        logs = [Centred.of(list(map(log, prices))) for prices in columns]
-        moving = {s: each.gaps for s, each in zip(symbols, logs, strict=True) if each.variation}
+        columns = side_by_side(view, self.formation_days).items()
+        logs = {symbol: Centred.of(list(map(log, prices))) for symbol, prices in columns}
+        moving = {symbol: each.gaps for symbol, each in logs.items() if each.variation}
         if len(moving) < 2:
             return [], 0, 0
-        symbols = list(moving)
-        places, others, passing = most_cointegrated(
-            list(moving.values()),
-            SHORTLIST,
-            lags=self.lags,
-            critical=critical_value(self.level, len(columns[0])),
-            max_half_life=self.max_half_life,
+        critical = critical_value(self.level, max(map(len, moving.values())))
+        return most_cointegrated(
+            moving, lags=self.lags, critical=critical, max_half_life=self.max_half_life
         )
-        return [Pair(symbols[left], symbols[right]) for left, right in places], others, passing
 
     def _test(self, view: MarketView, pair: Pair) -> Cointegration | None:
         left, right = formation(view, pair, self.formation_days).columns

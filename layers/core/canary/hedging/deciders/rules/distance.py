@@ -52,7 +52,7 @@ class DistanceDecider(Decider):
         if gaps[pair][-1] > 0:
             pair = Pair(pair.right, pair.left)
         return Selection(
-            pair, f"{pair} kept closest of {len(distances) + others:,} pairs.", figures
+            pair, f"{pair} kept closest of {figures['pairs_tested']:,} pairs.", figures
         )
 
     def form(self, view: MarketView, pair: Pair) -> _Start:
@@ -82,15 +82,13 @@ class DistanceDecider(Decider):
 
     def _candidates(self, view: MarketView) -> tuple[list[Pair], int]:
         """The pairs to measure, and how many others were screened."""
-        symbols = sorted(view.pool)
-        if comb(len(symbols), 2) <= SHORTLIST:
-            return [Pair(*legs) for legs in combinations(symbols, 2)], 0
+        if comb(len(view.pool), 2) <= SHORTLIST:
+            return [Pair(*legs) for legs in combinations(sorted(view.pool), 2)], 0
         from canary.hedging.deciders.rules.screen import closest
 
-        columns = side_by_side(view, symbols, self.formation_days)
-        paths = [[price / prices[0] for price in prices] for prices in columns]
-        places, others, _ = closest(paths, SHORTLIST, _IDENTICAL)
-        return [Pair(symbols[left], symbols[right]) for left, right in places], others
+        columns = side_by_side(view, self.formation_days).items()
+        paths = {symbol: [price / prices[0] for price in prices] for symbol, prices in columns}
+        return closest(paths, _IDENTICAL)
 
     def _gaps(self, view: MarketView, pair: Pair) -> list[float]:
         lefts, rights = formation(view, pair, self.formation_days).columns

@@ -25,16 +25,16 @@ def formation(view: MarketView, pair: Pair, days: int) -> History:
     return view.history(pair, today(view) - timedelta(days))
 
 
-def side_by_side(view: MarketView, symbols: Sequence[str], days: int) -> list[Sequence[float]]:
+def side_by_side(view: MarketView, days: int) -> dict[str, Sequence[float]]:
     """Each symbol's formation on the same dates. A missing price is the one before it."""
-    series = [view.prices(symbol, today(view) - timedelta(days)) for symbol in symbols]
-    dates = sorted(set().union(*(each.dates for each in series)))
-    return [
-        prices
+    series = {name: view.prices(name, today(view) - timedelta(days)) for name in sorted(view.pool)}
+    dates = sorted(set().union(*(each.dates for each in series.values())))
+    return {
+        symbol: prices
         if len(own) == len(dates)
         else [prices[max(bisect_right(own, day) - 1, 0)] for day in dates]
-        for own, prices, _ in series
-    ]
+        for symbol, (own, prices, _) in series.items()
+    }
 
 
 def prices_begin(view: MarketView, symbols: Iterable[str]) -> date | None:

@@ -6,54 +6,52 @@ imports it wherever it is installed, which would slow the start of every other c
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from math import sqrt
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from canary.hedging.deciders.rules.engle_granger import COLLINEAR
+from canary.hedging.deciders.rules.formation import SHORTLIST
+from canary.hedging.model.runs.run import Pair
 
-Columns = Sequence[Sequence[float]]
+Columns = Collection[Sequence[float]]
 """One series for each symbol, all on the same days."""
+_BySymbol = Mapping[str, Sequence[float]]
 _Arrays = list[pa.Array]
 
 
-class Shortlist(NamedTuple):
-    pairs: list[tuple[int, int]]
-    """The best, as places in the columns."""
-    others_tested: int
-    others_passing: int = 0
-
-
-def closest(paths: Columns, size: int, identical: float) -> Shortlist:
-    """By the sum of squared gaps. Paths no further apart than `identical` are no pair."""
+def closest(paths: _BySymbol, identical: float) -> tuple[list[Pair], int]:
+    """The best by the sum of squared gaps, and how many others are over `identical` apart."""
     first, second = _pairs(len(paths))
     distance = pa.repeat(0.0, len(first))
-    for day in _days(paths):
+    for day in _days(paths.values()):
         gap = pc.subtract(_take(day, first), _take(day, second))
         distance = pc.add(distance, pc.multiply(gap, gap))
     table = pa.table({"left": first, "right": second, "distance": distance})
     table = table.filter(pc.greater(distance, identical))
-    best = _best(table, size, "distance")
-    return Shortlist(_places(best), len(table) - len(best))
+    best = _best(table, "distance")
+    return _named(best, list(paths)), len(table) - len(best)
 
 
 def most_cointegrated(
-    centred: Columns, size: int, *, lags: int, critical: float, max_half_life: float
-) -> Shortlist:
-    """Ordered pairs: those that pass first, then those with a positive slope, by statistic."""
-    table = engle_granger_of_all(centred, lags)
+    centred: _BySymbol, *, lags: int, critical: float, max_half_life: float
+) -> tuple[list[Pair], int, int]:
+    """The best ordered pairs, how many others were tested, and how many of those passed.
+
+    Pairs that pass come first, and then those with a positive slope, each by their statistic.
+    """
+    table = engle_granger_of_all(centred.values(), lags)
     backward = pc.less_equal(table["slope"], 0.0)
     slow = pc.greater(table["persistence"], 0.5 ** (1 / max_half_life))
     fails = pc.or_(pc.or_(backward, slow), pc.greater_equal(table["statistic"], critical))
     table = table.append_column("backward", backward).append_column("fails", fails)
-    best = _best(table, size, "fails", "backward", "statistic")
+    best = _best(table, "fails", "backward", "statistic")
     others = len(table) - len(best)
     failing = pc.sum(fails, min_count=0).as_py() - pc.sum(best["fails"], min_count=0).as_py()
-    return Shortlist(_places(best), others, others - failing)
+    return _named(best, list(centred)), others, others - failing
 
 
 def engle_granger_of_all(centred: Columns, lags: int) -> pa.Table:
@@ -157,10 +155,11 @@ def _days(columns: Columns) -> Iterator[pa.Array]:
     return (pa.array(day, pa.float64()) for day in zip(*columns, strict=True))
 
 
-def _best(table: pa.Table, size: int, *lowest: str) -> pa.Table:
+def _best(table: pa.Table, *lowest: str) -> pa.Table:
     keys = [(name, "ascending") for name in (*lowest, "left", "right")]
-    return table.take(pc.select_k_unstable(table, size, keys)) if len(table) > size else table
+    is_long = len(table) > SHORTLIST
+    return table.take(pc.select_k_unstable(table, SHORTLIST, keys)) if is_long else table
 
 
-def _places(table: pa.Table) -> list[tuple[int, int]]:
-    return sorted(zip(table["left"].to_pylist(), table["right"].to_pylist(), strict=True))
+def _named(table: pa.Table, symbols: Sequence[str]) -> list[Pair]:
+    return sorted(Pair(symbols[row["left"]], symbols[row["right"]]) for row in table.to_pylist())

@@ -1,6 +1,7 @@
 """The pool's news, from EODHD: one digest for each symbol and day, written once the day is over."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from functools import partial
 from itertools import pairwise
@@ -10,8 +11,7 @@ from canary.common.calendars.nyse import DAY
 from canary.hedging.data.stamps import visible_from
 from canary.hedging.jobs.fetch.run import Fetch
 from canary.hedging.model.market.digest import Story, digest
-from canary.hedging.model.market.records import NewsItem
-from canary.hedging.model.market.spans import Days, joined, uncovered
+from canary.hedging.model.market.records import Days, NewsItem
 from canary.prices.vendors.eodhd import Eodhd
 from canary.prices.vendors.source import SourceError
 
@@ -33,7 +33,7 @@ def _wanted(fetch: Fetch) -> list[tuple[str, Days]]:
         covered = _covered(fetch, symbol)
         stalest = covered[-1].last if covered else date.min
         wanted += [
-            (days.last < ended.last, stalest, symbol, days) for days in uncovered(ended, covered)
+            (days.last < ended.last, stalest, symbol, days) for days in _uncovered(ended, covered)
         ]
     return [(symbol, days) for *_, symbol, days in sorted(wanted)]
 
@@ -92,10 +92,30 @@ def _keep(fetch: Fetch, symbol: str, days: Days, stories: list[Story]) -> None:
         fetch.added[symbol] += len(items)
     elif days.last - days.first >= 7 * DAY:
         fetch.warnings.append(f"EODHD has no news of {symbol} for {days.first} to {days.last}.")
-    covered = [list(map(str, span)) for span in joined([*_covered(fetch, symbol), days])]
+    covered = [list(map(str, span)) for span in _joined([*_covered(fetch, symbol), days])]
     fetch.log(symbol, {"covered": covered})
 
 
 def _covered(fetch: Fetch, symbol: str) -> list[Days]:
     spans = fetch.log_of(symbol).get("covered", ())
     return [Days(*map(date.fromisoformat, span)) for span in spans]
+
+
+def _joined(spans: Iterable[Days]) -> list[Days]:
+    """Oldest first, with those that touch or overlap made one."""
+    runs: list[Days] = []
+    for span in sorted(spans):
+        if runs and span.first <= runs[-1].last + DAY:
+            runs[-1] = Days(runs[-1].first, max(runs[-1].last, span.last))
+        else:
+            runs.append(span)
+    return runs
+
+
+def _uncovered(wanted: Days, covered: Iterable[Days]) -> list[Days]:
+    """`covered` is oldest first."""
+    gaps, first = [], wanted.first
+    for span in covered:
+        gaps.append(Days(first, min(span.first - DAY, wanted.last)))
+        first = max(first, span.last + DAY)
+    return [gap for gap in (*gaps, Days(first, wanted.last)) if gap.first <= gap.last]

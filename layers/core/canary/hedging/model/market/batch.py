@@ -9,8 +9,7 @@ from typing import IO
 
 from canary.common.errors import BadInput
 from canary.hedging.model.market import records
-from canary.hedging.model.market.records import Filing, FilingEntry, Kind, NewsEntry, NewsItem
-from canary.hedging.model.market.spans import Days
+from canary.hedging.model.market.records import Days, Filing, FilingEntry, Kind, NewsEntry, NewsItem
 from canary.hedging.model.market.splits import Download
 
 MAX_SHELF_BYTES = 3 * 2**30

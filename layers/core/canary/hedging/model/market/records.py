@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, Protocol, get_args
 
 from canary.common.errors import BadInput
 from canary.common.record import Record
-from canary.hedging.model.market.spans import Days
 
 MAX_PREVIEW_CHARS = 2000
 MAX_POOL = 500
@@ -29,6 +28,18 @@ class Pool(NamedTuple):
 DEFAULT_POOL = Pool(
     "offline_tech_pool", ("AAPL", "ADBE", "AMZN", "GOOGL", "META", "MSFT", "NVDA", "TSLA")
 )
+
+
+class Days(NamedTuple):
+    """Both ends are included."""
+
+    first: date
+    last: date
+
+
+def spanning(days: Iterable[date]) -> Days | None:
+    ordered = sorted(days)
+    return Days(ordered[0], ordered[-1]) if ordered else None
 
 
 class Bar(NamedTuple):

@@ -9,8 +9,7 @@ from typing import Any
 
 from canary.common.calendars.nyse import DAY
 from canary.common.store.base import Data, Store
-from canary.hedging.model.market.records import Kind, PriceSeries, news_order
-from canary.hedging.model.market.spans import Days, spanning
+from canary.hedging.model.market.records import Days, Kind, PriceSeries, news_order, spanning
 from canary.hedging.model.market.splits import unexplained_jumps
 from canary.hedging.store.market import fetch_log, files
 

@@ -8,8 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from canary.common.store.base import Store
-from canary.hedging.model.market.records import MAX_POOL, FilingEntry, NewsEntry, PriceSeries
-from canary.hedging.model.market.spans import Days
+from canary.hedging.model.market.records import MAX_POOL, Days, FilingEntry, NewsEntry, PriceSeries
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.store.market import files, upgrade
 from canary.hedging.store.market.versions import Manifest, current_version, read_manifest
