@@ -5,9 +5,12 @@ from datetime import date, timedelta
 import pytest
 
 from canary.hedging.data.filings import edgar
+from canary.hedging.jobs.fetch.filings import add_earlier_cik
 from canary.hedging.jobs.market import set_pool
+from canary.hedging.store.market import fetch_log
 from canary.hedging.store.market.views import open_market
 from tests.support.documents import CONTACT, annual_report
+from tests.support.hedging import as_released, load
 from tests.support.loopback import Answer
 
 
@@ -198,3 +201,22 @@ def test_real_filings_give_their_whole_sections(store, sources, fetch, shared_da
         assert re.match(heading, text, re.IGNORECASE)
         assert not re.search(r"(?im)^(item \d+\w?\. |table of contents$|\d+\.?$)", text[1:])
         assert len(re.findall("[A-Za-z]", text)) == pytest.approx(letters, rel=0.02)
+
+
+@pytest.mark.parametrize("with_cik", [False, True])
+@pytest.mark.parametrize("fetched_before", [False, True])
+def test_a_fetch_does_not_change_how_an_earlier_releases_filings_were_dated(
+    store, sources, fetch, fetched_before, with_cik
+):
+    header = "symbol,date,document_type,mda_content,risk_content\n"
+    load(store, "filings.csv", f"{header}KO,2025-02-20,10-K,Sales rose.,Rivals.\n")
+    as_released(store)
+    if fetched_before:
+        fetch_log.write_progress(store, "filings", "KO", {"passed_over": []})
+    sources.file("KO", "10-K", "2025-02-20T09:00")
+
+    fetch("filings")
+    if with_cik:
+        add_earlier_cik(store, "KO", 34088)
+
+    assert open_market(store).sees_same_day(["KO"], date.min, date.max) is not fetched_before

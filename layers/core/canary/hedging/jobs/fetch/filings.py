@@ -7,7 +7,7 @@ from functools import partial
 
 from canary.common.calendars.nyse import DAY
 from canary.common.files.text import decode
-from canary.common.store.base import Store
+from canary.common.store.base import FORMAT, Store
 from canary.hedging.data.filings.edgar import FORMS, MAX_DOCUMENT_BYTES, Edgar, Report
 from canary.hedging.data.filings.sections import Missing, sections_of
 from canary.hedging.jobs.fetch.run import Fetch
@@ -39,8 +39,9 @@ def fetch_filings(fetch: Fetch, edgar: Edgar) -> None:
 
 def add_earlier_cik(store: Store, symbol: str, cik: int) -> None:
     """A company that reincorporates gets a new number from the SEC, and its filings the old."""
-    earlier = fetch_log.read_progress(store, "filings", symbol).get("earlier", [])
-    fetch_log.write_progress(store, "filings", symbol, {"earlier": sorted({*earlier, cik})})
+    log = fetch_log.read_progress(store, "filings", symbol)
+    added = {"earlier": sorted({*log.get("earlier", ()), cik}), "complete": None}
+    fetch_log.write_progress(store, "filings", symbol, log | added)
 
 
 class _Company:
@@ -134,7 +135,8 @@ class _Company:
     def _keep(self, complete: bool) -> None:
         fetch = self._fetch
         for symbol, log in zip(self._symbols, self._logs, strict=True):
-            progress = log | {"passed_over": sorted(self._passed_over)}
+            since = {} if "passed_over" in log else {"since_format": FORMAT}
+            progress = log | since | {"passed_over": sorted(self._passed_over)}
             if complete and self._held[symbol]:
                 progress["complete"] = [str(fetch.first_day), str(fetch.today)]
             fetch.log(symbol, progress)

@@ -27,8 +27,9 @@ def same_day_span(store: Store, symbol: str, kind: Kind, entry: Data) -> Days | 
     if kind == "news":
         listing = files.read_file(store, entry["key"], files.LISTINGS[files.NEWS])
         return spanning(item.date for item in listing if item.id.isdecimal())
-    if fetch_log.read_progress(store, kind, symbol):  # EDGAR's were dated by their acceptance.
-        return None
+    log = fetch_log.read_progress(store, kind, symbol)
+    if "passed_over" in log and "since_format" not in log:
+        return None  # That release fetched them, and dated EDGAR's by their acceptance.
     return Days(date.fromisoformat(entry["first"]), date.fromisoformat(entry["last"]))
 
 
