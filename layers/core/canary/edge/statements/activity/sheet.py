@@ -124,7 +124,7 @@ def _row(section: str, kind: str, line: int, columns: Mapping[str, int], cells: 
     elif any(cell.endswith("Lot:") for cell in cells[2:7]):
         kind = "lot"
     row = Row(section, kind, line, columns, cells)
-    is_too_long = "".join(cells[max(columns.values(), default=0) + 1 :])
+    is_too_long = any(cells[max(columns.values(), default=0) + 1 :])
     if is_too_long and kind == "data" and not row.has("Field Name") and row.has("Currency"):
         raise row.refusal(f"the row has more cells than its header. {ORIGINAL}")
     return row

@@ -39,6 +39,7 @@ class Source(Values):
         base = sheet.field(INFORMATION, "Base Currency")
         self.base = base.currency(VALUE) if base else None
         self.contracts = Contracts(self, self.generated)
+        self._blanks: dict[object, Any] = {}
 
     def contract(self, row: Row, day: date) -> Instrument:
         if not (symbol := row.text("Symbol")):
@@ -55,10 +56,15 @@ class Source(Values):
 
     def record(self, row_type: type[R], contract: Instrument | None = None, /, **stated: Any) -> R:
         """A row of evidence. A field that is not stated is the contract's, or else `None`."""
-        known = contract._asdict() if contract else {}
-        known.update(first=self.first, last=self.last, generated=self.generated, query="", rank=0)
-        known["fx"] = self.rate(stated.get("currency"))
-        return row_type._make(map(known.get, row_type._fields))._replace(**stated)
+        fx = self.rate(stated.get("currency"))
+        about = row_type, contract, fx
+        if about not in self._blanks:
+            known = contract._asdict() if contract else {}
+            known.update(fx=fx, query="", rank=0)
+            known.update(first=self.first, last=self.last, generated=self.generated)
+            self._blanks[about] = row_type._make(map(known.get, row_type._fields))
+        blank: R = self._blanks[about]
+        return blank._replace(**stated)
 
 
 def _refuse_other_reports(sheet: Sheet) -> None:
