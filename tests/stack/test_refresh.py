@@ -168,7 +168,8 @@ def test_the_command_follows_the_machine_to_either_end(stack, ibkr, canary):
 
 
 def test_set_up_stores_the_secrets_in_the_stack(canary, monkeypatch, home_folder):
-    with deployed() as stack, FlexService(quiet_statement) as ibkr, vendor.Vendors() as cboe:
+    vix = {"VIX": {date(2020, 1, 2): 12}}
+    with deployed() as stack, FlexService(quiet_statement) as ibkr, vendor.Vendors(vix) as cboe:
         configure(monkeypatch, ibkr.environment | {"CANARY_CBOE_URL": cboe.url})
         local_only = canary("--stack", stack.name, "setup", "--price-source", "yahoo")
         assert (local_only.status, ibkr.requests) == (1, [])

@@ -9,7 +9,7 @@ from canary.prices.model.book import BENCHMARK_LISTINGS
 from canary.prices.model.closes import Listing, NeededCloses
 from canary.prices.store.settings import write_source_names
 from canary.prices.vendors import registry
-from canary.prices.vendors.source import Wanted, pool_symbol
+from canary.prices.vendors.source import SourceError, Wanted, pool_symbol
 from canary.prices.vendors.web import Connection, WebVendor
 from tests.support.closes import DAYS, closes_of, outside
 from tests.support.fetching import NOW, rising, us
@@ -36,6 +36,14 @@ def test_cboe_follows_its_redirect_and_has_only_the_vix(desk, vendors):
 
     assert list(cboe.closes(pool_symbol("^VIX", *DAYS[:2])).adjusted.values()) == [100, 101]
     assert not cboe.covers(pool_symbol("SPY", *DAYS[:2]))
+
+
+def test_a_vix_history_without_rows_is_a_failure_and_no_answer(desk, vendors):
+    vendors.closes["VIX"] = {}
+    (cboe,) = desk.sources("cboe")
+
+    with pytest.raises(SourceError, match="something other than its data"):
+        cboe.closes(pool_symbol("^VIX", *DAYS[:2]))
 
 
 @pytest.mark.parametrize(
