@@ -170,6 +170,29 @@ def test_two_cancels_that_leave_no_shares_are_no_gain_either():
     assert habits(review, "reason") == {"opening": "cancelled_later"}
 
 
+def test_a_commission_that_an_earlier_fill_lacks_is_not_called_a_missing_rate():
+    fills = (
+        sell("03-10", 50, 55, ibOrderID=7, ibCommission=None),
+        sell("03-10 10:01", 50, 55, ibOrderID=7),
+    )
+
+    review = year(buy("03-03", 100, 50), *fills, closes={"ACME": path(50), "SPY": path(500)})
+
+    assert habits(review, "reason")["closing_at_gain"] == "query_field_missing"
+    assert not review.habits.lacks_rates
+
+
+def test_an_order_with_a_fill_of_no_known_size_is_not_sized_by_its_other_fills():
+    fills = (
+        buy("03-03", 50, 50, ibOrderID=7).but(quantity=None, proceeds=-2500),
+        buy("03-03 10:01", 50, 50, ibOrderID=7),
+    )
+
+    review = year(*fills, held(50, markPrice=50))
+
+    assert habits(review, "traded_base") == {"opening": 5000}
+
+
 def test_without_open_positions_the_summary_says_what_was_held():
     rows = marked((100, 50), (160, 57)), buy("03-10", 60, 55)
 

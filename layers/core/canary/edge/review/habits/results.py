@@ -103,10 +103,7 @@ def sale(move: Move, stock: Stock, holdings: Holdings, to_end: ToEnd) -> Sale:
             unit = to_end.unit(fill.conid, fill.statement_day)
         else:
             unit = or_raise(close) * size
-        gain = unit - required(move.price) * size
-        gain -= required(
-            move.costs_per_share, "missing_fx" if fill.has_costs else "query_field_missing"
-        )
+        gain = unit - required(move.price) * size - or_raise(move.costs_per_share)
     except Unknown as lack:
         return Sale(lack.with_traceback(None), end, daily_lack or lack.reason)
     return Sale(move.quantity * gain, end, daily_lack)

@@ -17,7 +17,7 @@ from canary.edge.review.ledger.corporate import UNNAMED_PARENT
 from canary.edge.review.ledger.ledger import History, Ledger
 from canary.edge.review.ledger.posting import Posting
 from canary.edge.review.period import Period, close_before
-from canary.edge.review.unknown import amount_of, attempt
+from canary.edge.review.unknown import Figure, Unknown, amount_of, attempt
 from canary.edge.review.valuation.daily import DailyCloses
 from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.prices import PriceBook
@@ -37,7 +37,7 @@ class Move:
     cash: Decimal | None
     cash_base: Decimal | None
     """With all its costs. Shares that a merger or a spin-off moves count at their value."""
-    costs_per_share: Decimal | None
+    costs_per_share: Figure
     """In base currency."""
     key: HabitKey | None = None
     """`None` for a split, and for what took shares away or paid cash with no order."""
@@ -208,16 +208,21 @@ def _move(step: Sequence[Posting], before: Decimal) -> Move:
     worth: Decimal | None = ZERO
     cash = base = costs = worth
     for each in step:
-        shares, paid, charges = each.quantity or ZERO, each.cash_base, each.charges_base
-        quantity += shares
-        worth = None if worth is None or each.price is None else worth + shares * each.price
+        shares, price, paid, charges = each.quantity, each.price, each.cash_base, each.charges_base
+        quantity += shares or ZERO
+        worth = None if worth is None or shares is None or price is None else worth + shares * price
         cash = None if cash is None or each.cash is None else cash + each.cash
         base = None if base is None or paid is None or charges is None else base + paid - charges
         costs = None if costs is None or each.costs_base is None else costs + each.costs_base
     if not quantity:
-        return Move(each, before, quantity, None, cash, base, None)
-    price = worth / quantity if worth else None
-    return Move(each, before, quantity, price, cash, base, costs and costs / quantity)
+        return Move(each, before, quantity, None, cash, base, ZERO)
+    average = worth / quantity if worth else None
+    per_share = _why_no_costs(step) if costs is None else costs / quantity
+    return Move(each, before, quantity, average, cash, base, per_share)
+
+
+def _why_no_costs(fills: Sequence[Posting]) -> Unknown:
+    return Unknown("missing_fx" if all(each.has_costs for each in fills) else "query_field_missing")
 
 
 def _values_moved(book: PriceBook) -> dict[Posting, Decimal | None]:
