@@ -84,8 +84,18 @@ def note(message: str) -> None:
     print(plain(message), file=sys.stderr)
 
 
-def warn(message: str) -> None:
-    note(f"Warning: {message}")
+def warn(*warnings: str) -> None:
+    _report("Warning: ", warnings)
+
+
+def print_errors(*errors: str) -> None:
+    _report("Error: ", errors)
+
+
+def _report(lead: str, texts: Iterable[str]) -> None:
+    """In a log each is one line, so that it can be searched for."""
+    for text in texts:
+        note(wrapped(text, lead, hang=GAP, width=0 if sys.stderr.isatty() else sys.maxsize))
 
 
 def print_table(
@@ -125,11 +135,6 @@ def _print_lines(lines: Sequence[str], label: str) -> None:
 def _styled(text: str, style: str) -> str:
     has_styles = style and sys.stdout.isatty()
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if has_styles else text
-
-
-def print_warnings(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        note(wrapped(f"Warning: {warning}", hang=GAP))
 
 
 def fail(message: str) -> NoReturn:

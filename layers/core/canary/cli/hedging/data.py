@@ -9,7 +9,7 @@ import typer
 from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.file_flags import Adjusted, DateFormat, Decimal
 from canary.cli.hedging.options import option, parse_symbol
-from canary.cli.output import print_json, print_paragraph, print_table, print_warnings, say
+from canary.cli.output import print_json, print_paragraph, print_table, say, warn
 from canary.common.figures import some_of
 from canary.hedging.model.market.records import DEFAULT_POOL, Gap, Holding, pool_symbols
 
@@ -51,7 +51,7 @@ def load(
     fields = parse_columns(columns or [])
     options = FileOptions(symbol, date_format, decimal, encoding, adjusted, fields)
     loaded = load_paths(home_of(context).store, paths, options, replace=replace)
-    print_warnings(loaded.warnings)
+    warn(*loaded.warnings)
     if as_json:
         print_json(loaded)
         return
@@ -89,7 +89,7 @@ def pool(
         set_pool(store, wanted, name)
     contents = market_contents(store)
     if wanted and list(wanted) != contents.pool:
-        print_warnings(["HEDGING_STOCK_POOL is set here, and overrides the stored pool."])
+        warn("HEDGING_STOCK_POOL is set here, and overrides the stored pool.")
     if as_json:
         print_json(contents)
         return

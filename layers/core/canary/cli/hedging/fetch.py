@@ -10,7 +10,7 @@ import typer
 
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.hedging.options import parse_symbol
-from canary.cli.output import note, print_json, print_paragraph, print_warnings, say, wrapped
+from canary.cli.output import note, print_errors, print_json, print_paragraph, say, warn
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput
 from canary.common.figures import counted
@@ -70,7 +70,7 @@ def fetch(
     fetchers, skipped = _fetchers(home, kinds)
     if not fetchers:
         raise BadInput(" ".join(refusal.message for refusal in skipped.values()))
-    print_warnings([refusal.message for refusal in skipped.values()])
+    warn(*(refusal.message for refusal in skipped.values()))
     reports = []
     for kind, fetcher in fetchers.items():
         run = Fetch(home.store, kind, home.clock, progress=note)
@@ -121,9 +121,8 @@ def _ask_contact() -> str:
 
 
 def _describe(report: "Fetched", *, quietly: bool) -> None:
-    print_warnings(report.warnings)
-    for error in report.errors:
-        note(wrapped(error, "Error: ", hang="  "))
+    warn(*report.warnings)
+    print_errors(*report.errors)
     if not quietly:
         count = sum(report.added.values())
         added = [f"Added {counted(count, _NOUNS[report.kind])}."] if count else []

@@ -9,7 +9,7 @@ import typer
 
 from canary.cli.common import day_option, home_of
 from canary.cli.hedging.options import day_server, option
-from canary.cli.output import print_warnings, warn
+from canary.cli.output import warn
 from canary.common.environment import environment
 from canary.common.errors import BadInput
 from canary.hedging.model.market.view import MarketView
@@ -58,5 +58,5 @@ def _of_files(named: list[Path]) -> MarketView:
     if (source := next(filter(Path.exists, named), None)) is None:
         raise BadInput(f"There is nothing at {' or '.join(map(str, named))}.")
     batch = read_paths([source])
-    print_warnings(batch.warnings)
+    warn(*batch.warnings)
     return view_of(batch)

@@ -10,7 +10,7 @@ from canary.cli.common import JsonFlag, home_of
 from canary.cli.hedging import score
 from canary.cli.hedging.options import Model, OutputRoot, folder_at, market_of, parse_model
 from canary.cli.hedging.render import gain, sharpe_cell
-from canary.cli.output import print_json, print_table, print_warnings, say
+from canary.cli.output import print_json, print_table, say, warn
 from canary.cli.root import new_app
 from canary.common.errors import BadInput
 from canary.hedging.jobs.runs import check_import, import_run
@@ -52,7 +52,7 @@ def import_files(
             check_import(stored.find(run.model), run)
     kept = [import_run(stored, run, overwrite=overwrite) for _, run in runs.values()]
     view = market_of(context)
-    print_warnings(f"{run.model}: {doubt}" for run in kept for doubt in record_doubts(run, view))
+    warn(*(f"{run.model}: {doubt}" for run in kept for doubt in record_doubts(run, view)))
     summaries = [summary_of(run, view) for run in kept]
     (print_json if as_json else _print_list)(RunList(runs=summaries, total=len(kept)))
 

@@ -12,7 +12,7 @@ import typer
 from canary.cli.common import JsonFlag, day_option
 from canary.cli.hedging.options import flags_among, market_of, option
 from canary.cli.hedging.render import SCORE_HEADS, gain, print_day, print_run, score_cells
-from canary.cli.output import print_json, print_table, print_warnings, say
+from canary.cli.output import print_json, print_table, say, warn
 from canary.common.checking import checked
 from canary.common.environment import environment
 from canary.common.errors import BadInput
@@ -55,9 +55,9 @@ def score(
     view = market_of(context)
     details = [detail_of(run, view, costs, reprice=reprice) for run in runs]
     named = list(zip(files, details, strict=True))
-    print_warnings(f"{path}: {warning}" for path, detail in named for warning in detail.warnings)
+    warn(*(f"{path}: {warning}" for path, detail in named for warning in detail.warnings))
     if len({(detail.start, detail.end) for detail in details}) > 1:
-        print_warnings(["The runs cover different dates, so their returns do not compare."])
+        warn("The runs cover different dates, so their returns do not compare.")
     if as_json:
         print_json({"runs": [{"file": str(p)} | d.model_dump(mode="json") for p, d in named]})
     else:
@@ -101,7 +101,7 @@ def show_run(
         (print_json if as_json else print_day)(one_day(run, day))
     else:
         detail = detail_of(run, market_of(context), _costs(context), reprice=reprice)
-        print_warnings(detail.warnings)
+        warn(*detail.warnings)
         (print_json if as_json else print_run)(detail)
 
 

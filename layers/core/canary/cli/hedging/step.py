@@ -9,7 +9,7 @@ import typer
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.hedging import options
 from canary.cli.hedging.options import InStore, Model, NewStatus, OutputRoot, option
-from canary.cli.output import print_json, print_paragraph, print_warnings, say
+from canary.cli.output import print_json, print_paragraph, say, warn
 from canary.hedging.model.market.records import pool_symbols
 from canary.hedging.model.runs.run import Action
 
@@ -100,9 +100,9 @@ def step(
         return made
 
     result = step_run(runs, view, asked, decider)
-    print_warnings(result.warnings)
+    warn(*result.warnings)
     if action and result.action not in (action, None):
-        print_warnings([f"{result.date} is a {result.reason}, so HOLD is recorded, not {action}."])
+        warn(f"{result.date} is a {result.reason}, so HOLD is recorded, not {action}.")
     (print_json if as_json else _print)(result)
 
 

@@ -1,9 +1,6 @@
 """What the price commands share."""
 
-from collections.abc import Iterable
-
 from canary.app.wiring.home import Home
-from canary.cli.output import note, wrapped
 from canary.prices.model.book import BENCHMARK_LISTINGS
 from canary.prices.model.closes import Listing
 
@@ -19,8 +16,3 @@ def rebuild(home: Home) -> None:
     from canary.edge.jobs.publish import publish
 
     publish(home.store, now=home.clock())
-
-
-def print_errors(errors: Iterable[str]) -> None:
-    for error in errors:
-        note(wrapped(f"Error: {error}", hang="  "))

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.output import note, print_json, print_paragraph, print_warnings
-from canary.cli.prices.common import print_errors, rebuild
+from canary.cli.output import note, print_errors, print_json, print_paragraph, warn
+from canary.cli.prices.common import rebuild
 from canary.common.calendars.nyse import new_york_day
 from canary.common.errors import BadInput
 from canary.common.figures import some_of
@@ -55,7 +55,7 @@ def fetch(
     for problem in report.problems:
         # A failure that a later source made good is only mentioned.
         is_error = report.failed and problem in report.failures
-        (print_errors if is_error else print_warnings)([f"{problem.message} {problem.next_step}"])
+        (print_errors if is_error else warn)(f"{problem.message} {problem.next_step}")
     if report.failed:
         raise typer.Exit(1)
 

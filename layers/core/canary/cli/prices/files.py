@@ -8,8 +8,8 @@ import typer
 
 from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.file_flags import Adjusted, DateFormat, Decimal
-from canary.cli.output import print_json, print_paragraph, print_warnings, say, wrapped
-from canary.cli.prices.common import print_errors, rebuild, traded_listings
+from canary.cli.output import print_errors, print_json, print_paragraph, say, warn, wrapped
+from canary.cli.prices.common import rebuild, traded_listings
 from canary.common.figures import counted, some_of
 from canary.common.files.intake import FileOptions
 from canary.prices.jobs.imports import ImportedPrices, ImportedSeries, import_price_paths
@@ -46,7 +46,7 @@ def import_files(
     options = FileOptions(symbol, date_format, decimal, encoding, adjusted)
     results, errors = import_price_paths(home.store, paths, options, replace=replace)
     refused = [error.message for error in errors]
-    print_errors(refused)
+    print_errors(*refused)
     users = Users(list)
     traded: list[Listing] = []
     if results:
@@ -58,9 +58,9 @@ def import_files(
     for result in results:
         if not as_json:
             _describe(result, users, any_traded=bool(traded))
-        print_warnings(result.warnings[-_MOST_WARNINGS:])
+        warn(*result.warnings[-_MOST_WARNINGS:])
         if (more := len(result.warnings) - _MOST_WARNINGS) > 0:
-            print_warnings([f"{more:,} more like these."])
+            warn(f"{more:,} more like these.")
     if results and not as_json:
         _next_step(results, users, any_traded=bool(traded))
     if refused:

@@ -6,7 +6,7 @@ import typer
 
 from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, home_of
-from canary.cli.output import aligned, print_json, print_paragraph, print_warnings, say
+from canary.cli.output import aligned, print_json, print_paragraph, say, warn
 from canary.cli.prices.common import rebuild, traded_listings
 from canary.common.figures import counted, some_of
 from canary.prices.jobs import series as price_series
@@ -157,7 +157,7 @@ def _check_mapping(home: Home, symbol: str, *, wants_closes: bool) -> None:
     listings = (*traded_listings(home), *BENCHMARK_LISTINGS)
     meant = [listing for listing in listings if subject(symbol) in subjects_of(listing)]
     if not meant:
-        print_warnings([f"No traded contract has the symbol or conid {symbol} so far."])
+        warn(f"No traded contract has the symbol or conid {symbol} so far.")
     elif wants_closes and not any(map(Finder(read_book(home.store)).series_of, meant)):
         print_paragraph(
             "No closes are held for it yet. Use `canary prices fetch` or `canary prices import`."

@@ -16,7 +16,7 @@ from canary.app.wiring.home import Home
 from canary.cli.common import JsonFlag, day_option, home_of
 from canary.cli.edge.setup.answers import Answers, from_flags, from_questions
 from canary.cli.edge.setup.guide import query_guide, token_guide
-from canary.cli.output import fail, note, print_json, say, wrapped
+from canary.cli.output import fail, note, print_json, say, warn, wrapped
 from canary.cli.refresh import TERMINAL_WAIT_MINUTES, Watcher, run_refresh, stop_if_failed
 from canary.common.store.health import read_health
 from canary.edge.jobs.publish import publish
@@ -153,7 +153,7 @@ def _record(home: Home, answers: Answers, trial: Run | None) -> None:
         "CANARY_FLEX_TOKEN_EXPIRES": flex.token_expires != saved.token_expires,
     }.items():
         if differs and variable in flex.overrides:
-            note(wrapped(f"{variable} wins over what was saved. Change or unset it.", "Warning: "))
+            warn(f"{variable} wins over what was saved. Change or unset it.")
 
 
 def _lacking(home: Home) -> list[Requirement]:

@@ -60,8 +60,7 @@ def check(
 
     with file.open("rb") as stream:
         result = check_file(str(file), stream, date_format, encoding)
-    for warning in result.warnings:
-        warn(warning)
+    warn(*result.warnings)
     if as_json:
         print_json(result)
         return

@@ -35,8 +35,7 @@ def import_records(
             home.store, str(file), stream, now=home.clock(), replace=replace, encoding=encoding
         )
     publish(home.store, now=home.clock())
-    for warning in kept.warnings:
-        warn(warning)
+    warn(*kept.warnings)
     if as_json:
         print_json(kept._asdict())
     else:

@@ -37,8 +37,7 @@ def command(
             raise
         raise Unreadable(f"{error.message} Try `canary rebuild --from-originals`.") from error
     upgrade_reports(home.store)
-    for reason in read_book(home.store).set_aside.values():
-        warn(reason)
+    warn(*read_book(home.store).set_aside.values())
     if as_json:
         print_json({"rebuilt": built} | ({"recovered": recovered} if recovered else {}))
     else:
@@ -46,8 +45,7 @@ def command(
 
 
 def _report(recovered: recovery.Recovered, as_json: bool) -> None:
-    for sentence in recovered.unread:
-        warn(sentence)
+    warn(*recovered.unread)
     statements = counted(recovered.statements, "statement file")
     if recovered.damaged:
         warn(f"The index's damaged items were left out: {', '.join(recovered.damaged)}.")

@@ -9,7 +9,7 @@ import typer
 from canary.app.wiring.home import Home
 from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.file_flags import DateFormat
-from canary.cli.output import note, print_json, print_paragraph, print_section, say, warn
+from canary.cli.output import print_errors, print_json, print_paragraph, print_section, say, warn
 from canary.common.figures import counted
 from canary.edge.jobs.imports.statements import Imported, import_files
 from canary.edge.model.queries import EdgeQuery, PeriodQuery
@@ -33,10 +33,8 @@ def command(
         home.store, paths, now=home.clock(), date_format=date_format, encoding=encoding
     )
     refusals = [refusal.message for refusal in imported.refusals]
-    for warning in imported.warnings:
-        warn(warning)
-    for refusal in refusals:
-        note(f"Error: {refusal}")
+    warn(*imported.warnings)
+    print_errors(*refusals)
     if as_json:
         periods = [period._asdict() for period in imported.periods]
         remarks = {"warnings": imported.warnings, "refused": refusals}

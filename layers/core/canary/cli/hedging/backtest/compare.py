@@ -10,7 +10,7 @@ from canary.cli.common import JsonFlag, home_of
 from canary.cli.hedging.backtest.read import reader_of
 from canary.cli.hedging.options import option
 from canary.cli.hedging.render import figure, gain
-from canary.cli.output import print_json, print_paragraph, print_table, print_warnings, say
+from canary.cli.output import print_json, print_paragraph, print_table, say, warn
 from canary.common.files.csv_out import write_csv
 from canary.hedging.model.backtests.experiments import (
     BacktestComparison,
@@ -37,7 +37,7 @@ def compare(
         context.fail("Give only one of --csv, --markdown, --latex and --json.")
     reader = reader_of(home_of(context))
     found = comparison.compare(reader, ids, ComparisonQuery(against=against, view=view))
-    print_warnings(f"{each.label}: {each.withheld}" for each in found.differences if each.withheld)
+    warn(*(f"{each.label}: {each.withheld}" for each in found.differences if each.withheld))
     rows, foot = list(map(_cells, found.differences)), f"{found.method} * marks significance."
     if as_json:
         print_json(found)

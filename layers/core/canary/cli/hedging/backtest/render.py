@@ -17,7 +17,7 @@ from canary.cli.hedging.render import (
     score_cells,
     sharpe_cell,
 )
-from canary.cli.output import GAP, note, print_paragraph, print_table, print_warnings, say, wrapped
+from canary.cli.output import GAP, note, print_paragraph, print_table, say, warn, wrapped
 from canary.common.figures import counted
 from canary.hedging.model.backtests.backtest import (
     MAX_STRATEGIES,
@@ -59,7 +59,7 @@ def print_report(report: BacktestReport, *, all_windows: bool = False) -> None:
 
 
 def print_problems(report: BacktestReport) -> None:
-    print_warnings(report.warnings)
+    warn(*report.warnings)
     for row in report.failures:
         assert row.failure
         when = f" on {row.failure.date}" if row.failure.date else ""
@@ -103,7 +103,7 @@ def print_window(detail: WindowDetail) -> None:
         say("\nTrades" if trades else "\nNo trades.")
         for day in trades:
             print_paragraph(f"{day.date} {day.action}: {grounds(day.reason, day.figures)}")
-        print_warnings(run.warnings)
+        warn(*run.warnings)
     if row.failure:
         say()
         print_paragraph(f"Failed on {row.failure.date or 'no one day'}: {row.failure.message}")
