@@ -71,6 +71,19 @@ def test_notes_come_back_to_a_resumed_run_but_never_to_an_earlier_day(run):
     assert notes == [["2025-01-07"], ["2025-01-06", "2025-01-07", "2025-01-08"]]
 
 
+def test_a_file_that_the_agent_removed_stays_removed_when_the_run_resumes(run):
+    body = """
+order = pathlib.Path("pending-order.txt")
+log(order.exists())
+order.touch() if first else order.unlink(missing_ok=True)
+write()
+"""
+    for last in (6, 7, 8):
+        assert run(6, last, body).status == 0
+
+    assert logged() == [[False], [True], [False]]
+
+
 def test_a_resumed_run_finds_its_notes_without_the_model_and_the_users_edit_wins(run):
     Path("s.toml").write_text("1")
     body = "log(text := open('s.toml').read())\nopen('s.toml', 'w').write(text)\nwrite()"

@@ -52,6 +52,7 @@ class AgentFolder:
         """`results` is where, within `path`, it finds its result file."""
         self.path, self.results, self._kept = path, path / results, kept
         self._day: date | None = None
+        self._restored: list[Path] = []
         path.mkdir()
         named = list(filter(_is_readable, (Path(word.rpartition("=")[2]) for word in words)))
         beside = {each.parent for each in named if each.suffix in SCRIPTS and not each.anchor}
@@ -76,6 +77,7 @@ class AgentFolder:
                     own = path.relative_to(self._kept)
                     if not _is_edited_since(self.path / own, path):
                         _copy(path, self.path / own)
+                        self._restored.append(own)
             else:
                 self._kept.rename(_free_name(self._kept))
         self._day = day
@@ -107,8 +109,11 @@ class AgentFolder:
         return None
 
     def keep(self) -> None:
-        """Save the files that the agent has added or changed."""
+        """Save the files that the agent has added or changed, and drop those that it removed."""
         self._clear_results()
+        for own in self._restored:
+            if not (self.path / own).is_file():
+                (self._kept / own).unlink(missing_ok=True)
         if written := set(self._versions()) - self._handed:
             self._kept.mkdir(parents=True, exist_ok=True)
             (self._kept / _LAST_DAY).write_text(str(self._day))
