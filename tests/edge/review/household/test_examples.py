@@ -202,3 +202,14 @@ def test_a_total_that_is_withheld_has_an_empty_curve(together):
     statements = statement(*ends(100, 110), **ONE), statement(*ends(50, 60), undated, **TWO)
 
     assert together(*statements, path="/api/edge/equity")["points"] == []
+
+
+def test_open_positions_are_dated_by_the_account_whose_list_is_oldest(together):
+    def holding(gain):
+        return held(10, fifoPnlUnrealized=gain), held(1, option("C", 50), fifoPnlUnrealized=gain)
+
+    review = together(statement(*holding(500), last="03-14", **ONE), statement(*holding(7), **TWO))
+
+    assert review["open_stocks"]["snapshot_date"] == "2025-03-14"
+    assert review["options"]["open"]["snapshot_date"] == "2025-03-14"
+    assert review["sentences"]["options"].endswith("Open +507.00 on 2025-03-14 or later.")

@@ -60,8 +60,10 @@ def options_text(figures: Figures) -> str:
 
 
 def _if_earlier(day: date | None, figures: Figures) -> str:
-    """Open positions are listed only at a statement's end."""
-    return f" on {day}" if day and day < previous_session(figures.as_of + DAY) else ""
+    """Open positions are listed only at a statement's end, and each account has its own."""
+    if not day or day >= previous_session(figures.as_of + DAY):
+        return ""
+    return f" on {day}" + " or later" * (len(figures.by_account) > 1)
 
 
 def scored_text(view: HorizonView) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -101,7 +102,7 @@ class Totals(NamedTuple):
         rows.sort(key=lambda row: (row.symbol_count > 1, -abs(row.open_pnl_base or ZERO)))
         if rest := rows[MAX_SYMBOLS - 1 :] * (len(rows) > MAX_SYMBOLS):
             rows[MAX_SYMBOLS - 1 :] = [added(rest, symbol=OTHERS, quantity=None, account=None)]
-        day = max(filter(None, (each.snapshot_date for each in own)), default=None)
+        day = _oldest_listing([(each.snapshot_date, each.symbol_count) for each in own])
         return self._added(own, snapshot_date=day, by_symbol=rows)
 
     def realized_stocks(self) -> RealizedStocks:
@@ -117,12 +118,14 @@ class Totals(NamedTuple):
 
     def options(self) -> Options:
         own, rows = [each.options for each in self.figures], self.tables
-        cycles, days = added([each.cycles for each in own]), [e.open.snapshot_date for e in own]
+        cycles = added([each.cycles for each in own])
+        listings = [(each.open.snapshot_date, each.open.total_count) for each in own]
+        open_on = _oldest_listing(listings) if all(day for day, _ in listings) else None
         realized = joined(self.shares, ([each.realized] for each in own))
         return options_summary(
             Activity(added([each.coverage for each in own]), rows["episodes"], rows["legs"]),
             sum_if_known(each.total_base for each in realized),
-            (None if None in days else max(filter(None, days)), rows["open_options"]),
+            (open_on, rows["open_options"]),
             Completed(
                 rows["cycles"],
                 Counter(cycles.reasons),
@@ -143,3 +146,9 @@ class Totals(NamedTuple):
             {key: None if row.amount_base is None else row.count for key, row in sums.items()},
             equity,
         )
+
+
+def _oldest_listing(listings: Sequence[tuple[date | None, int]]) -> date | None:
+    """Each is an account's day and its number of open positions. An old one must not look new."""
+    latest = max((day for day, _ in listings if day), default=None)
+    return min((day for day, count in listings if day and count), default=latest)
