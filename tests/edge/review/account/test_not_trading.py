@@ -1,5 +1,7 @@
 """All trading against keeping the opening holdings, and what moved with no decision."""
 
+from datetime import date
+
 import pytest
 
 from tests.support.account import built, evidence_of, year
@@ -8,11 +10,13 @@ from tests.support.flex import (
     CALL,
     booked,
     buy,
+    cancel,
     corporate_action,
     event,
     held,
     option,
     sell,
+    statement,
     stock,
     transfer,
 )
@@ -198,3 +202,18 @@ def test_a_symbol_with_a_contract_left_out_has_no_total_and_its_sources_say_so(r
     [row] = found["against_not_trading"]["by_symbol"]
     assert (row["shares_base"], row["total_base"]) == (50, None)
     assert "ACME (as far as valued) +50.00" in found["sentences"]["sources"]
+
+
+def test_a_cancel_of_an_earlier_periods_sale_is_no_effect_of_trading():
+    wrong = sell("03-31", 100, 55)
+    evidence = evidence_of(
+        statement(buy("03-03", 100, 50), wrong, last="03-31"),
+        statement(cancel(wrong, "04-02"), held(100, markPrice=50), first="04-01"),
+    )
+
+    view = built(evidence, since=date(2025, 4, 1)).review.figures.against_not_trading
+
+    assert view.total_base is None
+    assert [(each.symbol, each.reason) for each in view.unavailable] == [
+        ("ACME", "cancelled_later")
+    ]

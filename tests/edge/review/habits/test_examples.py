@@ -19,6 +19,7 @@ from tests.support.flex import (
     cash,
     corporate_action,
     held,
+    instrument,
     marked,
     option,
     sell,
@@ -270,6 +271,27 @@ def test_a_wheel_stands_beside_holding_the_shares():
         ("2025-03-03", "2025-04-17", 400)
     ]
     assert review.round_trips.assigned_count == 1
+
+
+@pytest.mark.parametrize("days", [{"as_of": date(2025, 3, 31)}, {"since": date(2025, 4, 1)}])
+def test_a_put_that_is_cancelled_across_the_edge_is_no_result_of_writing(days):
+    put = option("P", 45, underlyingConid=ACME["conid"])
+    wrong = sell("03-10", 1, 2, put)
+    evidence = evidence_of(
+        statement(
+            sell("03-03", 1, 2, put),
+            wrong,
+            held(-2, put, markPrice=7),
+            instrument(ACME),
+            last="03-31",
+        ),
+        statement(cancel(wrong, "04-02"), held(-1, put, markPrice=7), first="04-01"),
+    )
+
+    [row] = built(evidence, {"ACME": path(44)}, **days).review.figures.written_options.rows
+
+    assert (row.result, row.difference, row.premium) == (None, None, None)
+    assert row.reason == "cancelled_later"
 
 
 def test_a_wheel_without_closes_asks_for_them(review):

@@ -74,6 +74,8 @@ def effects_of(holdings: Holdings, to_end: ToEnd, alternative: Untouched) -> dic
         into, quantity, worth = or_raise(net[conid])
         if isinstance(net.get(into), Unknown):
             raise Unknown("corporate_action")
+        if holdings.ledger.histories[conid].has_a_cancel_across(holdings.period):
+            raise Unknown("cancelled_later")
         if abs(quantity) > _DUST:
             unit = attempt(holdings.book.unit_in_base, into, last)
             is_left = abs(left[into]) > _DUST

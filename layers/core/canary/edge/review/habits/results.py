@@ -41,7 +41,7 @@ def purchases(stock: Stock, moves: Sequence[Move], holdings: Holdings) -> Purcha
     reported = sum(known(each.opening_quantity for each in own), ZERO)
     position = moves[0].before if moves else reported
     lack = _lack(own, moves)
-    if any(map(stock.awaits_a_cancel, (holdings.period.opening, holdings.period.last))):
+    if any(each.has_a_cancel_across(holdings.period) for each in stock.histories):
         lack = lack or Unknown("cancelled_later")
     elif position != reported:
         lack = lack or Unknown("position_path_unbalanced")

@@ -58,9 +58,7 @@ class Stock(NamedTuple):
         return self.histories[-1].contract
 
     def awaits_a_cancel(self, day: date) -> bool:
-        """Whether the broker's books hold, at that close, a fill that it cancels later."""
-        cancelled = (p for each in self.histories for p in each.cancelled if p.statement_day <= day)
-        return sum(each.side * (each.quantity or ZERO) for each in cancelled) != 0
+        return any(each.awaits_a_cancel(day) for each in self.histories)
 
     def moves_in(self, period: Period) -> list[Move]:
         return [move for move in self.moves if move.posting.statement_day >= period.first]

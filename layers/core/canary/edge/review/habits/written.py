@@ -33,6 +33,8 @@ from canary.edge.review.valuation.prices import Prices
 from canary.edge.review.valuation.to_end import ToEnd
 
 MAX_CYCLES = 20
+_AMOUNTS = ("result", "holding", "difference", "difference_base", "premium")
+_CANCELLED_LATER = dict.fromkeys(_AMOUNTS) | {"reason": "cancelled_later"}
 
 
 class _Day(NamedTuple):
@@ -74,9 +76,11 @@ def _compared(
         return Written(symbol=symbol, currency=first.currency, reason="other_options"), []
     prices = holdings.book.of(conid)
     holding = attempt(_holding, days, prices, to_end, period)
-    cycles = list(_cycles(stock, ledger.options_by_underlying[conid], period))
-    curve = list(_curve(symbol, days, prices, to_end, period)) if with_days else []
-    return _row(options, shares, holding, cycles, holdings), curve
+    on_stock = ledger.options_by_underlying[conid]
+    row = _row(options, shares, holding, list(_cycles(stock, on_stock, period)), holdings)
+    if any(each.has_a_cancel_across(period) for each in (stock, *on_stock)):
+        return row.model_copy(update=_CANCELLED_LATER), []
+    return row, list(_curve(symbol, days, prices, to_end, period)) if with_days else []
 
 
 def _row(

@@ -66,6 +66,14 @@ class History:
     def cancelled(self) -> list[Posting]:
         return [each for each in self.postings if each.kind == "cancelled"]
 
+    def awaits_a_cancel(self, day: date) -> bool:
+        """Whether the broker's books hold, at that close, a fill that it cancels later."""
+        cancelled = (each for each in self.cancelled if each.statement_day <= day)
+        return sum(each.side * (each.quantity or 0) for each in cancelled) != 0
+
+    def has_a_cancel_across(self, period: Period) -> bool:
+        return self.awaits_a_cancel(period.opening) or self.awaits_a_cancel(period.last)
+
     def was_flat(self, first: date, before: date) -> bool:
         """Whether the position may have been zero at a close from `first` until `before`."""
         days, flat_days = self._flat_days
