@@ -7,7 +7,7 @@ from canary.app.wiring.backtest import backtest_services
 from canary.app.wiring.home import Home
 from canary.common.errors import BadInput, StoreUnavailable
 from canary.hedging.jobs.backtest import plan, resume, run_here
-from canary.hedging.jobs.backtest.budget import estimate, in_words
+from canary.hedging.jobs.backtest.estimate import estimate, in_words
 from canary.hedging.jobs.backtest.plan import check_id
 from canary.hedging.jobs.backtest.services import AGENT_FILES
 from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest

@@ -53,9 +53,8 @@ def command(
         return print_json(reader.changes(query))
     found, query = reader.locate_changes(reader.all_unless_chosen(query))
     if (published := found.published) is None:
-        return (note if as_csv else print_paragraph)(
-            f"There is no review to list. {found.next_step}"
-        )
+        tell = note if as_csv else print_paragraph  # a CSV's reader gets no sentence
+        return tell(f"There is no review to list. {found.next_step}")
     if not as_csv:
         return _show(found, published, query)
     warn_unless_current(found)

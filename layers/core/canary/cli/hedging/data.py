@@ -10,7 +10,7 @@ from canary.cli.common import Encoding, JsonFlag, home_of
 from canary.cli.file_flags import Adjusted, DateFormat, Decimal
 from canary.cli.hedging.options import option, parse_symbol
 from canary.cli.output import print_json, print_paragraph, print_table, say, warn
-from canary.common.figures import some_of
+from canary.common.figures import counted, some_of
 from canary.hedging.model.market.records import DEFAULT_POOL, Gap, Holding, pool_symbols
 
 _SHOWN = 3
@@ -55,9 +55,8 @@ def load(
     if as_json:
         print_json(loaded)
         return
-    say(
-        f"Read {loaded.prices:,} prices, {loaded.news:,} news items and {loaded.filings:,} filings."
-    )
+    prices, news = counted(loaded.prices, "price"), counted(loaded.news, "news item")
+    say(f"Read {prices}, {news} and {counted(loaded.filings, 'filing')}.")
     say("The store now holds:" if loaded.changed else "Nothing was new. The store holds:")
     _print_holdings(loaded.symbols)
     if outside := [holding.symbol for holding in loaded.symbols if not holding.in_pool]:

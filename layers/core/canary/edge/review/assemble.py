@@ -62,7 +62,7 @@ def assemble(
 
 
 def _fingerprint(figures: Figures, tables: Tables) -> str:
-    """Equal for equal results, in any store: of the figures, and of which rows they span."""
+    """Equal for equal results: of the figures, and of which rows they span."""
     digest = hashlib.sha256(figures.model_dump_json(exclude=_CHECKS).encode())
     for rows in (tables.changes, tables.episodes, tables.open_options, tables.movements):
         digest.update("".join([row.id for row in rows]).encode())

@@ -20,7 +20,8 @@ from canary.hedging.data.documents import add_documents
 from canary.hedging.data.duckdb import duckdb_tables, is_duckdb
 from canary.hedging.data.json_table import is_json, json_table
 from canary.hedging.data.symbols import MAX_SYMBOLS, market_symbol
-from canary.hedging.model.market.batch import MarketBatch, MemoryMarket, Shelf
+from canary.hedging.model.market.batch import MarketBatch, Shelf
+from canary.hedging.model.market.memory import MemoryMarket
 from canary.hedging.model.market.records import DEFAULT_POOL, PriceSeries, pool_in_force
 from canary.hedging.model.market.splits import Download, join, jumps_in, refuse_pasted
 from canary.hedging.model.market.view import MarketView

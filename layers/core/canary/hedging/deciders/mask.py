@@ -12,7 +12,8 @@ from canary.common.calendars.nyse import sessions_between
 from canary.common.checking import iso_day
 from canary.common.errors import BadInput
 from canary.hedging.deciders.base import Situation, today
-from canary.hedging.model.market.batch import MarketBatch, MemoryMarket
+from canary.hedging.model.market.batch import MarketBatch
+from canary.hedging.model.market.memory import MemoryMarket
 from canary.hedging.model.market.records import Pool, PriceSeries
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.run import DayRecord, Pair, Run

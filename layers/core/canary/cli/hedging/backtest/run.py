@@ -19,7 +19,7 @@ from canary.cli.output import console, note, print_json, say, wrapped
 from canary.cli.saving import ForceFlag, HtmlFile
 from canary.common.checking import checked
 from canary.hedging.deciders.factory import built_in
-from canary.hedging.jobs.backtest.budget import estimate, in_words
+from canary.hedging.jobs.backtest.estimate import estimate, in_words
 from canary.hedging.model.backtests.backtest import BacktestRequest, ResumeRequest
 from canary.hedging.model.runs.report import Costs
 

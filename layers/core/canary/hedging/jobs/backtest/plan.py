@@ -9,7 +9,7 @@ from canary.common.errors import BadInput
 from canary.common.store.base import retry_on_conflict
 from canary.common.version import VERSION
 from canary.hedging.deciders.rules.formation import fitted_days, prices_begin, with_history
-from canary.hedging.jobs.backtest.budget import estimate
+from canary.hedging.jobs.backtest.estimate import estimate
 from canary.hedging.jobs.backtest.services import Services
 from canary.hedging.jobs.backtest.strategies import expanded
 from canary.hedging.jobs.provenance import source_hash
