@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from datetime import date
 
-from canary.hedging.model.market.memory import MemoryMarket
-
 from canary.hedging.model.market.batch import MarketBatch, News
+from canary.hedging.model.market.memory import MemoryMarket
 from canary.hedging.model.market.records import DEFAULT_POOL, Filing, NewsItem, Pool, PriceSeries
 from canary.hedging.model.market.view import MarketView
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from datetime import date
 
 import pytest
-from canary.hedging.model.market.memory import MemoryMarket
 
 from canary.app.wiring.home import folder_home
 from canary.app.wiring.models import language_models
@@ -16,6 +15,7 @@ from canary.hedging.deciders.driver import advance
 from canary.hedging.deciders.factory import make_decider
 from canary.hedging.jobs.models import save_model
 from canary.hedging.model.market.batch import MarketBatch
+from canary.hedging.model.market.memory import MemoryMarket
 from canary.hedging.model.market.records import DEFAULT_POOL, Bar, Filing, NewsItem, PriceSeries
 from canary.hedging.model.market.view import MarketView
 from canary.hedging.model.runs.run import Pair, Run

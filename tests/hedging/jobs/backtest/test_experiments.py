@@ -6,12 +6,12 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
-from canary.hedging.jobs.backtest.estimate import estimate, in_words
 
 from canary.common.errors import BadInput
 from canary.common.store.documents import get_document
 from canary.common.store.folder import FolderStore
 from canary.hedging.jobs.backtest import plan, resume, run_here, summarise
+from canary.hedging.jobs.backtest.estimate import estimate, in_words
 from canary.hedging.jobs.backtest.strategies import expanded
 from canary.hedging.jobs.backtest.windows import WindowRunner
 from canary.hedging.model.backtests.backtest import ResumeRequest
