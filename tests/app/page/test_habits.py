@@ -70,6 +70,10 @@ def test_without_closes_there_are_round_trips_and_it_says_which_closes_lack(
     page = desktop.go(serve(held.store).link()).page
 
     expect(page.locator("main")).to_contain_text("Daily closes for ACME, SPY would show")
+    notice = page.locator(".notice", has_text="Daily closes for ACME, SPY would show")
+    expect(notice.locator("code")).to_have_text(
+        ["canary prices import FILE", "canary prices fetch"]
+    )
     expect(page.locator(".band")).to_have_count(0)
     page.locator(".dots .plot").press("Home")
     expect(page.locator(".dots figcaption")).to_contain_text("ACME +300.00 in 10 days")

@@ -62,6 +62,33 @@ def test_what_lacks_closes_says_which_and_what_they_would_show(own):
     assert "closes for ACME, SPY would show the unknown results and each habit beside SPY:" in text
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        (sell("03-17", 100, 50), closes(50, {"04-22": 40})),
+        (held(100, markPrice=50), closes("13.7")),
+    ],
+    ids=["a fall like a split", "another scale"],
+)
+def test_closes_in_doubt_are_not_asked_for_again(own, rows):
+    own.add(buy("03-03", 100, 50, closePrice=50), *rows, closes(500, of="SPY"))
+
+    text = printed(own, "habits")
+
+    assert "Daily closes for" not in text
+    assert "The closes of ACME look like a split or disagree with the broker's" in text
+    assert "`canary prices import --adjusted --replace FILE`" in text
+
+
+def test_closes_are_asked_for_a_stock_that_was_only_held_from_before(own):
+    own.add(held(100, markPrice=50))
+
+    text = printed(own, "habits")
+
+    assert "The result is unknown (no daily closes) for: held from before (1)." in text
+    assert "Daily closes for ACME would show the unknown results:" in text
+
+
 def test_closes_are_not_promised_what_only_a_rate_can_give(own):
     foreign = BAUM | {"fxRateToBase": None}
     own.add(buy("03-03", 100, 50, foreign), sell("03-17", 100, 46, foreign))

@@ -12,8 +12,8 @@ from canary.edge.model.listing import Page
 from canary.edge.model.terms import Direction, Lack
 
 Outcome = Literal["winner", "loser", "open", "unproved"]
-DailyLack = Literal["closes", "index", "rates"]
-"""What would set orders beside SPY: the stock's closes, SPY's, or daily exchange rates."""
+DailyLack = Literal["closes", "adjusted", "index", "rates"]
+"""What would set orders beside SPY: the stock's closes, adjusted ones, SPY's, or daily rates."""
 HabitKind = Literal["round_trips", "orders", "wheel_days", "payments"]
 
 

@@ -1,6 +1,7 @@
 """What the owner keeps doing, and what the account paid and earned."""
 
 from datetime import date
+from operator import not_
 from typing import Literal
 
 from pydantic import Field
@@ -68,6 +69,11 @@ class Habits(Record):
     rows: list[Habit]
     lacking_closes: list[str] = Field(description="Symbols, the most traded first.")
     lacking_closes_count: int
+    doubted_closes: list[str] = Field(
+        [],
+        exclude_if=not_,
+        description="Symbols whose closes look like a split or disagree with the broker's, if any.",
+    )
     lacks_rates: bool = Field(description="Some row cannot stand beside SPY without daily rates.")
 
 

@@ -16,6 +16,7 @@ _WITHOUT_ORDERS = {
     "delivered": "Shares that came without an order",
 }
 _LACKS_RATES = "Beside SPY, some orders need daily exchange rates, which a Flex query can include."
+_ADD_CLOSES = "`canary prices import FILE` or `canary prices fetch`"
 _NAMED = 4
 
 
@@ -164,7 +165,16 @@ def lacking_closes_text(figures: Figures) -> str | None:
     if (habits := figures.habits) is None:
         return None
     closes = _closes_text(figures, habits) if habits.lacking_closes else ""
-    return f"{closes} {_LACKS_RATES * habits.lacks_rates}".strip() or None
+    doubted = _doubted_text(habits.doubted_closes) if habits.doubted_closes else ""
+    return " ".join(filter(None, (closes, doubted, _LACKS_RATES * habits.lacks_rates))) or None
+
+
+def _doubted_text(symbols: Sequence[str]) -> str:
+    return (
+        f"The closes of {some_of(symbols, _NAMED)} look like a split or disagree with the "
+        "broker's, so some orders are not compared. Import split-adjusted ones: "
+        "`canary prices import --adjusted --replace FILE`."
+    )
 
 
 def _closes_text(figures: Figures, habits: Habits) -> str:
@@ -172,7 +182,8 @@ def _closes_text(figures: Figures, habits: Habits) -> str:
     listed = some_of(names, _NAMED, habits.lacking_closes_count - len(names))
     # Closes unlock nothing for orders that lack an exchange rate.
     rows = [each for each in _beside_the_market(figures) if each.traded_base is not None]
-    unknown = {each.reason for each in rows if each.result_base is None}
+    sized = (e for e in habits.rows if e.traded_base is not None or e.key == "held_before")
+    unknown = {each.reason for each in sized if each.result_base is None}
     written = {each.reason for each in _written_rows(figures)}
     gains = {
         "the unknown results": unknown & {"market_data_unavailable", "price_gap"},
@@ -181,7 +192,7 @@ def _closes_text(figures: Figures, habits: Habits) -> str:
     }
     shown = " and ".join(", ".join(what for what in gains if gains[what]).rsplit(", ", 1))
     effect = f"would show {shown}" if shown else "are missing"
-    return f"Daily closes for {listed} {effect}: `canary prices import FILE`."
+    return f"Daily closes for {listed} {effect}: {_ADD_CLOSES}."
 
 
 def _beside_the_market(figures: Figures) -> list[Habit]:

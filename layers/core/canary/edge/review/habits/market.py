@@ -91,7 +91,7 @@ class StockExcess:
         """Counts shares from the close of `first` to that of `last`, or says what that lacks."""
         scale = self._stock.closes.scale(first)
         if not self._closes or not scale:
-            return "closes"
+            return "adjusted" if self._stock.closes.has_outside(first) else "closes"
         start, end = self._excess.place(first), self._excess.place(last)
         if self._gaps and bisect_left(self._gaps, start) < bisect_left(self._gaps, end):
             if isnan(sum(self._closes[start : end + 1])):

@@ -23,8 +23,8 @@ from canary.edge.review.valuation.to_end import ToEnd
 _DAILY_LACKS: dict[Lack | None, DailyLack] = {
     "market_data_unavailable": "closes",
     "price_gap": "closes",
-    "price_mismatch": "closes",
-    "suspected_split": "closes",
+    "price_mismatch": "adjusted",
+    "suspected_split": "adjusted",
     "missing_fx": "rates",
 }
 

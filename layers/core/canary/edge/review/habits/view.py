@@ -55,8 +55,9 @@ def habits_of(tables: HabitTables) -> Habits:
     beside = [each for each in tables.tallies if each.key in BESIDE_THE_MARKET]
     rows = [_habit(key, tables) for key in HABITS]
     lacking: dict[str, Decimal] = defaultdict(Decimal)
-    for each in beside:
-        if "closes" in each.daily_lacks or each.reason == "market_data_unavailable":
+    for each in tables.tallies:
+        lacks_days = each.key in BESIDE_THE_MARKET and "closes" in each.daily_lacks
+        if lacks_days or each.reason == "market_data_unavailable":
             lacking[each.symbol or "?"] += each.traded_base or ZERO
     for row in tables.written:
         if row.reason == "market_data_unavailable":
@@ -64,10 +65,12 @@ def habits_of(tables: HabitTables) -> Habits:
     names = sorted(lacking, key=lambda symbol: (-lacking[symbol], symbol))
     if tables.lacks_index and "SPY" not in names and any(e.unpriced_base != 0 for e in beside):
         names.append("SPY")
+    doubted = {each.symbol or "?" for each in beside if "adjusted" in each.daily_lacks}
     return Habits(
         rows=[row for row in rows if row.count or row.key != "closing_unknown"],
         lacking_closes=names[:MAX_LISTED],
         lacking_closes_count=len(names),
+        doubted_closes=sorted(doubted)[:MAX_LISTED],
         lacks_rates=any("rates" in each.daily_lacks for each in beside),
     )
 

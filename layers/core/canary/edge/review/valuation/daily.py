@@ -81,6 +81,10 @@ class DailyCloses:
                 factor /= step
         return factor
 
+    def has_outside(self, day: date) -> bool:
+        """Whether a file or a vendor has closes for that day's contract, fitting or not."""
+        return bool(self._on(day).prices.outside)
+
     def close_after(self, traded: date, day: date) -> Decimal:
         """The close on `day` of a share as it was when it was `traded`. Raises `Unknown`."""
         then = self._on(traded)

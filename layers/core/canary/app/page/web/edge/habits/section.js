@@ -1,6 +1,6 @@
 // What the owner keeps doing, and what the account paid and earned. It describes, and never grades.
 
-import { card, h, note, prose, sentence } from "../../parts/dom.js";
+import { card, h, note, sentence } from "../../parts/dom.js";
 import { capital, reasonText } from "../../parts/words.js";
 import { habitsCard } from "./habits.js";
 import { paymentsCard } from "./payments.js";
@@ -12,13 +12,7 @@ export function habitsSection(edge) {
   if (!habits) return card("Habits", note(`${capital(reasonText("not_in_snapshot"))}.`));
   return h(
     "div.stack.loose",
-    sentences.lacking_closes &&
-      h(
-        "p.notice",
-        sentence(sentences.lacking_closes),
-        habits.lacking_closes_count > 0 &&
-          prose(" `canary prices fetch` or `canary prices import FILE` adds closes."),
-      ),
+    sentences.lacking_closes && h("p.notice", sentence(sentences.lacking_closes)),
     habitsCard(edge),
     tripsCard(edge),
     writtenCard(edge),
