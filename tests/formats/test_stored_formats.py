@@ -107,6 +107,8 @@ class TestAStoreOfEachFormat:
             # The figure at a run's own prices stands beside since format 3.
             for run in answer.get("runs", ()) if version < 3 else ():
                 run["score"] = run["recorded"]
+            if version >= 3 and "90d" in command:  # worked out now, and with any newer field
+                kept.pop("fingerprint", None)
             now = dict(leaves(answer))
             differing = {
                 path: (value, now.get(path, "gone"))

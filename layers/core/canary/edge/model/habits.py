@@ -1,7 +1,6 @@
 """What the owner keeps doing, and what the account paid and earned."""
 
 from datetime import date
-from operator import not_
 from typing import Literal
 
 from pydantic import Field
@@ -70,9 +69,7 @@ class Habits(Record):
     lacking_closes: list[str] = Field(description="Symbols, the most traded first.")
     lacking_closes_count: int
     doubted_closes: list[str] = Field(
-        [],
-        exclude_if=not_,
-        description="Symbols whose closes look like a split or disagree with the broker's, if any.",
+        [], description="Symbols whose closes look like a split or disagree with the broker's."
     )
     lacks_rates: bool = Field(description="Some row cannot stand beside SPY without daily rates.")
 
