@@ -28,8 +28,8 @@ _OURS = "import app; api = app._api()"
 SIDES = {
     "one validating route": _FLOOR,
     "the API function": _OURS,
-    "with the Edge routes": f"{_OURS}; api._load('canary.edge.api.routes')",
-    "with the hedging routes": f"{_OURS}; api._load('canary.hedging.api.routes')",
+    "with the Edge routes": f"{_OURS}; api._load(lambda root: root == '/mcp/edge')",
+    "with the hedging routes": f"{_OURS}; api._load(lambda root: root == '/mcp/hedging')",
 }
 _VARIABLES = {
     "AWS_ACCESS_KEY_ID": "unused",
