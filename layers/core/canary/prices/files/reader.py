@@ -45,7 +45,6 @@ class PriceFile:
         self.symbol_from = file.symbol_from
         self.encoding = table.encoding
         self.options = options
-        del table, file  # so that the bytes are not held beside their columns
         self.content = document.read()
 
 
