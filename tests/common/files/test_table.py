@@ -159,3 +159,16 @@ def test_footers_and_lines_hold_across_batches(monkeypatch):
 def test_a_long_cell_changes_no_limit_of_the_users_own_program():
     assert len(read(f"date,note\n2025-01-02,{'x' * 200_000}\n")) == 1
     assert csv.field_size_limit() == 131_072
+
+
+def test_a_parquet_row_group_that_claims_more_rows_than_its_file_is_refused():
+    """One that claimed billions took 16 GiB, since Arrow makes room for them before it reads."""
+    file = io.BytesIO()
+    pq.write_table(pa.table({"date": ["2025-01-02"] * 13}), file, store_schema=False)
+    before, _, after = file.getvalue().rpartition(b"\x16\x1a")  # the footer's last count of 13
+    damaged = before + b"\x16\x7e" + after
+    about = pq.read_metadata(io.BytesIO(damaged))
+    assert (about.num_rows, about.row_group(0).num_rows) == (13, 63)
+
+    with pytest.raises(BadInput, match="damaged or incomplete parquet"):
+        read(damaged)

@@ -32,6 +32,9 @@ def parquet_columns(name: str, stream: IO[bytes], shelves: Shelves) -> list[Any]
     with _as_refusal(name):
         about = pq.read_metadata(stream)
         check_size(name, about.num_rows, about.num_columns)
+        groups = [about.row_group(at) for at in range(about.num_row_groups)]
+        if sum(abs(group.num_rows) for group in groups) != about.num_rows:
+            raise ValueError  # Arrow would make room for the rows that each group claims.
         leaves = [about.schema.column(at) for at in range(about.num_columns)]
         lists = [at for at, leaf in enumerate(leaves) if leaf.max_repetition_level]
         if shelves and not lists:
@@ -42,7 +45,6 @@ def parquet_columns(name: str, stream: IO[bytes], shelves: Shelves) -> list[Any]
                 for at, heading in enumerate(file.schema_arrow.names)
                 for parts in [file.iter_batches(LONG_TEXT_ROWS, None, [heading], use_threads=False)]
             ]
-        groups = [about.row_group(at) for at in range(about.num_row_groups)]
         _check_unpacked(name, sum(group.total_byte_size for group in groups))
         # A text that many rows share is stored once, so it is measured before it is repeated.
         texts = [at for at, leaf in enumerate(leaves) if leaf.physical_type == "BYTE_ARRAY"]
