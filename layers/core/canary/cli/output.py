@@ -144,11 +144,10 @@ def fail(message: str) -> NoReturn:
 
 def print_json(result: Any) -> None:
     """A pydantic model, or plain data."""
-    from pydantic_core import to_json
+    from canary.common.api.results import json_text
 
-    data = result.model_dump(mode="json") if hasattr(result, "model_dump") else result
     # In ASCII, so that no terminal's encoding can alter it.
-    print(to_json(data, indent=2, ensure_ascii=True, inf_nan_mode="null").decode())
+    print(json_text(result, indent=2, ensure_ascii=True))
 
 
 class _Pipe(io.FileIO):

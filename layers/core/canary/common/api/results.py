@@ -1,6 +1,7 @@
 """A result as JSON, whether it is a model or plain data that holds some."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -9,8 +10,8 @@ from pydantic_core import PydanticSerializationError, to_json, to_jsonable_pytho
 T = TypeVar("T")
 
 
-def json_text(result: Any) -> str:
-    return _written(to_json, result).decode()
+def json_text(result: Any, **layout: Any) -> str:
+    return _written(partial(to_json, **layout), result).decode()
 
 
 def json_data(result: Any) -> Any:
