@@ -273,6 +273,18 @@ def test_a_wheel_stands_beside_holding_the_shares():
     assert review.round_trips.assigned_count == 1
 
 
+@pytest.mark.parametrize(("bought_back", "cycles"), [(2, []), (1, [(date(2025, 3, 3), None)])])
+def test_puts_that_brought_no_shares_are_an_open_cycle_only_while_one_is_open(bought_back, cycles):
+    put = option("P", 45, underlyingConid=ACME["conid"])
+    left = [held(bought_back - 2, put, markPrice=1)] * (bought_back < 2)
+    trades = sell("03-03", 2, 2, put), buy("03-10", bought_back, 1, put)
+
+    [row] = year(*trades, *left, instrument(ACME), closes={"ACME": path(47)}).written_options.rows
+
+    assert row.reason is None
+    assert [(each.opened_on, each.closed_on) for each in row.cycles] == cycles
+
+
 @pytest.mark.parametrize("days", [{"as_of": date(2025, 3, 31)}, {"since": date(2025, 4, 1)}])
 def test_a_put_that_is_cancelled_across_the_edge_is_no_result_of_writing(days):
     put = option("P", 45, underlyingConid=ACME["conid"])

@@ -187,7 +187,8 @@ def _cycles(stock: History, options: Sequence[History], period: Period) -> Itera
             if day >= period.first:
                 yield _cycle(run, day)
             run = []
-    if run:
+    # Puts that have all ended without shares are no cycle, unless another follows.
+    if any({each.conid: each.position for each in run}.values()):
         yield _cycle(run, None)
 
 
