@@ -132,6 +132,20 @@ class TestAFiveForFourSplitAfterAnExit:
         assert why(built(*self.EXIT, closes=fallen, adjusted=True)) == [None] * 3
 
 
+class TestATwoForThreeSplit:
+    RAW = closes(50, {"03-06": 75})
+
+    def test_after_an_exit_withholds_the_scores_that_span_it(self, example):
+        change = example(sell("03-03", 100, 50, closePrice=50), held(0), self.RAW).change
+
+        assert reasons(change) == [None, *["suspected_split"] * 2]
+
+    def test_is_a_real_rise_where_the_shares_were_held_with_no_row_for_it(self, example):
+        rows = buy("03-03", 100, 50, closePrice=50), held(100, markPrice=75)
+
+        assert impacts(example(*rows, self.RAW).change) == [0, 2500, 2500]
+
+
 def test_without_an_outside_close_on_the_day_nothing_is_verified(example):
     result = example(buy("03-03", 100, 50, closePrice=50), closes(52, first="03-04"))
 

@@ -243,9 +243,9 @@ def test_without_a_calendar_over_ten_days_without_a_close_is_a_gap(example, resu
 
 @pytest.mark.parametrize(
     ("close", "reason"),
-    [(162, "suspected_split"), ("161.99", None), (50, "suspected_split"), ("73.81", None)],
+    [(126, "suspected_split"), ("125.99", None), (50, "suspected_split"), ("73.81", None)],
 )
-def test_an_outside_close_that_jumps_by_1_8_in_a_day_may_be_a_split(example, close, reason):
+def test_an_outside_close_that_rises_40_or_falls_18_percent_may_be_a_split(example, close, reason):
     change = example(buy("03-03", 100, 90), closes(90, {"03-06": close})).change
 
     assert reasons(change) == [None, reason, reason]

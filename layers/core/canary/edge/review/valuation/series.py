@@ -22,6 +22,7 @@ from canary.edge.review.valuation.checks import (
     is_split_apart,
     large_moves,
 )
+from canary.prices.model.basis import is_split_size
 from canary.prices.model.closes import CloseSeries
 
 MAX_DAYS_BETWEEN_CLOSES = 10
@@ -101,7 +102,9 @@ class Series:
             (d, by) for d, by in self._moves.items() if self.outside and d not in self._actions
         ]
         self._jumps = [day for day, move in moves if max(move, 1 / move) >= least]
-        self._falls = [day for day, move in moves if move < 1 and not self.is_split_adjusted]
+        self._doubts = [
+            d for d, move in moves if is_split_size(move) and not self.is_split_adjusted
+        ]
 
     def after(self, trade: Trade, through: date) -> LaterCloses:
         """No horizon lies after `through`."""
@@ -135,14 +138,14 @@ class Series:
                     return traded
         if not self._moves:
             return date.max
-        falls = (d for d in self._falls if d > traded and not self._is_confirmed(d, factor))
-        return min(next(falls, date.max), next((d for d in self._jumps if d > traded), date.max))
+        doubts = (d for d in self._doubts if d > traded and not self._is_confirmed(d, factor))
+        return min(next(doubts, date.max), next((d for d in self._jumps if d > traded), date.max))
 
-    def _is_confirmed(self, fall: date, factor: Decimal) -> bool:
+    def _is_confirmed(self, moved: date, factor: Decimal) -> bool:
         """Whether it was held that day, and the broker's next close is on the series' scale."""
-        if self._was_flat(fall - DAY, fall):
+        if self._was_flat(moved - DAY, moved):
             return False
-        later = self._shared_days[bisect_left(self._shared_days, fall) :][:1]
+        later = self._shared_days[bisect_left(self._shared_days, moved) :][:1]
         return any(abs(self.broker[d] / self.outside[d] / factor - 1) <= NEAR for d in later)
 
     def _fits_a_neighbour(self, day: date, close: Decimal) -> bool:
@@ -237,7 +240,7 @@ class Series:
             for day, by in self._moves.items()
             if horizon
             and traded < day <= horizon
-            and (day in self._falls or abs(by - 1) > LARGE_MOVE)
+            and (day in self._doubts or abs(by - 1) > LARGE_MOVE)
         ]
         named = [
             f"{'rose' if move > 1 else 'fell'} {abs(move - 1):,.0%} on {day}"
