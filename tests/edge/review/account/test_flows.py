@@ -11,6 +11,7 @@ from tests.support.account import built, cents, evidence_of, year
 from tests.support.flex import (
     BAUM,
     balance,
+    buy,
     cash,
     change_in_nav,
     equity,
@@ -152,6 +153,16 @@ class TestAQueryWithoutDeposits:
 
         assert result.edge["account"]["flows_check"] == "unchecked"
         assert "Flows are unchecked" in result.run("edge")[1]
+
+    @pytest.mark.parametrize(("ending", "gain"), [(150_500, None), (50_500, None), (100_700, 700)])
+    def test_is_shown_by_what_the_holdings_leave_unexplained(self, ending, gain):
+        gained_500 = buy("03-03", 100, 50), held(100, markPrice=55)
+
+        account = year(equity("02-28", 100_000), equity("04-30", ending), *gained_500).account
+
+        assert account.profit_loss_base == gain
+        assert account.flows_check == ("unchecked" if gain else "withheld")
+        assert ("50,000.00 of the change in equity" in account.flows_note) is (gain is None)
 
 
 @pytest.mark.parametrize(

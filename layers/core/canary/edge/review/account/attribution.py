@@ -53,8 +53,10 @@ class Sources(NamedTuple):
     def explained(self) -> Decimal:
         return sum(known([self.positions, *map(amount_of, self.lines.values())]), ZERO)
 
-    def explained_in_full(self) -> Decimal | None:
-        return None if self.unvalued() else self.explained
+    def unexplained(self, gain: Decimal, *may_lack: Line) -> Decimal | None:
+        """`None` while any other line is unknown."""
+        is_known = all(each.line in may_lack for each in self.unvalued())
+        return gain - self.explained if is_known else None
 
     def unvalued(self) -> list[Unvalued]:
         lines = {

@@ -1,13 +1,12 @@
 """The account's gain or loss, once what was moved in or out is removed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import chain, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from canary.common.figures import money
 from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.charts import EquityPoint
 from canary.edge.model.evidence import NAV_FLOWS, NAV_RESULTS, NavChange
@@ -20,11 +19,6 @@ from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.period import CoveredDays, Period, last_weekday, proving
 from canary.edge.review.unknown import Figure, Unknown, amount_of, attempt, or_raise, reason_of
 from canary.edge.review.valuation.holdings import Holdings
-
-MAX_UNEXPLAINED = Decimal("0.1")
-"""Of rebuilt equity."""
-MAX_CASH_GAP = Decimal("0.001")
-"""Of equity."""
 
 
 class Result(NamedTuple):
@@ -40,34 +34,6 @@ class Result(NamedTuple):
     @property
     def gain(self) -> Decimal | None:
         return less(amount_of(self.ending), amount_of(self.starting), amount_of(self.flows))
-
-
-def checked(result: Result, cash: Cash, explained: Callable[[], Decimal | None]) -> Result:
-    """Withholds a result that the rows contradict.
-
-    `explained` gives the sum of the attribution's lines, if all are known.
-    """
-    if (gain := result.gain) is None:
-        return result
-    size = max(abs(amount_of(equity) or ZERO) for equity in (result.starting, result.ending))
-    slack, lack = size * MAX_CASH_GAP, Unknown("cash_unbalanced")
-
-    def unexplained() -> Decimal | None:
-        return None if (lines := explained()) is None else abs(gain - lines)
-
-    is_unchecked = cash.ledger.flows.check(result.period)[0] == "unchecked"
-    gap = cash.gap(result.period) if is_unchecked else None
-    # The reports may span more days than the result, whose own lines can then clear it.
-    if gap and abs(gap.amount) > slack and ((left := unexplained()) is None or left > slack):
-        note = (
-            f"No row accounts for {money(gap.amount)} of the cash on {gap.period.last}. "
-            "That may be a deposit or a withdrawal, so the result is withheld."
-        )
-        return result._replace(flows=lack, cash_gap=note)
-    # Where much is missing from the rows, it may be an opening position.
-    if result.is_rebuilt and (unexplained() or ZERO) > size * MAX_UNEXPLAINED:
-        return result._replace(starting=lack, ending=lack)
-    return result
 
 
 def brokers_result(ledger: Ledger, period: Period) -> Result | None:

@@ -22,13 +22,13 @@ from canary.edge.review.account.result import (
     Result,
     account_of,
     brokers_result,
-    checked,
     equity_rows,
     gate_equity,
     rebuilt_result,
 )
 from canary.edge.review.account.returns import index_of, returns_of
 from canary.edge.review.account.same_flows import same_flows
+from canary.edge.review.account.unexplained import checked
 from canary.edge.review.account.untouched import untouched
 from canary.edge.review.period import Part, Period
 from canary.edge.review.unknown import Unknown
@@ -68,16 +68,14 @@ def account_view(
     has_equity = len(ledger.equity.proved_days(scope, asked)) > 1
     result = (has_equity and brokers_result(ledger, period)) or rebuilt_result(holdings, cash)
     sources = sources_of(holdings, cash, effects, has_equity=has_equity)
-    result = checked(result, cash, sources.explained_in_full)
+    result = checked(result, cash, lambda: sources)
     movements = movements_in(holdings, part.period, to_end, alternative.shared)
     growth = growth_of(book, scope, asked, result)
 
     def check_row(row: Result) -> Result:
-        def explained() -> Decimal | None:
-            own = sources_of(Holdings(book, row.period), cash, {}, has_equity=True)
-            return own.explained_in_full()
-
-        return checked(row, cash, explained)
+        return checked(
+            row, cash, lambda: sources_of(Holdings(book, row.period), cash, {}, has_equity=True)
+        )
 
     reason: AccountReason = "too_few_equity_dates" if ledger.equity.on else "query_field_missing"
     costs, income = costs_and_income(holdings, sources, result)
