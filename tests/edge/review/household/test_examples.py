@@ -213,3 +213,5 @@ def test_open_positions_are_dated_by_the_account_whose_list_is_oldest(together):
     assert review["open_stocks"]["snapshot_date"] == "2025-03-14"
     assert review["options"]["open"]["snapshot_date"] == "2025-03-14"
     assert review["sentences"]["options"].endswith("Open +507.00 on 2025-03-14 or later.")
+    assert review["sentences"]["open_stocks_day"] == "2025-03-14 or later"
+    assert review["sentences"]["open_options_day"] == "2025-03-14 or later"

@@ -27,6 +27,8 @@ class Sentences(Record):
     movement: str | None
     stocks: str | None
     options: str | None
+    open_stocks_day: str | None = Field(description="The day on which the broker listed them.")
+    open_options_day: str | None
     scored: str | None = Field(description="The share of the traded money that has a score.")
     habits_in_short: list[str] = Field(description="At most two, for a first screen.")
     habits: dict[HabitKey, str] = Field(description="Of those with orders, the largest first.")

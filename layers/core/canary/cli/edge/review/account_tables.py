@@ -30,7 +30,7 @@ def show_account_tables(
     if sentences.stocks:
         print_heading("Stocks, by the broker's figures")
         print_paragraph(sentences.stocks)
-        _show_stocks(review)
+        _show_stocks(review, sentences.open_stocks_day)
 
 
 def _show_lines(result: Attribution) -> None:
@@ -128,7 +128,7 @@ def _show_returns(returns: Returns) -> None:
     show_rows("The same flows in an index fund", heads, funds, words=2)
 
 
-def _show_stocks(review: Review) -> None:
+def _show_stocks(review: Review, open_on: str | None) -> None:
     if realized := review.realized_stocks:
         rows = (
             (e.symbol or "?", e.account, money(e.realized_pnl_base), in_part(e.pnl_status))
@@ -148,4 +148,4 @@ def _show_stocks(review: Review) -> None:
             for each in held.by_symbol
         )
         heads = ("", "", "Quantity", "Value", "Open P/L", "")
-        show_rows(f"Stocks, open on {held.snapshot_date}", heads, positions, words=2)
+        show_rows(f"Stocks, open on {open_on}", heads, positions, words=2)

@@ -95,4 +95,4 @@ def _show_tables(
     show_movements(movements_of(published, pinned) if published else [])
     show_decision_tables(review)
     if review.options:
-        show_option_tables(review.options)
+        show_option_tables(review.options, sentences.open_options_day)

@@ -9,7 +9,7 @@ from canary.edge.model.terms import SHORT_ID
 from canary.edge.queries.sentences.events import contract_name
 
 
-def show_option_tables(options: Options) -> None:
+def show_option_tables(options: Options, open_on: str | None) -> None:
     realized, held = options.realized, options.open
     episodes = (
         (
@@ -29,7 +29,7 @@ def show_option_tables(options: Options) -> None:
         (contract_name(each.symbol), each.account, money(each.open_pnl_base), each.id[:SHORT_ID])
         for each in held.positions
     )
-    heading = f"Options, open on {held.snapshot_date} ({_signs(held)})"
+    heading = f"Options, open on {open_on} ({_signs(held)})"
     show_rows(heading, (), positions, words=2, total_count=held.total_count)
     _show_completed(options.cycles)
     if options.ended.total_count:

@@ -35,6 +35,8 @@ def sentences_of(
         movement=movement and f"{events.movement_text(movement)} on {movement.date}.",
         stocks=trading.stocks_text(figures),
         options=trading.options_text(figures),
+        open_stocks_day=trading.listing_day_text(figures.open_stocks.snapshot_date, figures),
+        open_options_day=trading.listing_day_text(figures.options.open.snapshot_date, figures),
         scored=trading.scored_text(view),
         habits_in_short=habits.in_short(figures),
         habits={each.key: habits.habit_text(each) for each in habits.largest_first(figures.habits)},

@@ -60,10 +60,17 @@ def options_text(figures: Figures) -> str:
 
 
 def _if_earlier(day: date | None, figures: Figures) -> str:
+    return f" on {listing_day_text(day, figures)}" * _is_earlier(day, figures)
+
+
+def listing_day_text(day: date | None, figures: Figures) -> str | None:
     """Open positions are listed only at a statement's end, and each account has its own."""
-    if not day or day >= previous_session(figures.as_of + DAY):
-        return ""
-    return f" on {day}" + " or later" * (len(figures.by_account) > 1)
+    may_differ = len(figures.by_account) > 1 and _is_earlier(day, figures)
+    return f"{day}{' or later' * may_differ}" if day else None
+
+
+def _is_earlier(day: date | None, figures: Figures) -> bool:
+    return day is not None and day < previous_session(figures.as_of + DAY)
 
 
 def scored_text(view: HorizonView) -> str | None:

@@ -103,7 +103,7 @@ function options(edge) {
       unproved ? null : realized.total_base,
       realizedSummary(realized, unproved),
     ),
-    scope("open", open, openTotal(open), openSummary(open)),
+    scope("open", open, openTotal(open), openSummary(open, review.sentences)),
     cycles.completed_count > 0 &&
       h(
         "div.scope",

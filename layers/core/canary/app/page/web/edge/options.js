@@ -76,11 +76,10 @@ export function realizedSummary(scope, unproved) {
     : "No episode in these days.";
 }
 
-export function openSummary(scope) {
-  if (!scope.snapshot_date)
-    return "The statements show no open positions, so open options are unknown.";
-  if (!scope.total_count) return `No option was held on ${scope.snapshot_date}.`;
-  return summary(`${counted(scope.total_count, "position")} on ${scope.snapshot_date}`, scope);
+export function openSummary(scope, { open_options_day: day }) {
+  if (!day) return "The statements show no open positions, so open options are unknown.";
+  if (!scope.total_count) return `No option was held on ${day}.`;
+  return summary(`${counted(scope.total_count, "position")} on ${day}`, scope);
 }
 
 function summary(subject, scope) {
@@ -184,7 +183,8 @@ function openList(edge, scope) {
     column("Contract", (row) => [unbrokenDates(contract(row)), accountTag(row)], ".wrap"),
     column("P/L", (row) => result(row.open_pnl_base, row), ".num"),
   ];
-  return list(edge, "Open", scope, openTotal(scope), columns, position, openSummary(scope));
+  const said = openSummary(scope, edge.review.sentences);
+  return list(edge, "Open", scope, openTotal(scope), columns, position, said);
 }
 
 function position(row) {

@@ -20,7 +20,7 @@ export function symbolsCard(edge) {
   const { attribution, against_not_trading: trading, open_stocks: open } = edge.review;
   const below = [
     trading.total_base !== null && trading.largest.length > 0 && largest(edge),
-    open.by_symbol.length > 0 && openStocks(open),
+    open.by_symbol.length > 0 && openStocks(open, edge.review.sentences.open_stocks_day),
   ].filter(Boolean);
   const { unavailable, unavailable_count, covered_pct } = trading;
   const covered = covered_pct === null ? "" : ` covers ${share(covered_pct)} of the money, and`;
@@ -187,7 +187,7 @@ function largest(edge) {
   );
 }
 
-function openStocks({ snapshot_date, known_pnl_base, pnl_status, by_symbol }) {
+function openStocks({ known_pnl_base, pnl_status, by_symbol }, day) {
   const name = (row) => (row.symbol_count > 1 ? `${count(row.symbol_count)} others` : rowName(row));
   const result = ({ open_pnl_base, pnl_status: status, missing_evidence: missing }) => [
     sumOrPart(status === "complete" ? open_pnl_base : null, open_pnl_base),
@@ -202,7 +202,7 @@ function openStocks({ snapshot_date, known_pnl_base, pnl_status, by_symbol }) {
   const inAll = pnl_status === "complete" ? known_pnl_base : null;
   return part(
     ["Open stock P/L", h("span.sum", sumOrPart(inAll, known_pnl_base))],
-    note(`The broker’s figure on ${snapshot_date}, counted from each purchase, however old.`),
+    note(`The broker’s figure on ${day}, counted from each purchase, however old.`),
     inPages(ROWS, by_symbol, (rows) => table("Open stock P/L", columns, rows)),
   );
 }
