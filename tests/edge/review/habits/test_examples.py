@@ -285,6 +285,16 @@ def test_puts_that_brought_no_shares_are_an_open_cycle_only_while_one_is_open(bo
     assert [(each.opened_on, each.closed_on) for each in row.cycles] == cycles
 
 
+@pytest.mark.parametrize("then", [held(7, markPrice=47), sell("04-15", 7, 47)])
+def test_shares_bought_outright_after_the_puts_ended_are_no_cycle(then):
+    put = option("P", 45, underlyingConid=ACME["conid"])
+    trades = sell("03-03", 2, 2, put), buy("03-10", 2, 1, put), buy("04-10", 7, 47)
+
+    [row] = year(*trades, then, instrument(ACME), closes={"ACME": path(47)}).written_options.rows
+
+    assert (row.reason, row.cycles) == (None, [])
+
+
 @pytest.mark.parametrize("days", [{"as_of": date(2025, 3, 31)}, {"since": date(2025, 4, 1)}])
 def test_a_put_that_is_cancelled_across_the_edge_is_no_result_of_writing(days):
     put = option("P", 45, underlyingConid=ACME["conid"])

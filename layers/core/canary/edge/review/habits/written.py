@@ -176,19 +176,25 @@ def _cycles(stock: History, options: Sequence[History], period: Period) -> Itera
     """Those that reach into the period, wherever they began."""
     every = (p for each in (*options, stock) for p in each.listed_in(Period(date.min, period.last)))
     run: list[Posting] = []
-    shares = stock.replay.initial
+    shares, open_options = stock.replay.initial, set[str | None]()
     for day, of_day in groupby(sorted(every, key=attrgetter("day")), key=attrgetter("day")):
         postings = list(of_day)
+        held = [each for each in postings if each.conid == stock.contract.conid]
+        # Shares bought outright, after every put has ended, are no part of a wheel.
+        if not shares and not open_options and any(each.fill_count for each in held):
+            run = []
         if run or (not shares and any(_is_written(each, "P") for each in postings)):
             run += postings
-        held = [each for each in postings if each.conid == stock.contract.conid]
+        for each in postings:
+            if each.asset_class in OPTION_CLASSES:
+                (open_options.add if each.position else open_options.discard)(each.conid)
         shares = held[-1].position if held else shares
         if run and held and not shares:
             if day >= period.first:
                 yield _cycle(run, day)
             run = []
     # Puts that have all ended without shares are no cycle, unless another follows.
-    if any({each.conid: each.position for each in run}.values()):
+    if run and (shares or open_options):
         yield _cycle(run, None)
 
 
