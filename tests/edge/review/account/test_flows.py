@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from canary.edge.review.period import Period
 from tests.generators.account import SampleAccount
 from tests.support.account import built, cents, evidence_of, year
 from tests.support.flex import (
@@ -16,6 +17,8 @@ from tests.support.flex import (
     change_in_nav,
     equity,
     held,
+    iso,
+    rate,
     sell,
     statement,
     transfer,
@@ -163,6 +166,41 @@ class TestAQueryWithoutDeposits:
         assert account.profit_loss_base == gain
         assert account.flows_check == ("unchecked" if gain else "withheld")
         assert ("50,000.00 of the change in equity" in account.flows_note) is (gain is None)
+
+    @pytest.mark.parametrize(
+        ("then", "paid_in", "months"),
+        [
+            (held(100, markPrice=55), {"03-17": 50_000}, [None, None]),
+            (sell("03-04", 100, 55), {"04-15": 50_000}, [500, None]),
+            (sell("03-04", 100, 55), {"03-17": 8000, "04-15": 8000}, [None, None]),
+        ],
+        ids=["no price at the month's end", "nothing held in the month", "two small ones"],
+    )
+    def test_is_no_profit_in_a_part_of_the_statement(self, then, paid_in, months):
+        def worth(day):
+            moved = (by for on, by in {"03-04": 500, **paid_in}.items() if iso(on) <= day)
+            return equity(day, 100_000 + sum(moved))
+
+        days = map(str, Period(date(2025, 2, 28), date(2025, 4, 30)).weekdays())
+        evidence = evidence_of(buy("03-03", 100, 50), then, *map(worth, days))
+
+        calendar = built(evidence).review.figures.calendar
+        april = built(evidence, since=date(2025, 4, 1)).review.figures.account
+
+        assert [each.profit_loss_base for each in calendar.months] == months
+        assert (april.profit_loss_base, april.flows_check) == (None, "withheld")
+
+    @pytest.mark.parametrize(("ending", "gain"), [(105_875, 5875), (205_875, None)])
+    def test_is_not_suspected_of_what_a_rate_does_to_a_loan(self, ending, gain):
+        on_a_loan = (
+            buy("03-03", 1000, 100, BAUM | {"fxRateToBase": "1.035"}),
+            held(1000, BAUM | {"fxRateToBase": "1.175"}, markPrice=105),
+        )
+        rates = rate("02-28", "1.035"), rate("04-30", "1.175")
+
+        review = year(equity("02-28", 100_000), equity("04-30", ending), *on_a_loan, *rates)
+
+        assert review.account.profit_loss_base == gain
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ LACKS = REASONS | {
     "option_not_marked": "the broker gives the option no price that day",
     "not_marked": "the broker gives it no price that day",
     "no_cash_report": "no Cash Report gives the balances",
-    "cash_unbalanced": "the rows are far from leading to the Cash Report's balances",
+    "cash_unbalanced": "the rows are far from leading to the broker's balances",
     "flows_undated": "a flow has no known day",
     "result_unknown": "the account's P/L is unknown",
     "statement_gap": "its statements have a gap in these days",

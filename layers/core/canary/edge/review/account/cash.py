@@ -137,7 +137,7 @@ class Cash:
 
 def _in_equity(ledger: Ledger, period: Period) -> dict[date, Balances]:
     """With one currency, the cash line of the period's two equity rows is a report too."""
-    rows, days = () if ledger.has_foreign else ledger.reports.equity, (period.opening, period.last)
+    rows, days = () if ledger.foreign else ledger.reports.equity, (period.opening, period.last)
     ends = {row.day: row.cash for row in rows if row.cash is not None and row.day in days}
     return {day: {ledger.base: ends[day]} for day in days} if len(ends) == 2 else {}
 
@@ -157,6 +157,6 @@ def _reports(ledger: Ledger) -> dict[date, Balances]:
     for (_, _, day), balances in sorted(ends.items()):
         in_all = balances.pop(BASE_SUMMARY, None)
         # An account with one currency has only that row, but so has a query that asks no more.
-        if balances or not ledger.has_foreign:
+        if balances or not ledger.foreign:
             reports[day] = balances or {ledger.base: in_all}
     return dict(sorted(reports.items()))

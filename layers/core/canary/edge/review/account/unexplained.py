@@ -1,54 +1,102 @@
 """Withholds a result that the rows contradict."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 
 from canary.common.figures import money
 from canary.edge.review.account.attribution import Sources
 from canary.edge.review.account.cash import Cash
-from canary.edge.review.account.result import Result
-from canary.edge.review.arithmetic import ZERO
-from canary.edge.review.unknown import Unknown, amount_of
+from canary.edge.review.account.result import Result, brokers_result
+from canary.edge.review.arithmetic import ONE, ZERO
+from canary.edge.review.ledger.ledger import Ledger
+from canary.edge.review.period import Period, close_before
+from canary.edge.review.unknown import Unknown, amount_of, required
 
 MAX_UNEXPLAINED = Decimal("0.1")
-"""Of equity. It leaves room for accruals, and for what exchange rates do to cash."""
+"""Of equity. It leaves room for accruals."""
 MAX_CASH_GAP = Decimal("0.001")
 """Of equity."""
 
+SourcesIn = Callable[[Period], Sources]
 
-def checked(result: Result, cash: Cash, sources: Callable[[], Sources]) -> Result:
+
+def checked(result: Result, cash: Cash, sources: SourcesIn) -> Result:
     if (gain := result.gain) is None:
         return result
-    size = max(abs(amount_of(equity) or ZERO) for equity in (result.starting, result.ending))
     lack = Unknown("cash_unbalanced")
     is_unchecked = cash.ledger.flows.check(result.period)[0] == "unchecked"
-    if is_unchecked and (missing := _missing_flow(result, gain, size, cash, sources)):
+    if is_unchecked and (missing := _missing_flow(result, gain, cash, sources)):
         note = (
             f"No row accounts for {missing}. "
             "That may be a deposit or a withdrawal, so the result is withheld."
         )
         return result._replace(flows=lack, cash_gap=note)
     # Where much is missing from the rows, it may be an opening position.
-    if result.is_rebuilt and abs(sources().unexplained(gain) or ZERO) > size * MAX_UNEXPLAINED:
+    left = sources(result.period).unexplained(gain) if result.is_rebuilt else None
+    if left and abs(left) > _size(result) * MAX_UNEXPLAINED:
         return result._replace(starting=lack, ending=lack)
     return result
 
 
-def _missing_flow(
-    result: Result, gain: Decimal, size: Decimal, cash: Cash, sources: Callable[[], Sources]
-) -> str | None:
+def _missing_flow(result: Result, gain: Decimal, cash: Cash, sources: SourcesIn) -> str | None:
     """The money that no row accounts for, in words."""
+    slack = _size(result) * MAX_CASH_GAP
+    # The evidence may span more days than the result, whose own lines can then clear it.
     if gap := cash.gap(result.period):
-        slack = size * MAX_CASH_GAP
         if abs(gap.amount) <= slack:
             return None
-        # The reports may span more days than the result, whose own lines can then clear it.
-        left = sources().unexplained(gain)
-        is_cleared = left is not None and abs(left) <= slack
-        return None if is_cleared else f"{money(gap.amount)} of the cash on {gap.period.last}"
-    # With no cash to compare, what the holdings leave of equity stands in for it. Where none is
-    # listed, the query may as well have left those out.
-    if cash.ledger.flows.lists_a_deposit(result.period) or not (own := sources()).rows:
+        missing = f"{money(gap.amount)} of the cash on {gap.period.last}"
+        left = sources(result.period).unexplained(gain)
+    elif in_equity := _missing_in_equity(result, cash.ledger, sources):
+        missing, left = in_equity, _left(result, sources)
+    else:
         return None
-    left = own.unexplained(gain, "accruals", "cash_currency") or ZERO
-    return f"{money(left)} of the change in equity" if abs(left) > size * MAX_UNEXPLAINED else None
+    return None if left is not None and abs(left) <= slack else missing
+
+
+def _missing_in_equity(result: Result, ledger: Ledger, sources: SourcesIn) -> str | None:
+    """With no cash to compare, what the holdings leave of equity stands in for it."""
+    whole = _of_whole_statements(ledger, result.period) or result
+    # Where no holding is listed, the query may as well have left those out.
+    if not ledger.histories or ledger.flows.lists_a_deposit(whole.period):
+        return None
+    for each in (result, whole):
+        with suppress(Unknown):
+            left, limit = required(_left(each, sources)), _size(each) * MAX_UNEXPLAINED
+            if abs(left) > limit + _room_for_rates(each, ledger, sources(each.period)):
+                first, last = each.period
+                return f"{money(left)} of the change in equity from {first} to {last}"
+    return None
+
+
+def _of_whole_statements(ledger: Ledger, period: Period) -> Result | None:
+    """A part of a statement may lack the prices to show a flow that the whole of it shows."""
+    stated = (Period(s.first, s.last) for s in ledger.reports.statements if s.first and s.last)
+    around = [period, *(s for s in stated if s.first <= period.last and period.first <= s.last)]
+    opening, last = min(close_before(s.first) for s in around), max(s.last for s in around)
+    days = ledger.equity.closes_of(Period.between_closes(opening, last))
+    return brokers_result(ledger, Period.between_closes(days[0], days[-1])) if days else None
+
+
+def _left(result: Result, sources: SourcesIn) -> Decimal | None:
+    if (gain := result.gain) is None:
+        return None
+    return sources(result.period).unexplained(gain, "accruals", "cash_currency")
+
+
+def _room_for_rates(result: Result, ledger: Ledger, sources: Sources) -> Decimal:
+    """What exchange rates could do to unknown balances: all the equity, and a loan for the rest."""
+    if amount_of(sources.lines["cash_currency"]) is not None:
+        return ZERO
+    period, rate = result.period, ledger.rates.converted
+    moves = (rate(ONE, c, period.last) / rate(ONE, c, period.opening) - 1 for c in ledger.foreign)
+    held = sum(
+        max(abs(row.opening_value_base or ZERO), abs(row.closing_value_base or ZERO))
+        for row in sources.rows.values()
+    )
+    return max(map(abs, moves), default=ZERO) * (_size(result) + held)
+
+
+def _size(result: Result) -> Decimal:
+    return max(abs(amount_of(equity) or ZERO) for equity in (result.starting, result.ending))

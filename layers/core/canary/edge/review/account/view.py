@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import cache, partial
 from typing import NamedTuple
 
 from canary.edge.model.account import AccountCalendar, AgainstNotTrading, Attribution, Returns
@@ -12,7 +13,7 @@ from canary.edge.model.habits import PaymentRows
 from canary.edge.model.review import Account, AccountReason
 from canary.edge.model.rows import HeldPricesRow, HoldingRow, Scored
 from canary.edge.model.terms import ELIGIBLE_CLASSES, Scope
-from canary.edge.review.account.attribution import attribution_of, sources_of
+from canary.edge.review.account.attribution import Sources, attribution_of, sources_of
 from canary.edge.review.account.calendar import calendar_view
 from canary.edge.review.account.cash import Cash
 from canary.edge.review.account.costs import costs_and_income
@@ -68,15 +69,17 @@ def account_view(
     has_equity = len(ledger.equity.proved_days(scope, asked)) > 1
     result = (has_equity and brokers_result(ledger, period)) or rebuilt_result(holdings, cash)
     sources = sources_of(holdings, cash, effects, has_equity=has_equity)
-    result = checked(result, cash, lambda: sources)
+
+    @cache
+    def sources_in(days: Period) -> Sources:
+        if days == period:
+            return sources
+        return sources_of(Holdings(book, days), cash, {}, has_equity=True)
+
+    check = partial(checked, cash=cash, sources=sources_in)
+    result = check(result)
     movements = movements_in(holdings, part.period, to_end, alternative.shared)
     growth = growth_of(book, scope, asked, result)
-
-    def check_row(row: Result) -> Result:
-        return checked(
-            row, cash, lambda: sources_of(Holdings(book, row.period), cash, {}, has_equity=True)
-        )
-
     reason: AccountReason = "too_few_equity_dates" if ledger.equity.on else "query_field_missing"
     costs, income = costs_and_income(holdings, sources, result)
     return AccountView(
@@ -87,7 +90,7 @@ def account_view(
             holdings, sources.rows, effects, changes, movements
         ),
         returns=growth.returns,
-        calendar=calendar_view(book, result, check_row),
+        calendar=calendar_view(book, result, check),
         costs=costs,
         income=income,
         lacks_deposits=result.cash_gap is not None,

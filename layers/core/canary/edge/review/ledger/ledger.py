@@ -125,11 +125,12 @@ class Ledger:
         return bool(proving(self.reports.statements, "trades"))
 
     @cached_property
-    def has_foreign(self) -> bool:
+    def foreign(self) -> set[str | None]:
+        """The currencies beside the base."""
         currencies = {each.contract.currency for each in self.histories.values()}
         currencies |= {each.currency for each in self.payments}
         currencies |= {each.currency for each in self.reports.cash_balances}
-        return bool(currencies - {None, BASE_SUMMARY, self.base})
+        return currencies - {None, BASE_SUMMARY, self.base}
 
     @cached_property
     def rates(self) -> Rates:
