@@ -93,6 +93,11 @@ class TestAStoreOfEachFormat:
         assert api.get("/api/edge/prices", symbol="TANNE").json["lines"]
         assert len(api.get("/api/reporting").json["local"]["refused_files"]) == 1
 
+    def test_its_review_is_said_to_be_an_earlier_versions_until_it_is_rebuilt(self, canary):
+        assert "An earlier version built" in canary("edge").out
+        assert canary("rebuild").status == 0
+        assert "An earlier version built" not in canary("edge").out
+
     def test_its_months_and_habits_are_worked_out_before_any_rebuild(self, canary, version):
         february, adds = ("-4,450.19", "-1,636.45") if version < 3 else ("-4,436.32", "-1,526.35")
         assert f"2025-02  {february}" in canary("edge", "--months").out

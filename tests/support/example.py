@@ -9,10 +9,11 @@ from canary.edge.jobs.imports.protection import _added
 from canary.edge.model.protection import ProtectionRecords
 from canary.edge.model.queries import ChangeFilter, EdgeQuery
 from canary.edge.queries.reader import EdgeReader
-from canary.edge.review.build import METHOD_VERSION, build_review
+from canary.edge.review.build import build_review
 from canary.edge.review.coverage.closes import stock_listings
 from canary.edge.review.evidence.merge import fold
 from canary.edge.review.ledger.post import post
+from canary.edge.review.method import METHOD_VERSION
 from canary.edge.review.period import Part
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import read_file

@@ -13,7 +13,7 @@ from canary.edge.jobs.upkeep.originals import Rereader, reread_outdated
 from canary.edge.model.evidence import Evidence
 from canary.edge.model.protection import ProtectionRecords
 from canary.edge.model.review import Built
-from canary.edge.review.build import METHOD_VERSION, build_review
+from canary.edge.review.build import build_review
 from canary.edge.review.coverage.closes import (
     needed_fund_closes,
     needed_stock_closes,
@@ -21,6 +21,7 @@ from canary.edge.review.coverage.closes import (
 )
 from canary.edge.review.ledger.ledger import Ledger
 from canary.edge.review.ledger.post import post
+from canary.edge.review.method import METHOD_VERSION
 from canary.edge.review.period import Part
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import READING

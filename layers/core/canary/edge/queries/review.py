@@ -51,7 +51,8 @@ def review_of(query: EdgeQuery, found: Located, since: Since | None = None) -> R
         )
     figures = published.figures if published.with_links else _without_links(published.figures)
     snapshot = published.snapshot if query.is_a_window or query.snapshot else None
-    is_earlier = figures.habits is None and account is not None and snapshot == account.snapshot
+    basis = account.basis if account and snapshot == account.snapshot else None
+    is_earlier = basis is not None and basis.method < method.METHOD_VERSION
     view = figures.horizons[query.horizon_sessions] if query.horizon_sessions else figures.automatic
     warnings = [*filter(None, (found.catalog.notice, _EARLIER * is_earlier)), *figures.warnings]
     notes = [*warnings, *filter(None, [_LINKS_WITHHELD.get(published.protection_state)])]

@@ -21,9 +21,6 @@ from canary.edge.review.valuation.holdings import Holdings
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.review.valuation.to_end import ToEnd
 
-METHOD_VERSION = 4
-"""Raised when the same evidence would give another result, so that stored reviews are rebuilt."""
-
 
 def build_review(book: PriceBook, part: Part) -> Built:
     ledger, period = book.ledger, part.period

@@ -5,6 +5,8 @@ from canary.edge.model.review import HorizonSelection, Method
 from canary.edge.model.terms import WINDOW_DAYS, Scope
 from canary.edge.review.period import Period
 
+METHOD_VERSION = 4
+"""Raised when the same evidence would give another result, so that stored reviews are rebuilt."""
 MIN_SAMPLE = 3
 MIN_COVERAGE_PCT = 25
 

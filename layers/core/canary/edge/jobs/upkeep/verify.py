@@ -8,7 +8,8 @@ from canary.edge.jobs.publish import price_book
 from canary.edge.jobs.upkeep.originals import Rereader
 from canary.edge.model.history import Verification
 from canary.edge.model.review import Built
-from canary.edge.review.build import METHOD_VERSION, build_review
+from canary.edge.review.build import build_review
+from canary.edge.review.method import METHOD_VERSION
 from canary.edge.review.period import Part
 from canary.edge.review.valuation.prices import PriceBook
 from canary.edge.statements.files import READING
