@@ -71,6 +71,16 @@ def test_notes_come_back_to_a_resumed_run_but_never_to_an_earlier_day(run):
     assert notes == [["2025-01-07"], ["2025-01-06", "2025-01-07", "2025-01-08"]]
 
 
+def test_notes_that_were_kept_under_the_default_name_come_back(run):
+    run(6, 6, NOTES + "write()")
+    kept = RESULT.parent / "agent-files"
+    (kept / "mine").rename(kept / "agent")
+
+    run(6, 7, NOTES + "write()")
+
+    assert logged()[-1] == ["2025-01-07", ["2025-01-06"]]
+
+
 def test_a_file_that_the_agent_removed_stays_removed_when_the_run_resumes(run):
     body = """
 order = pathlib.Path("pending-order.txt")

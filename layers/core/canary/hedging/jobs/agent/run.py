@@ -51,7 +51,9 @@ def run_agent(
     strategy = Strategy(COMMAND, {"source_hash": command_hash(command)})
     if not view.loaded():
         raise nothing_loaded()
-    model = model or only_model(runs)
+    if not model and (model := only_model(runs)) and not runs.kept_files(model).exists():
+        # Format 3 may hold the files of a run that the agent named under the default name.
+        move_kept(runs.kept_files(DEFAULT_MODEL), runs.kept_files(model))
 
     def save(run: Run) -> Run:
         nonlocal model
