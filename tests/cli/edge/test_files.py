@@ -34,9 +34,9 @@ def test_an_import_says_what_it_read_and_what_to_do_next(own, tmp_path):
 
 def test_a_refused_file_does_not_stop_the_others(own, tmp_path):
     (tmp_path / "good.xml").write_bytes(statement(buy("03-03", 100, 50)))
-    (tmp_path / "bad.xml").write_text("a,b\n")
+    (tmp_path / "bad  one.xml").write_text("a,b\n")
     (tmp_path / "empty").mkdir()
-    names = ["bad.xml", "absent.xml", "empty", "good.xml"]
+    names = ["bad  one.xml", "absent.xml", "empty", "good.xml"]
 
     status, out, err = own.run("import", *(tmp_path / name for name in names), "--json")
 

@@ -95,7 +95,8 @@ def print_errors(*errors: str) -> None:
 def _report(lead: str, texts: Iterable[str]) -> None:
     """In a log each is one line, so that it can be searched for."""
     for text in texts:
-        note(wrapped(text, lead, hang=GAP, width=0 if sys.stderr.isatty() else sys.maxsize))
+        kept = text.replace("  ", "\N{NO-BREAK SPACE}" * 2)  # they may be part of a file's name
+        note(wrapped(kept, lead, hang=GAP, width=0 if sys.stderr.isatty() else sys.maxsize))
 
 
 def print_table(
