@@ -62,6 +62,15 @@ def test_what_lacks_closes_says_which_and_what_they_would_show(own):
     assert "closes for ACME, SPY would show the unknown results and each habit beside SPY:" in text
 
 
+def test_lacking_closes_do_not_hide_what_the_query_lacks(own):
+    own.add(buy("03-03", 100, 50), sell("03-17", 100, 46), without=["Transfers"])
+
+    text = printed(own, "habits")
+
+    assert "closes for ACME, SPY" in text
+    assert "In your Flex query, tick: Transfers" in text
+
+
 @pytest.mark.parametrize(
     "rows",
     [

@@ -72,9 +72,9 @@ def _show(review: Review, sentences: Sentences, most_written: int) -> None:
     if written and (more := written.symbol_count - shown):
         where = "`--all` has them" if shown == _WRITTEN else "they are the smallest"
         print_paragraph(f"Options were written on {more:,} more: {where}.")
-    if sentences.lacking_closes:
-        print_paragraph(sentences.lacking_closes, "bold")
-    elif review.state != "current" or not (sentences.habits or sentences.round_trips):
+    print_paragraph(sentences.lacking_closes, "bold")
+    lacks_something = review.state != "current" or not (sentences.habits or sentences.round_trips)
+    if review.state == "action_required" or (lacks_something and not sentences.lacking_closes):
         print_paragraph(review.next_step or "No stock was held or traded in these days.")
 
 
