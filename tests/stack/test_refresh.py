@@ -157,6 +157,28 @@ def test_each_sample_event_begins_a_run(stack):
     ]
 
 
+def test_a_run_that_was_waiting_during_a_deploy_carries_on(stack, ibkr, clock):
+    began = clock().isoformat()
+    waiting = {
+        "id": "before-the-deploy",
+        "started_at": began,
+        "options": {"force": False, "year": False, "wait_minutes": 60},
+        "configured": True,
+        "steps": [{"task": "statement", "label": "Statement", "query": 0}],
+        "progress": {"since": began, "requests": 1, "waits": {"BUSY": 1}},
+        "results": [],
+        "wait_seconds": 60,
+        "waiting_for": "IBKR is busy",
+    }
+
+    state = stack.invoke("refresh", {"run": waiting})
+    while state["next"] == "wait":
+        clock.sleep(state["run"]["wait_seconds"])
+        state = stack.invoke("refresh", {"run": state["run"]})
+
+    assert [result["status"] for result in state["run"]["results"]] == ["done"]
+
+
 def test_the_command_follows_the_machine_to_either_end(stack, ibkr, canary):
     done = canary("--stack", stack.name, "refresh")
     assert (done.status, "Statement   done     Kept 2025-03-03 to" in done.out) == (0, True)

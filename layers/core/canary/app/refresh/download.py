@@ -85,7 +85,7 @@ class Download:
         ticket = log.ticket if log.ticket and self._serves(log.ticket, span) else None
         if ticket and not ticket.reference:
             return self._wait(1, _ANOTHER_RUN)
-        by_force = run.forced and not run.counts.get("requests")
+        by_force = run.forced and not run.progress.counts.get("requests")
         if not (ticket or by_force or token.may_request(self._query, run.today)):
             return failed(_ALLOWANCE_SPENT)
         if seconds := token.seconds_to_next_call(now):
@@ -178,7 +178,7 @@ class Download:
 
     def _after_fault(self, ticket: Ticket, error: FlexError) -> Outcome | Wait:
         fault, sent = error.fault, [] if ticket.reference else ["requests"]
-        waits = WAITS.get(fault.remedy, ())[self._run.counts.get(fault.remedy.name, 0) :]
+        waits = WAITS.get(fault.remedy, ())[self._run.progress.counts.get(fault.remedy.name, 0) :]
         result: Outcome | Wait = failed(fault.problem(), permanent=fault.permanent)
         if waits:
             seconds = waits[0] if error.retry_after is None else max(1, error.retry_after)

@@ -14,6 +14,7 @@ from canary.app.refresh.run import (
     SEE_THE_CAUSE,
     Options,
     Outcome,
+    Progress,
     Run,
     Step,
     StepResult,
@@ -60,7 +61,7 @@ def new_run(services: Services, options: Options, plan: Sequence[Step]) -> Run:
         options=options,
         configured=configured or any(step.task in HEDGING_TASKS for step in plan),
         steps=tuple(plan),
-        step_began_at=now,
+        progress=Progress(since=now),
     )
 
 
@@ -79,10 +80,11 @@ def advance(services: Services, run: Run) -> Run:
         result = failed(problem_at(step.label, "internal_error"), cause)
     if isinstance(result, Outcome):
         return _finish_step(services, run, result)
+    counts = Counter(run.progress.counts) + Counter(result.counted)
     waiting = {
         "wait_seconds": math.ceil(result.seconds),
         "waiting_for": result.reason,
-        "counts": dict(Counter(run.counts) + Counter(result.counted)),
+        "progress": Progress(since=run.progress.since, counts=counts),
     }
     return run.model_copy(update=waiting)
 
@@ -126,8 +128,7 @@ def _finish_step(services: Services, run: Run, outcome: Outcome) -> Run:
     moved_on = {
         "steps": run.steps[1:],
         "results": (*run.results, StepResult(task=step.task, label=step.label, **dict(outcome))),
-        "step_began_at": services.clock(),
-        "counts": {},
+        "progress": Progress(since=services.clock()),
         "wait_seconds": 0,
         "waiting_for": "",
     }

@@ -1,5 +1,7 @@
 """One refresh, as it passes from step to step. On AWS it is the state machine's whole state, so
-it is small and holds no token, query id or account number."""
+it is small and holds no token, query id or account number. A deploy can come between two steps,
+and the command that follows a run may be of another release, so its required fields keep their
+names."""
 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
@@ -72,13 +74,21 @@ class StepResult(Outcome):
     label: str
 
 
+class Progress(Record):
+    """How far the current step has come."""
+
+    since: datetime
+    counts: dict[str, int] = {}
+    """Its requests, rounds, and waits for each cause."""
+
+
 class Wait(NamedTuple):
     """The step is to be called again."""
 
     seconds: float
     reason: str
     counted: Sequence[str] = ()
-    """What this call adds one to, in `Run.counts`."""
+    """What this call adds one to, in `Progress.counts`."""
 
 
 class Run(Record):
@@ -89,9 +99,7 @@ class Run(Record):
     """Whether anything is set up for it to do."""
     steps: tuple[Step, ...]
     """Those still to do."""
-    step_began_at: datetime
-    counts: dict[str, int] = {}
-    """The current step's requests, rounds, and waits for each cause."""
+    progress: Progress
     results: tuple[StepResult, ...] = ()
     wait_seconds: int = 0
     waiting_for: str = ""
@@ -110,10 +118,10 @@ class Run(Record):
 
     @property
     def has_rounds_left(self) -> bool:
-        return self.counts.get("rounds", 0) < _ROUNDS
+        return self.progress.counts.get("rounds", 0) < _ROUNDS
 
     def can_wait(self, seconds: float, now: datetime) -> bool:
-        left = self.step_began_at + timedelta(minutes=self.options.wait_minutes) - now
+        left = self.progress.since + timedelta(minutes=self.options.wait_minutes) - now
         return seconds <= left.total_seconds()
 
 
