@@ -286,9 +286,10 @@ def test_puts_that_brought_no_shares_are_an_open_cycle_only_while_one_is_open(bo
 
 
 @pytest.mark.parametrize("then", [held(7, markPrice=47), sell("04-15", 7, 47)])
-def test_shares_bought_outright_after_the_puts_ended_are_no_cycle(then):
+@pytest.mark.parametrize("came", [buy("04-10", 7, 47), transfer("04-10", 7, worth=329)])
+def test_shares_that_come_after_the_puts_ended_are_no_cycle(came, then):
     put = option("P", 45, underlyingConid=ACME["conid"])
-    trades = sell("03-03", 2, 2, put), buy("03-10", 2, 1, put), buy("04-10", 7, 47)
+    trades = sell("03-03", 2, 2, put), buy("03-10", 2, 1, put), came
 
     [row] = year(*trades, then, instrument(ACME), closes={"ACME": path(47)}).written_options.rows
 

@@ -180,8 +180,9 @@ def _cycles(stock: History, options: Sequence[History], period: Period) -> Itera
     for day, of_day in groupby(sorted(every, key=attrgetter("day")), key=attrgetter("day")):
         postings = list(of_day)
         held = [each for each in postings if each.conid == stock.contract.conid]
-        # Shares bought outright, after every put has ended, are no part of a wheel.
-        if not shares and not open_options and any(each.fill_count for each in held):
+        # Shares bought outright or moved in, after every put has ended, are no part of a wheel.
+        is_outright = any(each.kind in ("order", "transfer", "grant") for each in held)
+        if is_outright and not shares and not open_options:
             run = []
         if run or (not shares and any(_is_written(each, "P") for each in postings)):
             run += postings
