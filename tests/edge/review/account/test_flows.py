@@ -190,6 +190,30 @@ class TestAQueryWithoutDeposits:
         assert [each.profit_loss_base for each in calendar.months] == months
         assert (april.profit_loss_base, april.flows_check) == (None, "withheld")
 
+    @pytest.mark.parametrize(
+        "foreign",
+        [
+            [cash("03-20", -1, "Other Fees", currency="CAD", fxRateToBase="0.7")],
+            [buy("03-10", 10, 100, BAUM), sell("03-12", 10, 100, BAUM), rate("04-30", "1.1")],
+        ],
+    )
+    def test_is_shown_though_a_currency_lacks_its_opening_rate(self, foreign):
+        gained_500 = buy("03-03", 100, 50), held(100, markPrice=55)
+
+        review = year(equity("02-28", 100_000), equity("04-30", 150_500), *gained_500, *foreign)
+
+        assert (review.account.profit_loss_base, review.account.flows_check) == (None, "withheld")
+
+    def test_is_not_cleared_by_a_deposit_in_another_statement(self):
+        paid_in = equity("2024-12-31", 99_000), cash("01-10", 1000)
+        earlier = statement(*paid_in, equity("02-28", 100_000), first="01-01", last="02-28")
+        gained_500 = buy("03-03", 100, 50), held(100, markPrice=55)
+        later = statement(equity("02-28", 100_000), equity("04-30", 150_500), *gained_500)
+
+        account = built(evidence_of(earlier, later)).review.figures.account
+
+        assert (account.profit_loss_base, account.flows_check) == (None, "withheld")
+
     @pytest.mark.parametrize(("ending", "gain"), [(105_875, 5875), (205_875, None)])
     def test_is_not_suspected_of_what_a_rate_does_to_a_loan(self, ending, gain):
         on_a_loan = (

@@ -1,17 +1,16 @@
 """Withholds a result that the rows contradict."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 from canary.common.figures import money
 from canary.edge.review.account.attribution import Sources
 from canary.edge.review.account.cash import Cash
 from canary.edge.review.account.result import Result, brokers_result
-from canary.edge.review.arithmetic import ONE, ZERO
+from canary.edge.review.arithmetic import ZERO, known
 from canary.edge.review.ledger.ledger import Ledger
-from canary.edge.review.period import Period, close_before
-from canary.edge.review.unknown import Unknown, amount_of, required
+from canary.edge.review.period import CoveredDays, Period, close_before
+from canary.edge.review.unknown import Unknown, amount_of
 
 MAX_UNEXPLAINED = Decimal("0.1")
 """Of equity. It leaves room for accruals."""
@@ -57,23 +56,24 @@ def _missing_flow(result: Result, gain: Decimal, cash: Cash, sources: SourcesIn)
 
 def _missing_in_equity(result: Result, ledger: Ledger, sources: SourcesIn) -> str | None:
     """With no cash to compare, what the holdings leave of equity stands in for it."""
-    whole = _of_whole_statements(ledger, result.period) or result
-    # Where no holding is listed, the query may as well have left those out.
-    if not ledger.histories or ledger.flows.lists_a_deposit(whole.period):
+    period = result.period
+    stated = (Period(s.first, s.last) for s in ledger.reports.statements if s.first and s.last)
+    around = [s for s in stated if s.first <= period.last and period.first <= s.last]
+    # One deposit shows that its statement lists them. With no holding, those may be left out too.
+    listing = CoveredDays(s for s in around if ledger.flows.lists_a_deposit(s))
+    if not ledger.histories or listing.covers(period):
         return None
-    for each in (result, whole):
-        with suppress(Unknown):
-            left, limit = required(_left(each, sources)), _size(each) * MAX_UNEXPLAINED
-            if abs(left) > limit + _room_for_rates(each, ledger, sources(each.period)):
-                first, last = each.period
-                return f"{money(left)} of the change in equity from {first} to {last}"
+    for each in filter(None, (result, _of_whole_statements(ledger, [period, *around]))):
+        left = _left(each, sources) or ZERO
+        beyond = abs(left) - _size(each) * MAX_UNEXPLAINED
+        if beyond > 0 and beyond > _room_for_rates(each, ledger, sources(each.period)):
+            first, last = each.period
+            return f"{money(left)} of the change in equity from {first} to {last}"
     return None
 
 
-def _of_whole_statements(ledger: Ledger, period: Period) -> Result | None:
+def _of_whole_statements(ledger: Ledger, around: Sequence[Period]) -> Result | None:
     """A part of a statement may lack the prices to show a flow that the whole of it shows."""
-    stated = (Period(s.first, s.last) for s in ledger.reports.statements if s.first and s.last)
-    around = [period, *(s for s in stated if s.first <= period.last and period.first <= s.last)]
     opening, last = min(close_before(s.first) for s in around), max(s.last for s in around)
     days = ledger.equity.closes_of(Period.between_closes(opening, last))
     return brokers_result(ledger, Period.between_closes(days[0], days[-1])) if days else None
@@ -86,16 +86,17 @@ def _left(result: Result, sources: SourcesIn) -> Decimal | None:
 
 
 def _room_for_rates(result: Result, ledger: Ledger, sources: Sources) -> Decimal:
-    """What exchange rates could do to unknown balances: all the equity, and a loan for the rest."""
+    """What the known rates could do to unknown balances: all the equity, and a loan besides."""
     if amount_of(sources.lines["cash_currency"]) is not None:
         return ZERO
-    period, rate = result.period, ledger.rates.converted
-    moves = (rate(ONE, c, period.last) / rate(ONE, c, period.opening) - 1 for c in ledger.foreign)
+    days = [result.period.opening, *result.period.weekdays()]
+    quoted = (known(ledger.rates.on(currency, day) for day in days) for currency in ledger.foreign)
+    swing = max((max(rates) / min(rates) - 1 for rates in quoted if rates), default=ZERO)
     held = sum(
         max(abs(row.opening_value_base or ZERO), abs(row.closing_value_base or ZERO))
         for row in sources.rows.values()
     )
-    return max(map(abs, moves), default=ZERO) * (_size(result) + held)
+    return swing * (_size(result) + held)
 
 
 def _size(result: Result) -> Decimal:
