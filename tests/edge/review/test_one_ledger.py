@@ -1,6 +1,12 @@
 """Where two views of one account could differ, and do not."""
 
-from tests.support.flex import ACME, Row, buy, held, rate, statement
+from dataclasses import replace
+from datetime import date
+from itertools import permutations
+
+from canary.edge.review.ledger.post import post
+from tests.support.account import evidence_of
+from tests.support.flex import ACME, Row, buy, held, iso, rate, sell, statement
 from tests.support.review import closes, column, impacts
 
 
@@ -48,3 +54,16 @@ def test_a_last_day_alone_lists_every_change_up_to_it(review):
     for last in ("2024-12-30", "2024-12-31"):
         listed = years.ask("changes", "--to", last)["changes"]
         assert column(listed, "trading_day") == ["2024-03-04", "2024-06-03"]
+
+
+def test_positions_do_not_depend_on_the_days_that_were_asked_for_before():
+    trades = buy("03-03", 100, 50), sell("03-17", 100, 51), sell("04-01", 30, 52)
+    ledger = post(evidence_of(*trades, held(-30, markPrice=52)), None)
+    acme, held_on = (
+        ledger.contract(ACME["conid"]),
+        {"02-28": 0, "03-03": 100, "03-17": 0, "04-01": -30},
+    )
+
+    for days in permutations(held_on):
+        positions = replace(ledger).positions
+        assert {day: positions.of(acme, date.fromisoformat(iso(day))) for day in days} == held_on

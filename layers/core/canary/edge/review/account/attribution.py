@@ -1,9 +1,9 @@
 """Where the account's result came from. What no line explains is shown, and never plugged."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
-from typing import NamedTuple
+from functools import cached_property, partial
 
 from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.account import Attribution, Line, Unvalued
@@ -32,7 +32,8 @@ FROM_SUMMARY = (
 )
 
 
-class Sources(NamedTuple):
+@dataclass(frozen=True)
+class Sources:
     """The lines of the attribution, and each contract's row."""
 
     lines: Mapping[Line, Figure]
@@ -45,7 +46,7 @@ class Sources(NamedTuple):
     is_summary: bool
     """Whether the figures are the broker's own."""
 
-    @property
+    @cached_property
     def positions(self) -> Decimal | None:
         return known_part(list(self.rows.values()), "result_base") if self.are_known else None
 
@@ -55,9 +56,10 @@ class Sources(NamedTuple):
 
     def unexplained(self, gain: Decimal, *may_lack: Line) -> Decimal | None:
         """`None` while any other line is unknown."""
-        is_known = all(each.line in may_lack for each in self.unvalued())
+        is_known = all(each.line in may_lack for each in self.unvalued)
         return gain - self.explained if is_known else None
 
+    @cached_property
     def unvalued(self) -> list[Unvalued]:
         lines = {
             **self.lines,
@@ -110,7 +112,7 @@ def sources_of(
 def attribution_of(ledger: Ledger, result: Result, sources: Sources) -> Attribution:
     period, gain, rows = result.period, result.gain, list(sources.rows.values())
     equity = result.starting if isinstance(result.starting, Unknown) else result.ending
-    unvalued = _unvalued({"equity": equity, "flows": result.flows}) + sources.unvalued()
+    unvalued = _unvalued({"equity": equity, "flows": result.flows}) + sources.unvalued
     is_rebuilt = result.is_rebuilt and gain is not None
     notes = (
         REBUILT * is_rebuilt,

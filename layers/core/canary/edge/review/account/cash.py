@@ -121,14 +121,15 @@ class Cash:
             if each.kind != "flow_in_kind":
                 own[each.currency].append(each.cash)
                 counted[each.currency].append(each.cash_base)
-        for conid, history in self.ledger.histories.items():
-            currency = history.contract.currency
-            if history.contract.asset_class not in MARGINED_CLASSES:
-                paid = [p for p in history.listed_in(period) if p.kind not in ("transfer", "grant")]
+        for conid, postings in self.ledger.positions.postings_in(period).items():
+            contract = self.ledger.contract(conid)
+            currency = contract.currency
+            if contract.asset_class not in MARGINED_CLASSES:
+                paid = [p for p in postings if p.kind not in ("transfer", "grant")]
                 if paid:
                     own[currency] += [each.cash for each in paid]
                     counted[currency] += [each.cash_base for each in paid]
-            elif held := holding_of(self._book, conid, period):
+            elif held := holding_of(self._book, conid, period, postings):
                 own[currency].append(held.own_result)
                 counted[currency].append(held.result)
         moved = {each: Moved(sum_if_known(own[each]), sum_if_known(counted[each])) for each in own}

@@ -1,10 +1,13 @@
 """What the account held at a day's close: the broker's nearest report, and what moved since."""
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from itertools import chain
+from operator import add, sub
 
 from canary.edge.model.evidence import Evidence, MarkToMarket
 from canary.edge.review.arithmetic import ZERO, grouped, sum_if_known
@@ -58,11 +61,16 @@ class Positions:
     def __init__(
         self, reports: Evidence, anchors: Anchors, postings: Mapping[str, Sequence[Posting]]
     ) -> None:
-        self._postings = postings
+        self._conids = postings.keys()
+        self._postings = list(chain.from_iterable(postings.values()))
+        self._day_at = [each.statement_day for each in self._postings].__getitem__
+        self._by_day = array("I", sorted(range(len(self._postings)), key=self._day_at))
         self._reports: dict[date, Held] = _summaries(reports) | anchors.by_day
         self._days = sorted(self._reports)
         self._nearest: dict[date, date | None] = {}
         self._known: dict[Period, bool] = {}
+        self._held = dict(self._reports)
+        self._replayed_to: dict[date, date] = {}
         self._unlisted = {day: anchors.unlisted.get(day, ()) for day in anchors.by_day}
         self.traded = CoveredDays(proving(reports.statements, "trades.conid"))
         """The days whose trades can be followed."""
@@ -78,19 +86,39 @@ class Positions:
         report = self._report(day)
         if report is None or equity_line(contract.asset_class) in self._unlisted.get(report, ()):
             return None
-        quantity = self._reports[report].get(contract.conid, ZERO)
-        if quantity is None or report == day:
-            return quantity
-        first, last = Period.between_closes(report, day)
-        postings = self._postings[contract.conid]
-        moved = sum(
-            [p.quantity or ZERO for p in postings if first <= p.statement_day <= last], ZERO
-        )
-        return quantity + moved if report < day else quantity - moved
+        return self._replayed(report, day).get(contract.conid, ZERO)
 
     def may_hold(self, contract: Contract, day: date) -> bool:
         """Whether a report shows it as held, or leaves that in doubt."""
         return self._report(day) is not None and self.of(contract, day) != ZERO
+
+    def postings_in(self, period: Period) -> dict[str, Sequence[Posting]]:
+        """By conid, of each contract that moved in it or may have been held at one of its ends."""
+        moved = grouped((each.conid, each) for each in self._moved_in(period))
+        conids = set(moved)
+        for day in (period.opening, period.last):
+            if report := self._report(day):
+                is_in_doubt = self._unlisted.get(report)
+                conids.update(self._conids if is_in_doubt else self._replayed(report, day))
+        return {conid: moved.get(conid, ()) for conid in sorted(conids & self._conids)}
+
+    def _replayed(self, report: date, day: date) -> Held:
+        """Carries on from the last day asked for, so that a run of months is replayed once."""
+        if day not in self._held:
+            start = self._replayed_to.get(report, report)
+            held, move = dict(self._held[start]), add if start < day else sub
+            for each in self._moved_in(Period.between_closes(start, day)):
+                if each.quantity and (before := held.get(each.conid, ZERO)) is not None:
+                    held[each.conid] = move(before, each.quantity)
+            self._held[day] = {conid: size for conid, size in held.items() if size != ZERO}
+            self._replayed_to[report] = day
+        return self._held[day]
+
+    def _moved_in(self, period: Period) -> list[Posting]:
+        """Each contract's in the order in which they happened."""
+        days = period.opening, period.last
+        start, end = (bisect_right(self._by_day, day, key=self._day_at) for day in days)
+        return [self._postings[at] for at in sorted(self._by_day[start:end])]
 
     def _report(self, day: date) -> date | None:
         if day not in self._nearest:

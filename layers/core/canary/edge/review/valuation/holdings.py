@@ -55,13 +55,17 @@ class Holdings:
         self._actions = [each for each in ledger.actions if period.holds(each.day)]
         reports = () if self.are_known else spanning(ledger.reports.mark_to_market, period)
         summarised = {row.conid for row in reports if is_contract(row)}
-        found = {conid: holding_of(book, conid, period, summarised) for conid in ledger.histories}
+        own = ledger.positions.postings_in(period)
+        found = {
+            conid: holding_of(book, conid, period, own.get(conid, ()), summarised)
+            for conid in own.keys() | (ledger.histories.keys() & summarised)
+        }
         # An option that was held at the opening could have delivered a stock that never was.
         for held in filter(None, list(found.values())):
             under = held.contract.underlying_conid
-            if held.opening_quantity and under and not found[under]:
-                found[under] = holding_of(book, under, period, [under])
-        self.by_conid = {conid: each for conid, each in found.items() if each}
+            if held.opening_quantity and under and not found.get(under):
+                found[under] = holding_of(book, under, period, own.get(under, ()), [under])
+        self.by_conid = {conid: each for conid in sorted(found) if (each := found[conid])}
         self._withhold_joined()
 
     @cached_property
@@ -99,12 +103,16 @@ class Holdings:
 
 
 def holding_of(
-    book: PriceBook, conid: str, period: Period, listed_anyway: Collection[str | None] = ()
+    book: PriceBook,
+    conid: str,
+    period: Period,
+    postings: Sequence[Posting],
+    listed_anyway: Collection[str | None] = (),
 ) -> Holding | None:
     """`None` for a contract that was neither held nor moved."""
     ledger, history = book.ledger, book.ledger.histories[conid]
     positions, contract = ledger.positions, history.contract
-    postings = [each for each in history.listed_in(period) if each.kind != "spun_off"]
+    postings = [each for each in postings if each.kind != "spun_off"]
     ends = period.opening, period.last
     is_listed = postings or conid in listed_anyway
     if not is_listed and not any(positions.may_hold(contract, day) for day in ends):
