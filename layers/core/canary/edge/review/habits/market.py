@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, repeat
 from math import fsum, isnan, nan, sqrt
-from operator import add, mul, sub, truediv
+from operator import mul, truediv
 
 from canary.common.calendars.nyse import previous_session, sessions_between
 from canary.edge.model.habit_rows import DailyLack, DayExcess
@@ -44,7 +44,8 @@ class Excess:
     def per_share(self, closes: list[float], currency: str | None) -> list[float]:
         """Each day's gain over the same money in SPY. Not a number where it is unknown."""
         values = self._converted(closes, currency)
-        return list(map(sub, values[1:], map(mul, values, self._growth)))
+        days = zip(values, values[1:], self._growth, strict=False)
+        return [close - before * growth for before, close, growth in days]
 
     def place(self, day: date) -> int:
         """That of the last close up to `day`."""
@@ -107,8 +108,9 @@ class StockExcess:
     def add_up(self) -> None:
         totals = self._excess.totals
         for key in self._steps.keys() & BESIDE_THE_MARKET:
-            gains = map(mul, accumulate(self._steps[key]), self._per_share)
-            totals[key] = list(map(add, totals[key], gains) if key in totals else gains)
+            before = totals.get(key) or repeat(0.0)
+            days = zip(before, accumulate(self._steps[key]), self._per_share, strict=False)
+            totals[key] = [total + shares * gain for total, shares, gain in days]
 
 
 def _gaps_in(values: Sequence[float]) -> list[int]:

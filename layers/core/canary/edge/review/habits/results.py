@@ -55,8 +55,9 @@ def purchases(stock: Stock, moves: Sequence[Move], holdings: Holdings) -> Purcha
         if len(shares) < 2:
             results[next(iter(shares), latest)] += cash
             return
+        per_share = cash / position
         for kind, quantity in shares.items():
-            results[kind] += cash * quantity / position
+            results[kind] += per_share * quantity
 
     for move in moves:
         cash, after = move.cash_base or ZERO, position + move.quantity
@@ -103,7 +104,7 @@ def sale(move: Move, stock: Stock, holdings: Holdings, to_end: ToEnd) -> Sale:
             unit = to_end.unit(fill.conid, fill.statement_day)
         else:
             unit = or_raise(close) * size
-        gain = unit - required(move.price) * size - or_raise(move.costs_per_share)
+        gain = move.quantity * (unit - required(move.price) * size) - or_raise(move.costs_base)
     except Unknown as lack:
         return Sale(lack.with_traceback(None), end, daily_lack or lack.reason)
-    return Sale(move.quantity * gain, end, daily_lack)
+    return Sale(gain, end, daily_lack)

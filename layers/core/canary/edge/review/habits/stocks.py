@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from canary.edge.model.habits import HabitKey
 from canary.edge.model.terms import ELIGIBLE_CLASSES
-from canary.edge.review.arithmetic import ZERO, known, sum_if_known
+from canary.edge.review.arithmetic import ZERO, grouped, known, sum_if_known
 from canary.edge.review.evidence.contracts import Contract
 from canary.edge.review.habits.opening_cost import opening_cost
 from canary.edge.review.ledger.corporate import UNNAMED_PARENT
@@ -37,8 +37,7 @@ class Move:
     cash: Decimal | None
     cash_base: Decimal | None
     """With all its costs. Shares that a merger or a spin-off moves count at their value."""
-    costs_per_share: Figure
-    """In base currency."""
+    costs_base: Figure
     key: HabitKey | None = None
     """`None` for a split, and for what took shares away or paid cash with no order."""
 
@@ -68,12 +67,14 @@ def stocks_of(holdings: Holdings) -> Iterator[Stock]:
     """Those that were held or moved in the period, with their moves up to its end."""
     book, ledger, period = holdings.book, holdings.ledger, holdings.period
     values = _values_moved(book)
+    of_actions = (each for action in ledger.actions for each in action.postings)
+    payouts = grouped((p.conid, p) for p in of_actions if p.cash and not p.quantity)
     gap = ledger.positions.traded.last_gap(Period(ledger.held.first, period.last))
     for line in _lines(book, period.last):
         if not any(conid in holdings.by_conid for conid in line):
             continue
         histories = [ledger.histories[conid] for conid in line]
-        steps = _steps(histories, period.last)
+        steps = _steps(histories, payouts, period.last)
         # Nothing is followed across days without trades, or from before it was last flat.
         unproved = [step for step in steps if step[-1].statement_day <= gap] if gap else []
         is_replayed = len(line) == 1 and histories[0].replay.is_anchored
@@ -121,11 +122,12 @@ def _last_flat(steps: Sequence[Sequence[Posting]], period: Period) -> int:
     return max((end for end, step in enumerate(before, 1) if not step[-1].position), default=0)
 
 
-def _steps(histories: Sequence[History], last: date) -> list[Sequence[Posting]]:
+def _steps(
+    histories: Sequence[History], payouts: Mapping[str, Sequence[Posting]], last: date
+) -> list[Sequence[Posting]]:
     """What moved the position or paid cash for it. The legs of a split stand together."""
     steps = [step for each in histories for step in each.steps]
-    actions = (p for each in histories for p in each.postings if p.kind == "action")
-    steps += [[each] for each in actions if each.cash and not each.quantity]
+    steps += [[p] for each in histories for p in payouts.get(each.contract.conid, ())]
     steps = [step for step in steps if step[-1].statement_day <= last]
     if len(histories) == 1 and all(step[-1].kind == "order" for step in steps):
         return steps
@@ -161,7 +163,7 @@ def _moves(
             handed, size = values.get(last), last.rate and last.rate * position
             cost = cost - handed / size if cost and handed and size else None
         after = position + quantity
-        if not quantity or (_carries(last) and position and after):
+        if not quantity or (position and after and _carries(last)):
             cost = cost and cost * position / after if after else cost
             yield move
         else:
@@ -184,7 +186,9 @@ def _halves(move: Move) -> Iterator[Move]:
     for before, part in ((move.before, -move.before), (ZERO, move.before + move.quantity)):
         own = move.cash and move.cash * part / move.quantity
         base = move.cash_base and move.cash_base * part / move.quantity
-        yield Move(move.posting, before, part, move.price, own, base, move.costs_per_share)
+        costs = move.costs_base
+        costs = costs if isinstance(costs, Unknown) else costs * part / move.quantity
+        yield Move(move.posting, before, part, move.price, own, base, costs)
 
 
 def _habit(
@@ -212,11 +216,9 @@ def _move(step: Sequence[Posting], before: Decimal) -> Move:
         cash = None if cash is None or each.cash is None else cash + each.cash
         base = None if base is None or paid is None or charges is None else base + paid - charges
         costs = None if costs is None or each.costs_base is None else costs + each.costs_base
-    if not quantity:
-        return Move(each, before, quantity, None, cash, base, ZERO)
-    average = worth / quantity if worth else None
-    per_share = _why_no_costs(step) if costs is None else costs / quantity
-    return Move(each, before, quantity, average, cash, base, per_share)
+    average = worth / quantity if worth and quantity else None
+    paid_for = _why_no_costs(step) if costs is None else costs
+    return Move(each, before, quantity, average, cash, base, paid_for)
 
 
 def _why_no_costs(fills: Sequence[Posting]) -> Unknown:

@@ -199,8 +199,7 @@ class Series:
     @cached_property
     def is_exact(self) -> bool:
         """Whether it has some of the broker's closes, and all of those to the digit."""
-        shared = self._shared_days
-        return bool(shared) and all(self.broker[day] == self.outside[day] for day in shared)
+        return self.shifts.closes_agree and not self.broker.keys().isdisjoint(self.outside.keys())
 
     @cached_property
     def _shared_days(self) -> list[date]:
