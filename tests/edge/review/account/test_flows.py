@@ -204,11 +204,13 @@ class TestAQueryWithoutDeposits:
 
         assert (review.account.profit_loss_base, review.account.flows_check) == (None, "withheld")
 
-    def test_is_not_cleared_by_a_deposit_in_another_statement(self):
+    @pytest.mark.parametrize("first", ["03-01", "01-01"])
+    def test_is_not_cleared_by_a_deposit_in_another_statement(self, first):
         paid_in = equity("2024-12-31", 99_000), cash("01-10", 1000)
         earlier = statement(*paid_in, equity("02-28", 100_000), first="01-01", last="02-28")
         gained_500 = buy("03-03", 100, 50), held(100, markPrice=55)
-        later = statement(equity("02-28", 100_000), equity("04-30", 150_500), *gained_500)
+        ends = equity("02-28", 100_000), equity("04-30", 150_500)
+        later = statement(*ends, *gained_500, first=first)
 
         account = built(evidence_of(earlier, later)).review.figures.account
 

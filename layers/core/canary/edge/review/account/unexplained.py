@@ -1,6 +1,6 @@
 """Withholds a result that the rows contradict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import Decimal
 
 from canary.common.figures import money
@@ -9,7 +9,7 @@ from canary.edge.review.account.cash import Cash
 from canary.edge.review.account.result import Result, brokers_result
 from canary.edge.review.arithmetic import ZERO, known
 from canary.edge.review.ledger.ledger import Ledger
-from canary.edge.review.period import CoveredDays, Period, close_before
+from canary.edge.review.period import Period, close_before
 from canary.edge.review.unknown import Unknown, amount_of
 
 MAX_UNEXPLAINED = Decimal("0.1")
@@ -56,14 +56,10 @@ def _missing_flow(result: Result, gain: Decimal, cash: Cash, sources: SourcesIn)
 
 def _missing_in_equity(result: Result, ledger: Ledger, sources: SourcesIn) -> str | None:
     """With no cash to compare, what the holdings leave of equity stands in for it."""
-    period = result.period
-    stated = (Period(s.first, s.last) for s in ledger.reports.statements if s.first and s.last)
-    around = [s for s in stated if s.first <= period.last and period.first <= s.last]
-    # One deposit shows that its statement lists them. With no holding, those may be left out too.
-    listing = CoveredDays(s for s in around if ledger.flows.lists_a_deposit(s))
-    if not ledger.histories or listing.covers(period):
+    # Where no holding is listed, the query may as well have left those out.
+    if not ledger.histories:
         return None
-    for each in filter(None, (result, _of_whole_statements(ledger, [period, *around]))):
+    for each in filter(None, (result, _of_whole_statements(ledger, result.period))):
         left = _left(each, sources) or ZERO
         beyond = abs(left) - _size(each) * MAX_UNEXPLAINED
         if beyond > 0 and beyond > _room_for_rates(each, ledger, sources(each.period)):
@@ -72,8 +68,10 @@ def _missing_in_equity(result: Result, ledger: Ledger, sources: SourcesIn) -> st
     return None
 
 
-def _of_whole_statements(ledger: Ledger, around: Sequence[Period]) -> Result | None:
+def _of_whole_statements(ledger: Ledger, period: Period) -> Result | None:
     """A part of a statement may lack the prices to show a flow that the whole of it shows."""
+    stated = (Period(s.first, s.last) for s in ledger.reports.statements if s.first and s.last)
+    around = [period, *(s for s in stated if s.first <= period.last and period.first <= s.last)]
     opening, last = min(close_before(s.first) for s in around), max(s.last for s in around)
     days = ledger.equity.closes_of(Period.between_closes(opening, last))
     return brokers_result(ledger, Period.between_closes(days[0], days[-1])) if days else None

@@ -88,9 +88,6 @@ class Flows:
     def are_listed(self, period: Period) -> bool:
         return not self._has_undated and all(each.covers(period) for each in self._showing)
 
-    def lists_a_deposit(self, period: Period) -> bool:
-        return any(flow.line == "deposits" for flow in self._rows(period))
-
     def _rows(self, period: Period) -> list[Flow]:
         days = self._days
         return self._flows[bisect_left(days, period.first) : bisect_right(days, period.last)]
