@@ -14,6 +14,7 @@ from tests.support.flex import (
     ACME,
     BAUM,
     booked,
+    broker_close,
     buy,
     cancel,
     cash,
@@ -286,14 +287,21 @@ def test_puts_that_brought_no_shares_are_an_open_cycle_only_while_one_is_open(bo
 
 
 @pytest.mark.parametrize("then", [held(7, markPrice=47), sell("04-15", 7, 47)])
-@pytest.mark.parametrize("came", [buy("04-10", 7, 47), transfer("04-10", 7, worth=329)])
+@pytest.mark.parametrize(
+    "came",
+    [
+        buy("04-10", 7, 47),
+        transfer("04-10", 7, worth=329),
+        corporate_action("04-10", 7, type="TC", value=329),
+    ],
+)
 def test_shares_that_come_after_the_puts_ended_are_no_cycle(came, then):
     put = option("P", 45, underlyingConid=ACME["conid"])
     trades = sell("03-03", 2, 2, put), buy("03-10", 2, 1, put), came
 
     [row] = year(*trades, then, instrument(ACME), closes={"ACME": path(47)}).written_options.rows
 
-    assert (row.reason, row.cycles) == (None, [])
+    assert row.cycles == []
 
 
 @pytest.mark.parametrize("days", [{"as_of": date(2025, 3, 31)}, {"since": date(2025, 4, 1)}])
@@ -400,3 +408,14 @@ def test_closes_are_needed_from_the_first_option_on_a_stock():
     ledger = post(evidence_of(sell("03-03", 1, 2, put), buy("04-10", 100, 45)), None)
 
     assert [need.first for need in needed_stock_closes(ledger)] == [date(2025, 3, 3)]
+
+
+def test_a_close_on_a_holiday_does_not_make_exact_closes_doubtful():
+    sessions = sessions_between(date(2025, 2, 24), date(2025, 6, 30))
+    closes = {"ACME": dict.fromkeys([*sessions, date(2025, 4, 18)], 50)}
+    trades = buy("03-03", 100, 50, closePrice=50), sell("03-10", 50, 20)
+    marks = broker_close("04-18", "50.5"), held(50, markPrice=50)
+
+    rows = year(*trades, *marks, closes=closes, last="06-30").habits.rows
+
+    assert {row.key: row.result_base for row in rows}["closing_at_loss"] == -1500

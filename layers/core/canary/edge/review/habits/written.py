@@ -180,9 +180,9 @@ def _cycles(stock: History, options: Sequence[History], period: Period) -> Itera
     for day, of_day in groupby(sorted(every, key=attrgetter("day")), key=attrgetter("day")):
         postings = list(of_day)
         held = [each for each in postings if each.conid == stock.contract.conid]
-        # Shares bought outright or moved in, after every put has ended, are no part of a wheel.
-        is_outright = any(each.kind in ("order", "transfer", "grant") for each in held)
-        if is_outright and not shares and not open_options:
+        # Shares that come after every put has ended, and by no delivery, are no part of a wheel.
+        is_undelivered = any(e.quantity and e.kind not in ("booked", "event") for e in held)
+        if is_undelivered and not shares and not open_options:
             run = []
         if run or (not shares and any(_is_written(each, "P") for each in postings)):
             run += postings

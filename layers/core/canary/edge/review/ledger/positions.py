@@ -103,7 +103,7 @@ class Positions:
         return {conid: moved.get(conid, ()) for conid in sorted(conids & self._conids)}
 
     def _replayed(self, report: date, day: date) -> Held:
-        """Carries on from the last day asked for, so that a run of months is replayed once."""
+        """From the day last replayed to, so that a run of months is replayed once."""
         if day not in self._held:
             start = self._replayed_to.get(report, report)
             held, move = dict(self._held[start]), add if start < day else sub

@@ -84,6 +84,7 @@ class Shifts:
     def __init__(self, outside: Closes, broker: Closes, sessions: Collection[date]) -> None:
         self._weekends = _displaced_weekends(outside, sessions)
         self.closes_agree = all(outside.get(day, close) == close for day, close in broker.items())
+        """On every day that both list, whether or not the exchange was open."""
         votes = [] if self.closes_agree else [_votes(outside, broker, step) for step in (-1, 1)]
         self._votes = [each for each in votes if any(vote > 0 for _, vote in each)]
         self.are_found = bool(self._weekends or self._votes)

@@ -199,7 +199,9 @@ class Series:
     @cached_property
     def is_exact(self) -> bool:
         """Whether it has some of the broker's closes, and all of those to the digit."""
-        return self.shifts.closes_agree and not self.broker.keys().isdisjoint(self.outside.keys())
+        shared = self.broker.keys() & self.outside.keys()
+        on_sessions = (self.broker[day] == self.outside[day] for day in shared)
+        return bool(shared) and (self.shifts.closes_agree or all(on_sessions))
 
     @cached_property
     def _shared_days(self) -> list[date]:
