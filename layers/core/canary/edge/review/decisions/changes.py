@@ -1,7 +1,5 @@
 """From each contract's orders to its changes of position, each with its scores."""
 
-from array import array
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
@@ -101,10 +99,7 @@ def _row(decision: Decision, place: int, history: History, closes: LaterCloses) 
 def _price_line(place: int, later: Sequence[LaterCloses], period: Period) -> Iterator[PriceLineRow]:
     """On the basis of the latest decision whose closes could be used."""
     for _, factor, _, series in reversed(later):
-        if factor and series and (closes := series.outside or series.broker):
-            days = sorted(closes)
-            days = days[bisect_left(days, period.first) : bisect_right(days, period.last)]
-            values = [closes[day] if factor == ONE else closes[day] * factor for day in days]
-            drawn = array("d", map(float, values))
-            yield PriceLineRow(place, series.source, rounded(factor), tuple(days), drawn)
+        if factor and series and (series.outside or series.broker):
+            days, closes = series.line(period, factor).between(*period)
+            yield PriceLineRow(place, series.source, rounded(factor), tuple(days), closes)
             return

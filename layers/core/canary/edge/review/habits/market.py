@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import cache, partial
 from itertools import accumulate, repeat
 from math import fsum, isnan, nan, sqrt
 from operator import mul, truediv
@@ -32,7 +33,7 @@ class Excess:
     def __init__(self, book: PriceBook, period: Period) -> None:
         self._rates = book.ledger.rates
         self.days = [previous_session(period.first), *sessions_between(*period)]
-        self._places = {day: at for at, day in enumerate(self.days)}
+        self.place = cache(partial(_place, self.days))
         self._in_base: dict[str | None, list[float]] = {}
         held = (each.closes for each in book.outside.benchmarks.get("SPY", ()))
         spy = max(held, key=lambda closes: sum(day in closes for day in self.days), default={})
@@ -46,10 +47,6 @@ class Excess:
         values = self._converted(closes, currency)
         days = zip(values, values[1:], self._growth, strict=False)
         return [close - before * growth for before, close, growth in days]
-
-    def place(self, day: date) -> int:
-        """That of the last close up to `day`."""
-        return self._places.get(day) or max(bisect_right(self.days, day) - 1, 0)
 
     @property
     def lacks_index(self) -> bool:
@@ -111,6 +108,11 @@ class StockExcess:
             before = totals.get(key) or repeat(0.0)
             days = zip(before, accumulate(self._steps[key]), self._per_share, strict=False)
             totals[key] = [total + shares * gain for total, shares, gain in days]
+
+
+def _place(days: Sequence[date], day: date) -> int:
+    """That of the last close up to `day`."""
+    return max(bisect_right(days, day) - 1, 0)
 
 
 def _gaps_in(values: Sequence[float]) -> list[int]:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -104,8 +103,12 @@ class DailyCloses:
 
     def floats(self, days: Sequence[date]) -> list[float]:
         """Not a number where there is no close."""
-        with suppress(KeyError):
-            return list(map(float, map(self.closes.__getitem__, days)))
+        series = self._contracts[-1].series
+        if series and self.closes is series.outside:
+            line = series.line(Period.between_closes(days[0], days[-1]), ONE)
+            priced, closes = line.between(days[0], days[-1])
+            if priced == days:
+                return list(closes)
         calendar = self._contracts[-1].prices.contract.calendar
         latest, age, values = nan, 0, []
         for day in days:

@@ -1,5 +1,6 @@
 """A stock's sessions and closes: one outside series together with the broker's own."""
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Sequence
 from datetime import date
@@ -79,6 +80,19 @@ class LaterCloses(NamedTuple):
     series: "Series | None" = None
 
 
+class Line(NamedTuple):
+    """A period's closes and the one before it, as floats: to draw, and for statistics."""
+
+    period: Period
+    factor: Decimal
+    days: Sequence[date]
+    closes: Sequence[float]
+
+    def between(self, first: date, last: date) -> tuple[Sequence[date], Sequence[float]]:
+        span = slice(bisect_left(self.days, first), bisect_right(self.days, last))
+        return self.days[span], self.closes[span]
+
+
 class Series:
     def __init__(
         self, outside: CloseSeries | None, brokers: BrokerCloses, sessions: Sessions | None
@@ -105,6 +119,19 @@ class Series:
         self._doubts = [
             d for d, move in moves if is_split_size(move) and not self.is_split_adjusted
         ]
+        self._line: Line | None = None
+
+    def line(self, period: Period, factor: Decimal) -> Line:
+        """One that spans the period. It is kept, since the chart and the habits both need it."""
+        line = self._line
+        if line is None or line.factor != factor or period.cut_to(line.period) != period:
+            closes = self.outside or self.broker
+            days = self._outside_days or sorted(closes)
+            start = max(bisect_left(days, period.first) - 1, 0)
+            days = days[start : bisect_right(days, period.last)]
+            values = [closes[day] if factor == ONE else closes[day] * factor for day in days]
+            line = self._line = Line(period, factor, days, array("d", map(float, values)))
+        return line
 
     def after(self, trade: Trade, through: date) -> LaterCloses:
         """No horizon lies after `through`."""
