@@ -7,7 +7,6 @@ from functools import cached_property, partial
 
 from canary.common.record import rounded, rounded_or_none
 from canary.edge.model.account import Attribution, Line, Unvalued
-from canary.edge.model.evidence import Evidence
 from canary.edge.model.rows import HoldingRow
 from canary.edge.review.account.broker_summary import ACCRUALS, Summary, broker_summary, nav_total
 from canary.edge.review.account.cash import Cash
@@ -94,7 +93,7 @@ def sources_of(
         "cash_currency": attempt(cash.currency_result, period),
     }
     if has_equity:
-        lines["accruals"] = attempt(_accruals, ledger.reports, period)
+        lines["accruals"] = attempt(_accruals, ledger, period)
     rows = dict(_rows(holdings, effects, cash.dividends(period)))
     lacks_rate = "missing_fx" in map(reason_of, lines.values())
     if lacks_rate or not holdings.are_known or any(row.result_reason for row in rows.values()):
@@ -197,14 +196,13 @@ def _summarised(row: HoldingRow, conid: str, summary: Summary, ledger: Ledger) -
     )
 
 
-def _accruals(reports: Evidence, period: Period) -> Decimal:
-    ends = period.opening, period.last
-    rows = (row for row in reports.equity if row.day in ends)
+def _accruals(ledger: Ledger, period: Period) -> Decimal:
+    rows = ledger.equity_at_ends(period)
     held = {row.day: sum_if_known([row.dividend_accruals, row.interest_accruals]) for row in rows}
-    first, last = map(held.get, ends)
+    first, last = held.get(period.opening), held.get(period.last)
     if first is not None and last is not None:
         return last - first
-    changes = spanning(reports.nav_changes, period)
+    changes = spanning(ledger.reports.nav_changes, period)
     return required(nav_total(changes, ACCRUALS))
 
 

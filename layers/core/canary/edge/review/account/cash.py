@@ -138,9 +138,9 @@ class Cash:
 
 def _in_equity(ledger: Ledger, period: Period) -> dict[date, Balances]:
     """With one currency, the cash line of the period's two equity rows is a report too."""
-    rows, days = () if ledger.foreign else ledger.reports.equity, (period.opening, period.last)
-    ends = {row.day: row.cash for row in rows if row.cash is not None and row.day in days}
-    return {day: {ledger.base: ends[day]} for day in days} if len(ends) == 2 else {}
+    rows = () if ledger.foreign else ledger.equity_at_ends(period)
+    ends = {row.day: row.cash for row in rows if row.day and row.cash is not None}
+    return {day: {ledger.base: cash} for day, cash in ends.items()} if len(ends) == 2 else {}
 
 
 def _reports(ledger: Ledger) -> dict[date, Balances]:

@@ -311,7 +311,7 @@ class Prices:
         return factor if is_raw else factor * ratio
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)  # decades of days
 def _same_close(calendar: Calendar | None, day: date) -> Sequence[date]:
     """The last session up to `day`, and the closed days after it."""
     is_open = calendar.is_session if calendar else is_weekday
