@@ -83,7 +83,6 @@ class LaterCloses(NamedTuple):
 class Line(NamedTuple):
     """A period's closes and the one before it, as floats: to draw, and for statistics."""
 
-    period: Period
     factor: Decimal
     days: Sequence[date]
     closes: Sequence[float]
@@ -119,18 +118,16 @@ class Series:
         self._doubts = [
             d for d, move in moves if is_split_size(move) and not self.is_split_adjusted
         ]
-        self._line: Line | None = None
+        self._line = Line(ONE, [], array("d"))
 
     def line(self, period: Period, factor: Decimal) -> Line:
         """One that spans the period. It is kept, since the chart and the habits both need it."""
-        line = self._line
-        if line is None or line.factor != factor or period.cut_to(line.period) != period:
-            closes = self.outside or self.broker
-            days = self._outside_days or sorted(closes)
-            start = max(bisect_left(days, period.first) - 1, 0)
-            days = days[start : bisect_right(days, period.last)]
+        closes, line = self.outside or self.broker, self._line
+        days = self._outside_days or sorted(closes)
+        days = days[max(bisect_left(days, period.first) - 1, 0) : bisect_right(days, period.last)]
+        if line.factor != factor or any(end not in line.days for end in days[:1] + days[-1:]):
             values = [closes[day] if factor == ONE else closes[day] * factor for day in days]
-            line = self._line = Line(period, factor, days, array("d", map(float, values)))
+            line = self._line = Line(factor, days, array("d", map(float, values)))
         return line
 
     def after(self, trade: Trade, through: date) -> LaterCloses:
