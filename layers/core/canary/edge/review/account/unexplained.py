@@ -56,7 +56,7 @@ def _missing_flow(result: Result, gain: Decimal, cash: Cash, sources: SourcesIn)
 
 def _missing_in_equity(result: Result, ledger: Ledger, sources: SourcesIn) -> str | None:
     """With no cash to compare, what the holdings leave of equity stands in for it."""
-    # Where no holding is listed, the query may as well have left those out.
+    # Where no holding is listed, the query may have left the holdings out too.
     if not ledger.histories:
         return None
     for each in filter(None, (result, _of_whole_statements(ledger, result.period))):
