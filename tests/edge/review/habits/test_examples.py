@@ -419,3 +419,29 @@ def test_a_close_on_a_holiday_does_not_make_exact_closes_doubtful():
     rows = year(*trades, *marks, closes=closes, last="06-30").habits.rows
 
     assert {row.key: row.result_base for row in rows}["closing_at_loss"] == -1500
+
+
+PUT = option("P", 45, underlyingConid=ACME["conid"])
+
+
+@pytest.mark.parametrize("day", ["03-05", "03-12"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        lambda day: buy(day, 7, 47),
+        lambda day: sell(day, 1, 5, PUT),
+        lambda day: booked(day, 1, 0, PUT, notes="A"),
+    ],
+    ids=["shares", "put", "assignment"],
+)
+def test_a_cancelled_fill_leaves_a_wheel_as_it_was(row, day):
+    later = option("P", 44, underlyingConid=ACME["conid"])
+    puts = sell("03-03", 1, 2, PUT), buy("03-10", 1, 1, PUT), sell("03-20", 1, 3, later)
+    rows = *puts, (fill := row(day)), cancel(fill, day), instrument(ACME)
+
+    [wheel] = year(*rows, closes={"ACME": path(47)}).written_options.rows
+
+    [cycle] = wheel.cycles
+    assert (cycle.opened_on, cycle.closed_on) == (date(2025, 3, 3), None)
+    assert (cycle.put_count, cycle.premium) == (2, 400)
+    assert (wheel.assigned_count, wheel.bought_back_count) == (0, 1)

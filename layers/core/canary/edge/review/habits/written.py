@@ -179,9 +179,10 @@ def _cycles(stock: History, options: Sequence[History], period: Period) -> Itera
     shares, open_options = stock.replay.initial, set[str | None]()
     for day, of_day in groupby(sorted(every, key=attrgetter("day")), key=attrgetter("day")):
         postings = list(of_day)
-        held = [each for each in postings if each.conid == stock.contract.conid]
+        moved = (each for each in postings if each.quantity and each.kind != "cancelled")
+        held = [each for each in moved if each.conid == stock.contract.conid]
         # Shares that come after every put has ended, and by no delivery, are no part of a wheel.
-        is_undelivered = any(e.quantity and e.kind not in ("booked", "event") for e in held)
+        is_undelivered = any(each.kind not in ("booked", "event") for each in held)
         if is_undelivered and not shares and not open_options:
             run = []
         if run or (not shares and any(_is_written(each, "P") for each in postings)):
