@@ -197,7 +197,7 @@ def _summarised(row: HoldingRow, conid: str, summary: Summary, ledger: Ledger) -
 
 
 def _accruals(ledger: Ledger, period: Period) -> Decimal:
-    rows = ledger.equity_at_ends(period)
+    rows = ledger.equity.rows_at_ends(period)
     held = {row.day: sum_if_known([row.dividend_accruals, row.interest_accruals]) for row in rows}
     first, last = held.get(period.opening), held.get(period.last)
     if first is not None and last is not None:

@@ -138,7 +138,7 @@ class Cash:
 
 def _in_equity(ledger: Ledger, period: Period) -> dict[date, Balances]:
     """With one currency, the cash line of the period's two equity rows is a report too."""
-    rows = () if ledger.foreign else ledger.equity_at_ends(period)
+    rows = () if ledger.foreign else ledger.equity.rows_at_ends(period)
     ends = {row.day: row.cash for row in rows if row.day and row.cash is not None}
     return {day: {ledger.base: cash} for day, cash in ends.items()} if len(ends) == 2 else {}
 

@@ -6,8 +6,9 @@ from datetime import date
 from decimal import Decimal
 
 from canary.common.calendars.nyse import DAY, previous_session
-from canary.edge.model.evidence import Evidence, NavChange
+from canary.edge.model.evidence import Equity, Evidence, NavChange
 from canary.edge.model.terms import Scope
+from canary.edge.review.arithmetic import grouped
 from canary.edge.review.period import CoveredDays, Period, close_before
 
 _WEEK = 7 * DAY
@@ -21,6 +22,10 @@ class DailyEquity:
         self._covered = covered
         self.on = dict(sorted((stand_ins | rows).items()))
         self._days = list(self.on)
+        self._rows = grouped((row.day, row) for row in reports.equity)
+
+    def rows_at_ends(self, period: Period) -> list[Equity]:
+        return [row for day in (period.opening, period.last) for row in self._rows.get(day, ())]
 
     def closes_of(self, period: Period) -> list[date]:
         """The equity dates from the period's opening to its end."""

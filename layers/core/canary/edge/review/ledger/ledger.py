@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from canary.common.calendars.nyse import next_session
-from canary.edge.model.evidence import BASE_SUMMARY, Equity, Evidence
+from canary.edge.model.evidence import BASE_SUMMARY, Evidence
 from canary.edge.model.terms import Scope
 from canary.edge.review.arithmetic import grouped, stable_id
 from canary.edge.review.evidence.contracts import Contract
@@ -161,13 +161,6 @@ class Ledger:
     @cached_property
     def equity(self) -> DailyEquity:
         return DailyEquity(self.reports, self.covered)
-
-    @cached_property
-    def _equity_rows(self) -> dict[date | None, list[Equity]]:
-        return grouped((row.day, row) for row in self.reports.equity)
-
-    def equity_at_ends(self, period: Period) -> list[Equity]:
-        return [r for day in (period.opening, period.last) for r in self._equity_rows.get(day, ())]
 
     def contract(self, conid: str) -> Contract:
         return self.histories[conid].contract
