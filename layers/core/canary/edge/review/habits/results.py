@@ -85,7 +85,7 @@ def _lack(own: Sequence[Holding], moves: Sequence[Move]) -> Unknown | None:
 def _costs_of_other_periods(held: Holding) -> Decimal:
     """A tax or a cancel is a cost of its order, unless the two fall into different periods."""
     paid = [each.cash_base for each in held.postings if each.kind in ("tax", "cancelled")]
-    return sum(filter(None, paid + [each.charges_base for each in held.postings]), ZERO)
+    return sum(known(paid + [each.charges_base for each in held.postings]), ZERO)
 
 
 def sale(move: Move, stock: Stock, holdings: Holdings, to_end: ToEnd) -> Sale:
