@@ -60,3 +60,11 @@ class Watched:
             return result
 
         return call
+
+
+SPRING = sessions_between(date(2025, 2, 28), date(2025, 4, 30))
+
+
+def path(price, **steps):
+    """`path(50, d0310=45)` closes at 45 from 10 March."""
+    return {day: (price := steps.get(f"d{day:%m%d}", price)) for day in SPRING}
